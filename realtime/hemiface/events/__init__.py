@@ -1,0 +1,1 @@
+"""From measures over time to movements, blinks and flags."""

@@ -1,0 +1,1 @@
+"""From movements to a House-Brackmann estimate."""

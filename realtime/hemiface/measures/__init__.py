@@ -1,0 +1,1 @@
+"""From named points to indices and millimetres."""

@@ -1,0 +1,67 @@
+"""The measures of one frame. NaN means not measured; it is never written as zero."""
+
+from math import nan
+
+from msgspec import Struct
+
+from hemiface.tracking.face import Sight
+from hemiface.vocabulary import Side, Status
+
+
+class Indices(Struct, frozen=True):
+    """The asymmetry index of Szczapa et al. (2019), over the whole face and each region."""
+
+    whole: float = nan
+    brow: float = nan
+    eye: float = nan
+    mouth: float = nan
+
+
+class HeadPose(Struct, frozen=True):
+    """Positive is turned to the patient's left, chin up, and tilted to their left shoulder."""
+
+    yaw_deg: float = nan
+    pitch_deg: float = nan
+    roll_deg: float = nan
+
+
+class SideMeasures(Struct, frozen=True):
+    """One side, in the head's own frame. Heights are above the line through the eyes."""
+
+    brow_mm: float = nan
+    fissure_mm: float = nan
+    corner_mm: float = nan
+    corner_out_mm: float = nan  # from the midline
+    upper_lip_mm: float = nan
+    lower_lip_mm: float = nan
+    # As Emotrics defines them.
+    brow_height_mm: float = nan
+    mrd1_mm: float = nan
+    mrd2_mm: float = nan
+    commissure_mm: float = nan
+    smile_angle_deg: float = nan
+    dental_show_mm: float = nan
+
+
+class Measures(Struct, frozen=True):
+    """`status` is "ok" when any region was measured; `sight` has each region's own status."""
+
+    status: Status = "no_face"
+    sight: Sight = (("no_face",) * 3, ("no_face",) * 3)
+    index: Indices = Indices()
+    corrected: Indices = Indices()
+    pose: HeadPose = HeadPose()
+    left: SideMeasures = SideMeasures()
+    right: SideMeasures = SideMeasures()
+    eye_distance_mm: float = nan  # between the eyes' centres: the scale in use
+
+    def side(self, side: Side) -> SideMeasures:
+        return self.left if side == "left" else self.right
+
+
+class Excursion(Struct, frozen=True):
+    """One side's movement from its own rest, positive along the muscle's pull."""
+
+    brow_mm: float = nan  # raised
+    eye_mm: float = nan  # narrowed
+    mouth_mm: float = nan  # the corner, up and out as in a smile; negative in a pucker

@@ -1,0 +1,1 @@
+"""From a picture to named points on the face."""

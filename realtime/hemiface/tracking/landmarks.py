@@ -1,0 +1,92 @@
+"""The one table of landmark numbers. Everything after the tracker speaks of names."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemiface.vocabulary import SIDES, Side
+
+# name: its number in the refined face mesh on the patient's (left, right).
+_PAIRED: dict[str, tuple[int, int]] = {
+    "brow_outer": (300, 70),
+    "brow_mid_outer": (293, 63),
+    "brow": (334, 105),
+    "brow_mid_inner": (296, 66),
+    "brow_inner": (336, 107),
+    "eye_outer": (263, 33),
+    "lid_upper_outer": (387, 160),
+    "lid_upper": (386, 159),
+    "lid_upper_inner": (385, 158),
+    "eye_inner": (362, 133),
+    "lid_lower_inner": (380, 153),
+    "lid_lower": (374, 145),
+    "lid_lower_outer": (373, 144),
+    "iris": (473, 468),
+    "iris_outer": (474, 471),
+    "iris_inner": (476, 469),
+    "ala": (327, 98),
+    "corner": (291, 61),
+    "lip_upper_outer": (269, 39),
+    "lip_upper": (267, 37),
+    "lip_lower": (314, 84),
+    "lip_lower_outer": (405, 181),
+    "lip_upper_inner": (311, 81),
+    "lip_lower_inner": (402, 178),
+    # Over bone, for the head's own frame.
+    "forehead": (297, 67),
+    "forehead_outer": (284, 54),
+    "temple": (389, 162),
+    "ear": (454, 234),
+    "cheekbone": (372, 143),
+    "nose_root": (465, 245),
+    "nose_side": (419, 196),
+    "nose_flank": (363, 134),
+}
+_MIDLINE: dict[str, int] = {
+    "forehead_top": 10,
+    "nasion": 168,
+    "nose_bridge": 197,
+    "nose_tip": 4,
+    "subnasale": 2,
+    "lip_upper_middle": 0,
+    "lip_upper_inner_middle": 13,
+    "lip_lower_inner_middle": 14,
+    "lip_lower_middle": 17,
+    "chin": 152,
+}
+
+PAIRED = tuple(_PAIRED)
+MIDLINE = tuple(_MIDLINE)
+
+# The rows of `Face.points`: the left side, the right side in the same order, then the midline.
+NAMES = (*(f"{name}_{side}" for side in SIDES for name in PAIRED), *MIDLINE)
+MESH_NUMBERS = np.array(
+    [*(pair[s] for s in range(2) for pair in _PAIRED.values()), *_MIDLINE.values()]
+)
+_ROW = {name: number for number, name in enumerate(NAMES)}
+
+
+def row(name: str, side: Side | None = None) -> int:
+    """The row of a paired point on one side, or of a midline point."""
+    return _ROW[f"{name}_{side}" if side else name]
+
+
+def rows(*names: str) -> NDArray[np.intp]:
+    """The rows of paired points, shaped (side, name)."""
+    return np.array([[row(name, side) for name in names] for side in SIDES])
+
+
+# Row i of a face is row MIRROR[i] of its mirror image.
+MIRROR = np.array([*rows(*PAIRED)[::-1].ravel(), *(row(name) for name in MIDLINE)])
+
+# Paths for drawing each side's regions, shaped (side, point).
+OUTLINES = {
+    "brow": rows(*PAIRED[:5]),
+    "eye": rows(*PAIRED[5:13], "eye_outer"),
+    "mouth": np.column_stack(
+        [
+            [row("lip_upper_middle")] * 2,
+            rows("lip_upper", "lip_upper_outer", "corner", "lip_lower_outer", "lip_lower"),
+            [row("lip_lower_middle")] * 2,
+        ]
+    ),
+}

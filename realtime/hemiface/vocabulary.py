@@ -1,0 +1,57 @@
+"""The words that every layer shares. Left and right are always the patient's."""
+
+from typing import Literal, get_args
+
+Side = Literal["left", "right"]
+Region = Literal["brow", "eye", "mouth"]
+Movement = Literal[
+    "rest",
+    "brow_raise",
+    "smile_closed",
+    "smile_open",
+    "pucker",
+    "eyes_gentle",
+    "eyes_tight",
+    "snarl",
+    "lower_lip",
+    "upper_teeth",
+    "sentence",
+]
+
+# Whether something could be measured and, if not, why.
+Status = Literal["ok", "no_face", "covered", "too_dark", "blurred", "too_small", "turned"]
+
+# Arrays with an axis of sides or of regions are in these orders.
+SIDES: tuple[Side, ...] = get_args(Side)
+REGIONS: tuple[Region, ...] = get_args(Region)
+MOVEMENTS: tuple[Movement, ...] = get_args(Movement)
+
+ROMAN = ("I", "II", "III", "IV", "V", "VI")
+
+MOVEMENT_WORDS: dict[Movement, str] = {
+    "rest": "rest",
+    "brow_raise": "brow raise",
+    "smile_closed": "smile",
+    "smile_open": "open smile",
+    "pucker": "pucker",
+    "eyes_gentle": "eye closure",
+    "eyes_tight": "tight eye closure",
+    "snarl": "snarl",
+    "lower_lip": "lowering the lip",
+    "upper_teeth": "showing the upper teeth",
+    "sentence": "speech",
+}
+
+# What is wrong, and what to change.
+ADVICE: dict[Status, tuple[str, str]] = {
+    "no_face": ("No face", "Bring the face into view"),
+    "covered": ("Covered", "Uncover it, or bring it into the picture"),
+    "too_dark": ("Too dark", "Add light on the face"),
+    "blurred": ("Blurred", "Hold still, or focus the camera"),
+    "too_small": ("Too small", "Move the camera closer"),
+    "turned": ("Turned too far", "Face the camera"),
+}
+
+
+def other(side: Side) -> Side:
+    return "right" if side == "left" else "left"
