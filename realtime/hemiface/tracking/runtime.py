@@ -1,0 +1,134 @@
+"""Running an ONNX model: on CUDA where that really works, otherwise on one CPU thread."""
+
+import contextlib
+import ctypes
+import functools
+import io
+import logging
+import sys
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import onnxruntime as ort
+from numpy.typing import NDArray
+
+Device = Literal["auto", "cpu"]
+
+_log = logging.getLogger(__name__)
+
+# The GPU may differ from the CPU by this share of an output's range: a fifth of a pixel of the
+# mesh's crop. Rounding stays far below it and a broken driver far above.
+_AGREEMENT = 1e-3
+
+
+class Model:
+    """A model with one input, whose first axis may be a batch."""
+
+    device: Literal["cpu", "cuda"] = "cpu"
+
+    def __init__(self, session: ort.InferenceSession) -> None:
+        self._session = session
+        self._input = session.get_inputs()[0].name
+
+    def __call__(self, batch: NDArray[Any]) -> list[NDArray[np.float32]]:
+        return self._session.run(None, {self._input: batch})
+
+
+class _CapturedModel(Model):
+    """Keeps buffers on the GPU and replays one captured CUDA graph for each size of batch."""
+
+    device = "cuda"
+
+    def __init__(self, session: ort.InferenceSession, reference: Model) -> None:
+        super().__init__(session)
+        self._reference = reference
+        self._graphs: dict[tuple[int, ...], tuple[Any, list[Any], Any, ort.RunOptions]] = {}
+
+    def __call__(self, batch: NDArray[Any]) -> list[NDArray[np.float32]]:
+        batch = np.ascontiguousarray(batch)
+        if batch.shape not in self._graphs:
+            self._bind(batch)
+        source, results, binding, options = self._graphs[batch.shape]
+        source.update_inplace(batch)
+        self._session.run_with_iobinding(binding, options)
+        return [result.numpy() for result in results]
+
+    def _bind(self, batch: NDArray[Any]) -> None:
+        # A captured graph holds addresses, so its outputs must exist before it first runs.
+        source = ort.OrtValue.ortvalue_from_numpy(batch, "cuda", 0)
+        results = [ort.OrtValue.ortvalue_from_numpy(a, "cuda", 0) for a in self._reference(batch)]
+        binding = self._session.io_binding()
+        binding.bind_ortvalue_input(self._input, source)
+        for output, result in zip(self._session.get_outputs(), results, strict=True):
+            binding.bind_ortvalue_output(output.name, result)
+        options = ort.RunOptions()
+        options.add_run_config_entry("gpu_graph_id", str(len(self._graphs) + 1))
+        self._graphs[batch.shape] = source, results, binding, options
+
+
+class _UncapturedModel(Model):
+    """For a model with an operator that CUDA lacks, which rules out capturing it."""
+
+    device = "cuda"
+
+
+def open_model(model: Path | bytes, example: NDArray[Any], device: Device = "auto") -> Model:
+    """Open a model and warm it up. The GPU is used if it gives the CPU's answers to `example`."""
+    on_cpu = Model(_session(model, ["CPUExecutionProvider"]))
+    on_cpu(example)
+    if device == "cpu" or not _cuda_present():
+        return on_cpu
+    for capture in (True, False):
+        try:
+            on_gpu = _open_on_gpu(model, on_cpu, capture)
+            # The second input shows that a replay reads new data.
+            for batch in (example, example, np.ascontiguousarray(np.flip(example))):
+                for got, wanted in zip(on_gpu(batch), on_cpu(batch), strict=True):
+                    limit = _AGREEMENT * max(1.0, float(np.abs(wanted).max()))
+                    if not np.abs(got - wanted).max() <= limit:
+                        raise RuntimeError("its results differ from the CPU's")
+            return on_gpu
+        except Exception as error:  # ONNX Runtime's errors share no narrower base class.
+            _log.info(
+                "CUDA is not used %s graph capture: %s", "with" if capture else "without", error
+            )
+    return on_cpu
+
+
+def _open_on_gpu(model: Path | bytes, on_cpu: Model, capture: bool) -> Model:
+    # TF32 keeps ten bits, which would move landmarks by tenths of a pixel.
+    settings = {"enable_cuda_graph": int(capture), "use_tf32": 0}
+    settings_text = {key: str(value) for key, value in settings.items()}
+    settings_text["cudnn_conv_algo_search"] = "HEURISTIC"
+    session = _session(model, [("CUDAExecutionProvider", settings_text), "CPUExecutionProvider"])
+    if session.get_providers()[0] != "CUDAExecutionProvider":
+        raise RuntimeError("its libraries did not load")
+    session.disable_fallback()
+    return _CapturedModel(session, on_cpu) if capture else _UncapturedModel(session)
+
+
+def _session(model: Path | bytes, providers: list[Any]) -> ort.InferenceSession:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.log_severity_level = 4
+    # It prints to standard output when it falls back, where `--json` allows nothing else.
+    with contextlib.redirect_stdout(io.StringIO()):
+        return ort.InferenceSession(model, options, providers=providers)
+
+
+@functools.cache
+def _cuda_present() -> bool:
+    """Whether NVIDIA's driver is here. If so, load the CUDA libraries that pip installed."""
+    if "CUDAExecutionProvider" not in ort.get_available_providers():
+        return False
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    ort.set_default_logger_severity(4)
+    with contextlib.redirect_stdout(io.StringIO()) as said:
+        ort.preload_dlls()
+    _log.info("Loaded CUDA's libraries. %s", said.getvalue())
+    return True

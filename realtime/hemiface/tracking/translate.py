@@ -1,0 +1,234 @@
+"""Translating MediaPipe's face networks from TensorFlow Lite to ONNX.
+
+ONNX Runtime is quickest on a CPU while tensors stay in its blocked channel layout, which PReLU and
+padding would break. So both become convolutions, and a tensor may be left divided by a factor per
+channel that the next convolution's weights make good at no cost.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import tflite
+from numpy.typing import ArrayLike, NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from hemiface.tracking.tflite_file import Network, Operator, read
+
+
+@dataclass(frozen=True)
+class _Value:
+    """An ONNX tensor, channels first, that times `scale` is the original network's."""
+
+    name: str
+    scale: NDArray[np.float64]
+
+
+def translate(content: bytes, signed_input: bool) -> bytes:
+    """An ONNX model that takes a batch of 8-bit blue-green-red pictures, channels last.
+
+    `signed_input` says that the original expects values from -1 to 1, and not from 0 to 1.
+    """
+    return _Translator(read(content)).model(signed_input)
+
+
+class _Translator:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.nodes: list[Any] = []
+        self.weights: list[Any] = []
+        self.values: dict[int, _Value] = {}
+        self.makers = {operator.output: operator for operator in network.operators}
+
+    def model(self, signed_input: bool) -> bytes:
+        network = self.network
+        planes = self.node("Transpose", "pictures", perm=[0, 3, 1, 2])
+        planes = self.node("Gather", planes, self.constant([2, 1, 0], np.int64), axis=1)
+        planes = self.node("Cast", planes, to=TensorProto.FLOAT)
+        if signed_input:
+            planes = self.node("Sub", planes, self.constant(127.5))
+        self.values[network.input] = _Value(planes, np.full(3, (1 + signed_input) / 255))
+        outputs = [
+            helper.make_tensor_value_info(
+                self.reshape(self.channels_last(tensor), -1), TensorProto.FLOAT, ["batch", None]
+            )
+            for tensor in network.outputs
+        ]
+        shape = ["batch", *network.shapes[network.input][1:]]
+        source = helper.make_tensor_value_info("pictures", TensorProto.UINT8, shape)
+        graph = helper.make_graph(self.nodes, "face", [source], outputs, self.weights)
+        opsets = [helper.make_opsetid("", 17)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+
+    def node(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{kind}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, inputs, [name], name, **attributes))
+        return name
+
+    def constant(self, values: ArrayLike, dtype: type = np.float32) -> str:
+        name = f"constant_{len(self.weights)}"
+        self.weights.append(numpy_helper.from_array(np.asarray(values, dtype), name))
+        return name
+
+    def reshape(self, name: str, *shape: int) -> str:
+        return self.node("Reshape", name, self.constant([0, *shape], np.int64))
+
+    def per_channel(self, name: str, factors: NDArray[Any]) -> str:
+        weights = self.constant(factors.reshape(-1, 1, 1, 1))
+        return self.node("Conv", name, weights, group=len(factors))
+
+    def value(self, tensor: int) -> _Value:
+        """A tensor, translated when first asked for."""
+        if tensor not in self.values:
+            operator = self.makers[tensor]
+            made = getattr(self, f"_{operator.kind.lower()}")(operator)
+            if isinstance(made, str):
+                made = _Value(made, np.ones(self.network.shapes[tensor][-1]))
+            if _has_relu(operator):
+                made = _Value(self.node("Relu", made.name), made.scale)
+            self.values[tensor] = made
+        return self.values[tensor]
+
+    def plain(self, tensor: int) -> str:
+        value = self.value(tensor)
+        return value.name if (value.scale == 1).all() else self.per_channel(value.name, value.scale)
+
+    def channels_last(self, tensor: int) -> str:
+        shape, name = self.network.shapes[tensor], self.plain(tensor)
+        is_map = len(shape) == 4 and shape[1] * shape[2] > 1
+        return self.node("Transpose", name, perm=[0, 2, 3, 1]) if is_map else name
+
+    def _conv_2d(self, operator: Operator, scale: NDArray[Any] | None = None) -> _Value:
+        source, options = operator.inputs[0], operator.options
+        weights, bias = (self.network.constants[tensor] for tensor in operator.inputs[1:])
+        scale = np.ones(len(bias)) if scale is None else scale
+        pads = [0, 0, 0, 0]
+        if options.Padding() == tflite.Padding.SAME:
+            size, stride = self.network.shapes[source][1], options.StrideW()
+            total = max(weights.shape[1] - (size % stride or stride), 0)
+            pads = [total // 2] * 2 + [total - total // 2] * 2
+        elif source in self.makers and self.makers[source].kind == "PAD":
+            source, amounts = self.makers[source].inputs
+            pads = self.network.constants[amounts][1:3].T.ravel().tolist()
+        value = self.value(source)
+        if operator.kind == "CONV_2D":
+            weights, groups = (weights * value.scale).transpose(0, 3, 1, 2), 1
+        else:
+            weights, groups = (weights * value.scale).transpose(3, 0, 1, 2), len(bias)
+        name = self.node(
+            "Conv",
+            value.name,
+            self.constant(weights / scale[:, None, None, None]),
+            self.constant(bias / scale),
+            strides=[options.StrideW()] * 2,
+            pads=pads,
+            group=groups,
+        )
+        return _Value(name, scale)
+
+    _depthwise_conv_2d = _conv_2d
+
+    def _add(self, operator: Operator) -> _Value | str:
+        skip, branch = operator.inputs
+        if (self.value(skip).scale == 1).all():
+            return self.node("Add", self.plain(branch), self.plain(skip))
+        scale = self.value(skip).scale
+        summand = self._conv_2d(self.makers[branch], scale)
+        return _Value(self.node("Add", summand.name, self.value(skip).name), scale)
+
+    def _prelu(self, operator: Operator) -> _Value:
+        # prelu(s x) = |s| (1 - a) relu(x) + (a s if s > 0 else s) x
+        value = self.value(operator.inputs[0])
+        slope = self.network.constants[operator.inputs[1]].ravel().astype(np.float64)
+        bent = np.abs(value.scale) * np.where(slope == 1, 1e-7, 1 - slope)
+        straight = np.where(value.scale > 0, slope, 1) * value.scale
+        line = self.per_channel(value.name, straight / bent)
+        return _Value(self.node("Add", line, self.node("Relu", value.name)), bent)
+
+    def _relu(self, operator: Operator) -> str:
+        return self.node("Relu", self.plain(operator.inputs[0]))
+
+    def _max_pool_2d(self, operator: Operator) -> _Value:
+        value = self.value(operator.inputs[0])
+        name = value.name
+        if (value.scale < 0).any():
+            name = self.per_channel(name, np.sign(value.scale))
+        pooled = self.node("MaxPool", name, kernel_shape=[2, 2], strides=[2, 2])
+        return _Value(pooled, np.abs(value.scale))
+
+    def _pad(self, operator: Operator) -> str:
+        """Padding of channels. A convolution takes in any padding of the picture's edges."""
+        value = self.value(operator.inputs[0])
+        weights = np.eye(self.network.shapes[operator.output][-1], len(value.scale)) * value.scale
+        return self.node("Conv", value.name, self.constant(weights[:, :, None, None]))
+
+    def _resize_bilinear(self, operator: Operator) -> str:
+        source = operator.inputs[0]
+        factor = self.network.shapes[operator.output][1] / self.network.shapes[source][1]
+        factors = self.constant([1, 1, factor, factor])
+        return self.node("Resize", self.plain(source), "", factors, mode="linear")
+
+    def _depth_to_space(self, operator: Operator) -> str:
+        size = operator.options.BlockSize()
+        return self.node("DepthToSpace", self.plain(operator.inputs[0]), blocksize=size)
+
+    def _reshape(self, operator: Operator) -> str:
+        shape = self.network.shapes[operator.output]
+        return self.reshape(self.channels_last(operator.inputs[0]), *shape[1:])
+
+    def _concatenation(self, operator: Operator) -> str:
+        return self.node("Concat", *map(self.plain, operator.inputs), axis=operator.options.Axis())
+
+    def _strided_slice(self, operator: Operator) -> str:
+        return self.plain(operator.inputs[0])  # The mesh's only slice takes everything.
+
+    def _mul(self, operator: Operator) -> str:
+        factors = self.network.constants[operator.inputs[1]]
+        if factors.shape == (1, 4, 4):
+            factors = factors[0, :2][:, [0, 1, 3]].T
+        return self.node("Mul", self.plain(operator.inputs[0]), self.constant(factors))
+
+    # MediaPipe's own operators cut a patch around the lips and each eye out of a feature map, and
+    # bring the points found in it back. Their 4×4 matrix is held as the 3×2 that acts on (x, y, 1).
+
+    def _landmarks2transformmatrix(self, operator: Operator) -> str:
+        node, constant, options = self.node, self.constant, operator.options
+        flat = node("MatMul", self.plain(operator.inputs[0]), constant(np.eye(3, 2)))
+        left, right, subset = (
+            node("Gather", flat, constant(np.atleast_1d(options[key]), np.int64), axis=1)
+            for key in ("left_rotation_idx", "right_rotation_idx", "subset_idxs")
+        )
+        along = node("Sub", right, left)
+        along = node("Div", along, node("ReduceL2", along, axes=[2]))
+        axes = node("Concat", along, node("MatMul", along, constant([[0, 1], [-1, 0]])), axis=1)
+        upright = node("MatMul", axes, node("Transpose", subset, perm=[0, 2, 1]))
+        low, high = node("ReduceMin", upright, axes=[2]), node("ReduceMax", upright, axes=[2])
+        extent = node("Sub", high, low)
+        margin = np.array([[options["scale_x"]], [options["scale_y"]]])
+        size = np.array([[options["output_width"]], [options["output_height"]]])
+        steps = node("Mul", axes, node("Mul", extent, constant(margin / size)))
+        start = node("Sub", low, node("Mul", extent, constant((margin - 1) / 2)))
+        origin = node("MatMul", node("Transpose", start, perm=[0, 2, 1]), axes)
+        return node("Concat", steps, origin, axis=1)
+
+    def _transformtensorbilinear(self, operator: Operator) -> _Value:
+        source, matrix = operator.inputs
+        size = operator.options["output_width"]
+        y, x = np.mgrid[:size, :size].reshape(2, -1) + 0.5
+        cells = np.column_stack([x, y, np.ones_like(x)]) * 2 / self.network.shapes[source][1]
+        grid = self.node("MatMul", self.constant(cells), self.plain(matrix))
+        grid = self.reshape(self.node("Sub", grid, self.constant(1)), size, size, 2)
+        value = self.value(source)
+        patch = self.node("GridSample", value.name, grid)
+        # This convolution is what brings the patch back into the blocked layout.
+        return _Value(self.per_channel(patch, value.scale), np.ones(len(value.scale)))
+
+    def _transformlandmarks(self, operator: Operator) -> str:
+        points, matrix = map(self.plain, operator.inputs)
+        widened = self.node("MatMul", points, self.constant(np.eye(2, 3)))
+        return self.node("MatMul", self.node("Add", widened, self.constant([0, 0, 1])), matrix)
+
+
+def _has_relu(operator: Operator) -> bool:
+    fused = getattr(operator.options, "FusedActivationFunction", None)
+    return fused is not None and fused() == tflite.ActivationFunctionType.RELU
