@@ -4,6 +4,7 @@ from math import nan
 
 from msgspec import Struct
 
+from hemiface.events.blinks import Blinks
 from hemiface.events.event import Event
 from hemiface.grading.estimate import Grade
 from hemiface.measures.values import Excursion, Measures
@@ -13,13 +14,6 @@ from hemiface.vocabulary import Movement, Side
 class Settings(Struct, frozen=True):
     affected: Side | None = None  # the clinician's word; None infers it from movement
     eye_distance_mm: float | None = None  # measured between the pupils; None uses the iris
-
-
-class Blinks(Struct, frozen=True):
-    """Over the last minute in which the eyes were seen. Pairs are (left, right)."""
-
-    per_minute: tuple[float, float] = (nan, nan)
-    amplitude_mm: tuple[float, float] = (nan, nan)
 
 
 class Result(Struct, frozen=True):

@@ -5,7 +5,7 @@ from math import nan
 from msgspec import Struct
 
 from hemiface.tracking.face import Sight
-from hemiface.vocabulary import Side, Status
+from hemiface.vocabulary import Region, Side, Status
 
 
 class Indices(Struct, frozen=True):
@@ -34,6 +34,7 @@ class SideMeasures(Struct, frozen=True):
     corner_out_mm: float = nan  # from the midline
     upper_lip_mm: float = nan
     lower_lip_mm: float = nan
+    ala_mm: float = nan  # the wing of the nose
     # As Emotrics defines them.
     brow_height_mm: float = nan
     mrd1_mm: float = nan
@@ -53,6 +54,7 @@ class Measures(Struct, frozen=True):
     pose: HeadPose = HeadPose()
     left: SideMeasures = SideMeasures()
     right: SideMeasures = SideMeasures()
+    chin_mm: float = nan
     eye_distance_mm: float = nan  # between the eyes' centres: the scale in use
 
     def side(self, side: Side) -> SideMeasures:
@@ -65,3 +67,12 @@ class Excursion(Struct, frozen=True):
     brow_mm: float = nan  # raised
     eye_mm: float = nan  # narrowed
     mouth_mm: float = nan  # the corner, up and out as in a smile; negative in a pucker
+    corner_up_mm: float = nan
+    corner_out_mm: float = nan
+    upper_lip_mm: float = nan  # raised
+    lower_lip_mm: float = nan  # lowered
+    ala_mm: float = nan  # raised
+    lip_gap_mm: float = nan  # parted
+
+    def region(self, region: Region) -> float:
+        return {"brow": self.brow_mm, "eye": self.eye_mm, "mouth": self.mouth_mm}[region]

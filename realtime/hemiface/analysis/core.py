@@ -1,0 +1,45 @@
+"""The one analysis that live use, files and examinations share."""
+
+from hemiface.analysis.analyzer import Analyzer
+from hemiface.analysis.result import Result, Settings
+from hemiface.events.event import Event
+from hemiface.grading.classifier import MeasuresModel
+from hemiface.measures.gauge import Gauge
+from hemiface.measures.values import Measures
+from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.runtime import Device
+from hemiface.tracking.tracker import Tracker
+
+
+class Core:
+    """Warm once constructed. Pictures must be upright and unmirrored."""
+
+    def __init__(self, settings: Settings = Settings(), device: Device = "auto") -> None:
+        self.settings = settings
+        self.tracker = Tracker(device)
+        self._model = MeasuresModel(device=device)
+        self.analyzer = Analyzer(settings, self._model)
+
+    @property
+    def device(self) -> str:
+        return self.tracker.device
+
+    def process(self, picture: Picture, t_s: float) -> tuple[Face | None, Result]:
+        face = self.tracker.track(picture, t_s)
+        return face, self.analyzer.step(face, t_s)
+
+    def photo(self, picture: Picture) -> tuple[Face | None, Measures]:
+        """Measure a picture on its own."""
+        face = self.tracker.photo(picture)
+        return face, Gauge(self.settings.eye_distance_mm).measure(face)
+
+    def retake_rest(self) -> None:
+        self.analyzer.retake_rest()
+
+    def finish(self) -> tuple[Event, ...]:
+        return self.analyzer.finish()
+
+    def reset(self) -> None:
+        """Get ready for another video."""
+        self.tracker.reset()
+        self.analyzer = Analyzer(self.settings, self._model)

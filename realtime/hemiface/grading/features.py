@@ -1,0 +1,103 @@
+"""The classifier's input: the weaker side's rest and movements against the other's."""
+
+from math import isnan, nan
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemiface.events.recognise import SMILES, closed_share, effort_mm
+from hemiface.grading.performance import Performance
+from hemiface.measures.motion import Motion
+from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side, other
+
+_SYNKINESIS: dict[str, tuple[tuple[Movement, ...], Region]] = {
+    "eye_in_pucker": (("pucker",), "eye"),
+    "eye_in_smile": (SMILES, "eye"),
+    "eye_in_snarl": (("snarl",), "eye"),
+    "corner_in_brow_raise": (("brow_raise",), "mouth"),
+    "corner_in_closure": (("eyes_gentle",), "mouth"),
+    "corner_in_tight_closure": (("eyes_tight",), "mouth"),
+    "brow_in_other": (("pucker", "eyes_gentle", *SMILES), "brow"),
+}
+_LIFTS = ("mouth_mm", "corner_up_mm", "upper_lip_mm")
+
+FEATURES = (
+    "brow_ratio",
+    "brow_lack_mm",
+    "closure_ratio",
+    "gentle_gap_mm",
+    "tight_gap_mm",
+    "smile_ratio",
+    "smile_up_ratio",
+    "smile_lip_ratio",
+    "smile_lack_mm",
+    "snarl_ratio",
+    "snarl_ala_ratio",
+    "pucker_lack_mm",
+    "lower_lip_ratio",
+    "rest_brow_mm",
+    "rest_fissure_mm",
+    "rest_corner_mm",
+    "rest_corner_out_mm",
+    *(f"{name}_mm" for name in _SYNKINESIS),
+)
+
+
+def likelier_side(performance: Performance) -> Side:
+    """The side to describe, even when neither is clearly weak. Mirroring the face swaps it."""
+    lack = np.nansum([performance.shortfall(region) for region in REGIONS])
+    for name in ("eye_in_pucker", "corner_in_brow_raise", "corner_in_closure"):
+        left, right = (max(np.nan_to_num(_synkinesis(performance, s, name)), 0.5) for s in SIDES)
+        lack += 0.15 * (left - right)
+    return SIDES[bool(lack < 0)]
+
+
+def features(performance: Performance, weak: Side) -> NDArray[np.float32]:
+    """In the order of `FEATURES`; NaN for what was not seen."""
+    peaks, strong = performance.peaks, other(weak)
+    order = slice(None, None, 1 if weak == "left" else -1)
+    smiles = [peaks[movement] for movement in performance.performed("mouth")]
+    closures = performance.performed("eye")
+    rest_weak, rest_strong = performance.rest.side(weak), performance.rest.side(strong)
+
+    def ratio(field: str, motions: list[Motion], least_mm: float = 1.5) -> float:
+        own, opposite = (sum(getattr(m.side(s), field) for m in motions) for s in (weak, strong))
+        return float(np.clip(own / opposite, -0.5, 1.25)) if opposite >= least_mm else nan
+
+    def posed(movement: Movement) -> list[Motion]:
+        return [peaks[movement]] if movement in peaks else []
+
+    def lack_mm(movements: list[Movement]) -> float:
+        efforts = [effort_mm(m, peaks[m])[order] for m in movements if m in peaks]
+        return sum(b - a for a, b in efforts) / len(efforts) if efforts else nan
+
+    def gap_mm(movement: Movement) -> float:
+        own, opposite = peaks[movement].fissure_mm[order] if movement in closures else (nan, nan)
+        return own - opposite
+
+    closed = closed_share(peaks[closures[0]])[order] if closures else (nan, nan)
+    values = (
+        ratio("brow_mm", posed("brow_raise")),
+        lack_mm(["brow_raise"]),
+        closed[0] / max(closed[1], 0.1),
+        gap_mm("eyes_gentle"),
+        gap_mm("eyes_tight"),
+        *(ratio(field, smiles) for field in _LIFTS),
+        lack_mm(performance.performed("mouth")),
+        ratio("upper_lip_mm", posed("snarl")),
+        ratio("ala_mm", posed("snarl"), 1.0),
+        lack_mm(["pucker"]),
+        ratio("lower_lip_mm", posed("lower_lip")),
+        rest_weak.brow_mm - rest_strong.brow_mm,
+        rest_weak.fissure_mm - rest_strong.fissure_mm,
+        rest_weak.corner_mm - rest_strong.corner_mm,
+        rest_weak.corner_out_mm - rest_strong.corner_out_mm,
+        *(_synkinesis(performance, weak, name) for name in _SYNKINESIS),
+    )
+    return np.array(values, dtype=np.float32)
+
+
+def _synkinesis(performance: Performance, side: Side, name: str) -> float:
+    movements, region = _SYNKINESIS[name]
+    sizes = [performance.synkinesis_mm(movement, side, region) for movement in movements]
+    return max((max(size, 0.0) for size in sizes if not isnan(size)), default=nan)

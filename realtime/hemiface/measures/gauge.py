@@ -1,0 +1,73 @@
+"""From one patient's faces to their measures."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemiface.measures import asymmetry, quality
+from hemiface.measures.head import eye_centres, level, locate
+from hemiface.measures.neutral import EYE_DISTANCE_MM
+from hemiface.measures.scale import IrisScale
+from hemiface.measures.sides import measure_sides
+from hemiface.measures.values import Measures
+from hemiface.tracking.face import Face
+from hemiface.tracking.landmarks import row, rows
+
+# Tracked eye corners slide when the lids close, so only eyes this open say where the eyes are.
+_OPEN_MM = 5.0
+# The eyes' place is averaged over about this many views.
+_MEMORY = 600
+
+_LIDS = rows("lid_upper", "lid_lower")
+_CHIN = row("chin")
+
+
+class Gauge:
+    """Measures faces, while learning where this patient's eyes sit and how far apart they are.
+
+    A new gauge measures its first face on that face's own eyes and irises.
+    """
+
+    def __init__(self, eye_distance_mm: float | None = None) -> None:
+        self._entered_mm = eye_distance_mm
+        self._iris = IrisScale()
+        self._eyes: NDArray | None = None
+        self._views = 0
+
+    def measure(self, face: Face | None, learn: bool = True) -> Measures:
+        """With `learn` off, the face is measured against the earlier ones and changes nothing."""
+        if face is None:
+            return Measures()
+        head = locate(face)
+        sight = quality.judge(face.sight, head)
+        status = quality.overall(sight)
+        if status != "ok":
+            return Measures(status, sight, pose=head.pose)
+
+        hidden = quality.hidden_rows(sight)[:, None]
+        eyes = eye_centres(head.points)
+        points = np.where(hidden, np.nan, head.points)
+        if learn:
+            self._learn_eyes(points, eyes)
+        front = level(points, eyes if self._eyes is None else self._eyes)
+        if learn:
+            self._iris.learn(front, head.px_per_unit)
+        eye_distance_mm = self._entered_mm or self._iris.eye_distance_mm
+        front_mm = front * (eye_distance_mm / EYE_DISTANCE_MM)
+        left, right = measure_sides(front_mm)
+        return Measures(
+            status=status,
+            sight=sight,
+            index=asymmetry.published(np.where(hidden, np.nan, face.points.astype(float))),
+            corrected=asymmetry.corrected(front),
+            pose=head.pose,
+            left=left,
+            right=right,
+            chin_mm=float(front_mm[_CHIN, 1]),
+            eye_distance_mm=eye_distance_mm,
+        )
+
+    def _learn_eyes(self, points: NDArray, eyes: NDArray) -> None:
+        if all(upper - lower >= _OPEN_MM for upper, lower in points[_LIDS, 1].tolist()):
+            self._views = min(self._views + 1, _MEMORY)
+            known = eyes if self._eyes is None else self._eyes
+            self._eyes = known + (eyes - known) / self._views

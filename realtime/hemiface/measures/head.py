@@ -1,0 +1,93 @@
+"""Removing head pose: from pixels to a frame that moves with the skull."""
+
+from dataclasses import dataclass
+from math import asin, atan2, degrees, radians, sqrt, tan
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemiface.measures.neutral import EYE_DISTANCE_MM, NEUTRAL
+from hemiface.measures.values import HeadPose
+from hemiface.tracking.face import Face
+from hemiface.tracking.landmarks import NAMES, row, rows
+
+# How far each point is trusted to stay put through expressions.
+_PAIRED_WEIGHTS = {
+    "eye_inner": 3.0,
+    "eye_outer": 1.0,
+    "forehead": 0.5,
+    "forehead_outer": 1.0,
+    "temple": 1.0,
+    "ear": 1.0,
+    "cheekbone": 1.0,
+    "nose_root": 1.0,
+    "nose_side": 2.0,
+    "nose_flank": 1.0,
+}
+_MIDLINE_WEIGHTS = {"forehead_top": 0.5, "nasion": 2.0, "nose_bridge": 2.0, "nose_tip": 1.0}
+_WEIGHTS = np.zeros(len(NAMES))
+_WEIGHTS[rows(*_PAIRED_WEIGHTS)] = list(_PAIRED_WEIGHTS.values())
+_WEIGHTS[[row(name) for name in _MIDLINE_WEIGHTS]] = list(_MIDLINE_WEIGHTS.values())
+_ANCHORS = np.flatnonzero(_WEIGHTS)
+_EYE_CORNERS = rows("eye_inner", "eye_outer")
+
+# A turned head's nearer side looks larger, which reads as a 2 mm droop at 20°. Undoing that needs
+# the camera's distance. A webcam's field of view gives one guess and habit another; their
+# geometric mean also serves cropped photos, for which the first is far too near.
+_FOCAL_PER_WIDTH = 0.5 / tan(radians(62) / 2)
+_USUAL_DISTANCE_MM = 600.0
+
+_TO_VIEW = np.array([1.0, -1.0, -1.0])  # y up and z toward the camera
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    """`points` are in the head's frame, on the scale of the average face."""
+
+    points: NDArray[np.float64]
+    pose: HeadPose
+    px_per_unit: float
+
+
+def locate(face: Face) -> Head:
+    """Fit the average face to the anchors, and carry every point into its frame."""
+    view = face.points * _TO_VIEW
+    left, right = view[_EYE_CORNERS].sum(axis=1) / 2
+    view -= (left + right) / 2
+    px_per_mm = sqrt(np.square(left - right).sum()) / EYE_DISTANCE_MM
+    distance_px = sqrt(_FOCAL_PER_WIDTH * max(face.picture_px) * _USUAL_DISTANCE_MM * px_per_mm)
+    view[:, :2] *= 1 - view[:, 2:] / distance_px
+
+    anchors = _ANCHORS[~np.isnan(view[_ANCHORS, 0])]  # other layouts lack some
+    weights = _WEIGHTS[anchors] / _WEIGHTS[anchors].sum()
+    seen_centre, model_centre = weights @ view[anchors], weights @ NEUTRAL[anchors]
+    model = NEUTRAL[anchors] - model_centre
+    weighted = model * weights[:, None]
+    u, spread, vt = np.linalg.svd((view[anchors] - seen_centre).T @ weighted)
+    rotation = u @ vt  # its columns are the head's axes as the camera sees them
+    scale = float(spread.sum() / (weighted * model).sum())
+    return Head((view - seen_centre) @ (rotation / scale) + model_centre, _pose(rotation), scale)
+
+
+def _pose(rotation: NDArray) -> HeadPose:
+    """Roll is taken first, so that yaw and pitch mean the same for a patient lying down."""
+    (across_x, _, _), (across_y, _, _), (across_z, up_z, forward_z) = rotation.tolist()
+    return HeadPose(
+        yaw_deg=degrees(asin(max(-1.0, min(1.0, -across_z)))),
+        pitch_deg=degrees(atan2(-up_z, forward_z)),
+        roll_deg=degrees(atan2(-across_y, across_x)),
+    )
+
+
+def eye_centres(points: NDArray) -> NDArray:
+    """The midpoint of each eye's corners, shaped (side, xy)."""
+    return points[_EYE_CORNERS, :2].sum(axis=1) / 2
+
+
+def level(points: NDArray, eyes: NDArray) -> NDArray:
+    """Front view in which the eyes' centres lie on the x axis, the average distance apart."""
+    (left_x, left_y), (right_x, right_y) = eyes.tolist()
+    dx, dy = left_x - right_x, left_y - right_y
+    gain = EYE_DISTANCE_MM / (dx * dx + dy * dy)
+    turn = np.array([[dx * gain, -dy * gain], [dy * gain, dx * gain]])
+    return (points[:, :2] - ((left_x + right_x) / 2, (left_y + right_y) / 2)) @ turn

@@ -1,0 +1,48 @@
+"""The millimetre scale, from the width of the iris."""
+
+from math import hypot, isnan
+
+from numpy.typing import NDArray
+
+from hemiface.measures.neutral import EYE_DISTANCE_MM
+from hemiface.tracking.landmarks import rows
+
+IRIS_MM = 11.77
+
+# Relative spreads. Irises vary by 0.4 mm; eye distances vary more, children's included.
+_IRIS_SPREAD = 0.4 / IRIS_MM
+_EYE_DISTANCE_SPREAD = 0.08
+# The error in finding an iris's width that more frames do not average away.
+_IRIS_ERROR_PX = 0.5
+# The lids must clear the iris's widest part for it to be measured.
+_OPEN_MM = 6.0
+# Enough to settle. A scale that went on changing would read as movement.
+_ENOUGH_IRISES = 600
+
+_EYES = rows("iris_outer", "iris_inner", "lid_upper", "lid_lower")
+
+
+class IrisScale:
+    """Estimates the distance between the eyes from every open eye that it is shown."""
+
+    def __init__(self) -> None:
+        self.eye_distance_mm = EYE_DISTANCE_MM
+        self._count = 0
+        self._width = 0.0
+        self._width_px = 0.0
+
+    def learn(self, front: NDArray, px_per_unit: float) -> None:
+        """`front` is a levelled view on the average face's scale, NaN where hidden."""
+        if self._count >= _ENOUGH_IRISES:
+            return
+        for outer, inner, upper, lower in front[_EYES].tolist():
+            width = hypot(outer[0] - inner[0], outer[1] - inner[1])
+            if upper[1] - lower[1] >= _OPEN_MM and not isnan(width):
+                self._count += 1
+                self._width += (width - self._width) / self._count
+                self._width_px += (width * px_per_unit - self._width_px) / self._count
+        if self._count:
+            # An iris of few pixels says little, so it is weighed against the average face.
+            variance = _IRIS_SPREAD**2 + (_IRIS_ERROR_PX / self._width_px) ** 2
+            trust = _EYE_DISTANCE_SPREAD**2 / (_EYE_DISTANCE_SPREAD**2 + variance)
+            self.eye_distance_mm = EYE_DISTANCE_MM * (IRIS_MM / self._width) ** trust
