@@ -1,0 +1,134 @@
+"""The camera, the light and whatever else is in the picture."""
+
+from dataclasses import dataclass, replace
+from math import inf, radians, tan
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+from hemiface.measures.values import HeadPose
+from hemiface.vocabulary import Side
+
+FACE_MM = 140.0  # the nominal width of a face
+
+
+@dataclass(frozen=True, slots=True)
+class Light:
+    """One lamp and the room. Its direction is from the camera's: to the right, and above."""
+
+    azimuth_deg: float = 20.0
+    elevation_deg: float = 20.0
+    level: float = 1.0  # 0.1 is too dark to measure
+    ambient: float = 0.55  # the room's share of the level
+    warmth: float = 0.0  # -1 bluish to 1 orange
+    sweep_deg: float = 0.0  # the lamp swings this far each way...
+    flicker: float = 0.0  # ...and the level by this share...
+    period_s: float = 8.0  # ...once in this time
+
+
+@dataclass(frozen=True, slots=True)
+class Occluder:
+    """A mask and a hand cover the mouth, a patch the eye on `side`. Glasses hide nothing."""
+
+    kind: Literal["mask", "patch", "hand", "glasses"]
+    side: Side = "left"
+    start_s: float = -inf
+    end_s: float = inf
+
+
+@dataclass(frozen=True, slots=True)
+class Visitor:
+    """A second face. `centre` is in shares of the picture's width and height."""
+
+    head: str
+    face_px: float
+    centre: tuple[float, float] = (0.82, 0.4)
+    start_s: float = -inf
+    end_s: float = inf
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """Yaw and pitch are measured from the line of sight. A roll of 90 is lying on one side."""
+
+    size_px: tuple[int, int] = (640, 480)
+    face_px: float = 190.0  # across `FACE_MM` at the eyes; with `fov_deg` it sets the distance
+    fov_deg: float = 55.0  # across the picture's longer side
+    centre: tuple[float, float] = (0.5, 0.5)  # of the face, in shares of the width and height
+    yaw_deg: float = 0.0
+    pitch_deg: float = 0.0
+    roll_deg: float = 0.0
+    light: Light = Light()
+    noise: float = 2.0  # standard deviation, in grey levels
+    blur_px: float = 0.0  # standard deviation
+    occluders: tuple[Occluder, ...] = ()
+    visitors: tuple[Visitor, ...] = ()
+    mirrored: bool = False
+    seed: int = 0  # of the background and the noise
+
+    @property
+    def focal_px(self) -> float:
+        return max(self.size_px) / 2 / tan(radians(self.fov_deg) / 2)
+
+    @property
+    def distance_mm(self) -> float:
+        return self.focal_px * FACE_MM / self.face_px
+
+    def placement(self, pose: HeadPose, shift_mm: NDArray | float = 0.0) -> NDArray:
+        """From the head's frame to the camera's (x right, y up, z toward the viewer), 4 by 4."""
+        ray = (np.subtract(self.centre, 0.5) * self.size_px * (1, -1)) / self.focal_px
+        place = np.array([*ray, -1]) * self.distance_mm + shift_mm
+        facing = np.degrees([np.arctan2(place[1], -place[2]), np.arctan2(-place[0], -place[2])])
+        turns = Rotation.from_euler(
+            "ZYX",
+            [
+                (0, facing[1], facing[0]),
+                (-pose.roll_deg, pose.yaw_deg, -pose.pitch_deg),
+                (-self.roll_deg, 0, 0),
+            ],
+            degrees=True,
+        ).as_matrix()
+        matrix = np.eye(4)
+        matrix[:3, :3] = turns[0] @ turns[1]
+        # The head turns about the top of the neck, and the picture centres on the nose.
+        pivot = np.array([0, -45, -60])
+        matrix[:3, 3] = place + turns[2] @ (pivot + (0, 25, 0)) - turns[1] @ pivot
+        return matrix
+
+    def project(self, placement: NDArray, points_mm: NDArray) -> NDArray:
+        """Pixels of the unmirrored picture, with depth as in `Face.points`."""
+        x, y, z = (points_mm @ placement[:3, :3].T + placement[:3, 3]).T
+        scale, eyes_z = self.focal_px / -z, placement[2, 3]
+        return np.column_stack(
+            [
+                self.size_px[0] / 2 + x * scale,
+                self.size_px[1] / 2 - y * scale,
+                (z - eyes_z) * self.focal_px / eyes_z,
+            ]
+        )
+
+
+def draw_scene(seed: int, size_px: tuple[int, int] = (640, 480), **fixed: Any) -> Scene:
+    """An ordinary room and webcam, with a head that roughly faces it. `fixed` sets any field."""
+    rng = np.random.default_rng([seed, 2])
+    uniform = rng.uniform
+    face_px = fixed.get("face_px", uniform(0.3, 0.5) * min(size_px))
+    # No nearer than 300 mm, unless even the narrowest lens needs it.
+    widest_deg = np.degrees(2 * np.arctan(max(size_px) / 2 / (300 * face_px / FACE_MM)))
+    yaw_deg, pitch_deg, roll_deg = (rng.normal(size=3).clip(-2, 2) * (5, 4, 3)).tolist()
+    scene = Scene(
+        size_px=size_px,
+        face_px=face_px,
+        fov_deg=uniform(45, np.clip(widest_deg, 45, 80)),
+        centre=(uniform(0.43, 0.57), uniform(0.47, 0.54)),
+        yaw_deg=yaw_deg,
+        pitch_deg=pitch_deg,
+        roll_deg=roll_deg,
+        light=Light(*uniform((-55, -5, 0.7, 0.35, -0.6), (55, 45, 1.15, 0.75, 0.6)).tolist()),
+        noise=uniform(1, 4),
+        blur_px=uniform(0, 0.9),
+        seed=seed,
+    )
+    return replace(scene, **fixed)

@@ -1,0 +1,125 @@
+"""Finds the named points on a head at rest, from its own geometry wherever that defines them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hemiface.tracking.landmarks import MESH_NUMBERS, MIRROR, row
+from hemiface.vocabulary import SIDES
+from tools.simulate import gl
+from tools.simulate.mesh import CARUNCLES, EYEBALLS, SKIN, Mesh, cast
+
+SIGNS = (1, -1)  # of x, on the patient's left and right
+LID_COLUMNS = {"_inner": 0.33, "": 0.52, "_outer": 0.71}  # of the way from the inner corner
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The gap between one eye's lids as seen from the front, from its inner corner outward."""
+
+    out_mm: NDArray
+    upper_mm: NDArray
+    lower_mm: NDArray
+
+    def at(self, out_mm: NDArray | float) -> tuple[NDArray, NDArray]:
+        return (
+            np.interp(out_mm, self.out_mm, self.upper_mm),
+            np.interp(out_mm, self.out_mm, self.lower_mm),
+        )
+
+    def column(self, share: float) -> float:
+        return float(self.out_mm[0] + share * (self.out_mm[-1] - self.out_mm[0]))
+
+
+def front_view(
+    vertices: NDArray, triangles: NDArray, uv: NDArray, texture: NDArray, half_mm: float
+) -> NDArray:
+    """An unlit picture without perspective, 1000 pixels square, centred on the origin."""
+    packed = np.column_stack([vertices, np.tile((0, 0, 1), (len(uv), 1)), uv]).astype(np.float32)
+    gl.begin((1000, 1000), (0.5, 0.5, 0.5))
+    gl.Model(len(uv), triangles, texture).draw(
+        packed,
+        len(triangles),
+        head=np.eye(4),
+        body=np.eye(4),
+        lens=np.diag([1 / half_mm, -1 / half_mm, -1 / 400, 1]),
+        towards_light=np.zeros(3),
+        direct=np.zeros(3),
+        ambient=np.ones(3),
+    )
+    return gl.finish()[..., :3]
+
+
+def openings(mesh: Mesh, vertices: NDArray) -> list[Opening]:
+    """Each eye's visible opening, to an eighth of a millimetre."""
+    shades = np.array([[[0] * 3, [255] * 3]], np.uint8)
+    uv = (mesh.part != SKIN)[:, None].repeat(2, axis=1)
+    seen = front_view(vertices, mesh.of(SKIN, *EYEBALLS, *CARUNCLES), uv, shades, 62.5)[..., 0] > 64
+    found = []
+    for half in (seen[380:620, 500:950], seen[380:620, 499:49:-1]):
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(half.astype(np.uint8))
+        eye = labels == 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
+        columns = np.flatnonzero(eye.any(0))
+        upper = 15 - eye[:, columns].argmax(0) / 8
+        lower = eye[::-1, columns].argmax(0) / 8 - 15
+        upper[[0, -1]] = lower[[0, -1]] = (upper + lower)[[0, -1]] / 2
+        found.append(Opening((columns + 0.5) / 8, upper, lower))
+    return found
+
+
+def _tracked(mesh: Mesh) -> NDArray:
+    """Where the face mesh puts its points on the resting face, made the same on both sides.
+    This only chooses the spots of skin; how they move comes from the head alone."""
+    import mediapipe  # takes seconds, and is needed once for each head
+
+    triangles = mesh.of(SKIN, *EYEBALLS, *CARUNCLES)
+    picture = front_view(mesh.vertices, triangles, mesh.uv, mesh.texture, 200)
+    with mediapipe.solutions.face_mesh.FaceMesh(True, refine_landmarks=True) as tracker:
+        marks = tracker.process(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)).multi_face_landmarks[0]
+    points = np.array([(mark.x - 0.5, 0.5 - mark.y) for mark in marks.landmark])[MESH_NUMBERS] * 400
+    return (points + points[MIRROR] * (-1, 1)) / 2
+
+
+def survey(mesh: Mesh, eyes: list[Opening]) -> tuple[NDArray, NDArray, NDArray]:
+    """For each named point: where it rests, and the three vertices and weights that move it."""
+    skin, vertices = mesh.of(SKIN), mesh.vertices
+    skin = skin[(vertices[skin[:, 0], 2] > -110) & (np.abs(vertices[skin[:, 0], 1]) < 150)]
+    flat = _tracked(mesh)
+    held = flat.copy()  # where each point takes hold of the skin: just clear of any opening
+
+    def bind(x: float, y: float, values: NDArray, triangles: NDArray = skin) -> NDArray:
+        corners, weights = cast(vertices, triangles, x, y)
+        return weights @ values[corners]
+
+    # The lips part where opening the jaw first moves the skin.
+    opened = mesh.morphs["MouthOpen"][:, 1]
+    lips = skin[
+        np.linalg.norm(vertices[skin[:, 0], :2] - flat[row("lip_lower_middle")], axis=1) < 40
+    ]
+    pairs = [(row("lip_upper_inner", s), row("lip_lower_inner", s)) for s in SIDES]
+    for upper, lower in [*pairs, (row("lip_upper_inner_middle"), row("lip_lower_inner_middle"))]:
+        heights = flat[upper, 1] + np.arange(4, -4, -0.25)
+        drops = np.diff([bind(flat[upper, 0], y, opened, lips) for y in heights])
+        flat[[upper, lower], 1] = seam = heights[drops.argmin()] - 0.125
+        held[[upper, lower], 1] = seam + 1, seam - 1
+
+    depths = {}
+    for side, sign, eye, ball in zip(SIDES, SIGNS, eyes, EYEBALLS, strict=True):
+        for name, share, clear_mm in (("eye_inner", 0, -0.6), ("eye_outer", 1, 0.6)):
+            out = eye.column(share)
+            flat[row(name, side)] = sign * out, eye.at(out)[0]
+            held[row(name, side)] = sign * (out + clear_mm), eye.at(out)[0]
+        for suffix, share in LID_COLUMNS.items():
+            out = eye.column(share)
+            heights = np.array(eye.at(out))
+            for lid, y, clear_mm in zip(("upper", "lower"), heights, (0.5, -0.5), strict=True):
+                number = row(f"lid_{lid}{suffix}", side)
+                flat[number], held[number] = (sign * out, y), (sign * out, y + clear_mm)
+                # Both margins at one depth, so that they meet from every angle when shut.
+                depths[number] = bind(sign * out, heights.mean(), vertices, mesh.of(ball))[2] + 1
+    corners, weights = map(np.array, zip(*(cast(vertices, skin, *xy) for xy in held), strict=True))
+    points = np.column_stack([flat, (vertices[corners, 2] * weights).sum(1)])
+    points[list(depths), 2] = list(depths.values())
+    return points, corners, weights
