@@ -1,0 +1,119 @@
+"""A viewer's end of the private bus: the monitor's present state, and commands to it."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from math import inf
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+import zmq
+from msgspec.msgpack import Decoder, decode, encode
+
+from hemiface.analysis.result import Result
+from hemiface.bus import messages
+from hemiface.bus.address import Address, new_socket
+from hemiface.bus.messages import Command, Heartbeat, Preview, Reply, Sample
+from hemiface.bus.server import waiting
+from hemiface.events.event import Event
+from hemiface.tracking.face import Picture
+
+State = TypeVar("State")
+LOST_S = 4 * messages.HEARTBEAT_S
+_SAMPLE = Decoder(Sample)
+
+
+class Client:
+    """Use it from one thread. No call blocks unless it is given a time to wait."""
+
+    def __init__(self, address: Address, pictures: bool = False) -> None:
+        self.address = address
+        self.heartbeat = Heartbeat("starting")
+        self.sample: Sample | None = None
+        self.flags: tuple[Event, ...] = ()
+        self._modes: dict[bytes, bytes] = {}
+        self._sample_s, self._heard_s = -inf, time.monotonic()
+        self._ids = count()
+        self._callbacks: dict[int, Callable[[Reply], None] | None] = {}
+        self._data = self._connect(address.data, zmq.SUB, subscribe=b"")
+        self._commands = self._connect(address.commands, zmq.DEALER, sndhwm=0, linger=500)
+        self._pictures = self._connect(address.pictures, zmq.SUB, rcvhwm=2)
+        if pictures:
+            self._pictures.subscribe(b"")
+
+    def _connect(self, endpoint: str, kind: int, **options: int | bytes) -> zmq.Socket:
+        socket = new_socket(zmq.Context.instance(), kind, **options)
+        if self.address.key:
+            socket.curve_publickey, socket.curve_secretkey = zmq.curve_keypair()
+            socket.curve_serverkey = self.address.key.encode()
+        socket.connect(endpoint)
+        return socket
+
+    @property
+    def result(self) -> Result | None:
+        """The newest result, or None when that is too old to show."""
+        fresh = time.monotonic() - self._sample_s < messages.STALE_S
+        live = fresh and self.heartbeat.state != "ended"
+        return self.sample.result if self.sample and live else None
+
+    @property
+    def lost(self) -> bool:
+        """Whether the monitor itself has fallen silent."""
+        return time.monotonic() - self._heard_s > LOST_S
+
+    @property
+    def picture_descriptor(self) -> int:
+        """Becomes readable when `take_picture` should be called."""
+        return int(self._pictures.getsockopt(zmq.FD))
+
+    def mode(self, name: str, kind: type[State]) -> State | None:
+        """The present state of one of the monitor's modes."""
+        body = self._modes.get(name.encode())
+        return None if body is None else decode(body, type=kind | None)
+
+    def command(
+        self, mode: str, body: object, on_reply: Callable[[Reply], None] | None = None
+    ) -> None:
+        """Queued, in order, and never dropped. `poll` calls `on_reply` once it has been done."""
+        command = Command(next(self._ids), mode, encode(body))
+        self._callbacks[command.id] = on_reply
+        self._commands.send(encode(command))
+
+    def poll(self, wait_s: float = 0.0) -> list[Sample]:
+        """Take in what has arrived, and return the new samples."""
+        if wait_s:
+            self._data.poll(round(wait_s * 1000))
+        samples = []
+        for topic, *parts in waiting(self._data):
+            self._heard_s = time.monotonic()
+            with suppress(msgspec.DecodeError, IndexError):
+                if topic == messages.SAMPLE:
+                    samples.append(_SAMPLE.decode(parts[0]))
+                elif topic == messages.HEARTBEAT:
+                    self.heartbeat = decode(parts[0], type=Heartbeat)
+                elif topic == messages.FLAGS:
+                    self.flags = decode(parts[0], type=tuple[Event, ...])
+                elif topic.startswith(messages.MODE):
+                    self._modes[topic.removeprefix(messages.MODE)] = parts[0]
+        if samples:
+            self.sample, self._sample_s = samples[-1], self._heard_s
+        for (body,) in waiting(self._commands):
+            reply = decode(body, type=Reply)
+            if callback := self._callbacks.pop(reply.id, None):
+                callback(reply)
+        return samples
+
+    def take_picture(self) -> tuple[Preview, Picture] | None:
+        """The newest preview, if there is one since the last call."""
+        if not (arrived := list(waiting(self._pictures))):
+            return None
+        header, pixels = arrived[-1]
+        preview = decode(header, type=Preview)
+        width, height = preview.size_px
+        return preview, np.frombuffer(pixels, np.uint8).reshape(height, width, 3)
+
+    def close(self) -> None:
+        for socket in (self._data, self._commands, self._pictures):
+            socket.close()

@@ -1,0 +1,57 @@
+"""Every message on the private bus. Each travels as MessagePack, after its topic."""
+
+from math import nan
+from typing import Literal
+
+from msgspec import Struct
+
+from hemiface.analysis.result import Result
+
+VERSION = 1
+
+SAMPLE = b"sample"
+HEARTBEAT = b"status"
+FLAGS = b"flags"  # the latest flags, oldest first
+MODE = b"mode."  # followed by the mode's name
+
+HEARTBEAT_S = 0.5
+STALE_S = 0.6  # longer than the slowest camera's frame, shorter than a glance
+CORE = "core"  # commands to the analysis itself go to this name
+RETAKE_REST = "retake_rest"
+
+
+class Sample(Struct, frozen=True):
+    seq: int
+    captured_at: float
+    result: Result
+
+
+class Preview(Struct, frozen=True):
+    """The part of the picture around the face. Its BGR pixels follow as a part of their own."""
+
+    captured_at: float
+    size_px: tuple[int, int]  # width, height
+    points: bytes  # float32 (x, y) in the preview for each of landmarks.NAMES; empty with no face
+
+
+class Heartbeat(Struct, frozen=True):
+    state: Literal["starting", "running", "stalled", "ended"]
+    source: str = ""
+    device: str = ""
+    fps: float = nan
+    latency_ms: float = nan  # from capture to publishing, the median since the last heartbeat
+    analysed: int = 0
+    skipped: int = 0
+
+
+class Command(Struct, frozen=True):
+    id: int
+    mode: str
+    body: bytes  # MessagePack of a type that the mode defines
+
+
+class Reply(Struct, frozen=True):
+    """Sent once the command has been carried out, or with the reason why it was not."""
+
+    id: int
+    error: str = ""

@@ -1,0 +1,56 @@
+"""`hemiface analyze`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hemiface.cli import options
+from hemiface.cli.output import print_json, say, warn
+
+
+def analyze(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(metavar="INPUT...", readable=False, help="Videos, photos or folders."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    affected: options.Affected = None,
+    mirrored: options.Mirrored = False,
+    eye_distance: options.EyeDistance = None,
+    overwrite: options.Overwrite = False,
+    cores: Annotated[int | None, typer.Option(min=1, help="Use only this many cores.")] = None,
+    device: options.Device = options.DeviceChoice.auto,
+    as_json: options.Json = False,
+) -> None:
+    """Measure every frame of videos and photos, into CSV files and a plot."""
+    from msgspec.structs import asdict
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from hemiface.pipeline import batch
+    from hemiface.ui.wording import counted
+
+    work = batch.Batch(options.settings(affected, eye_distance), mirrored, device.value, cores)
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Analysing", total=1)
+        outcomes = batch.analyze(
+            inputs, out, work, overwrite, lambda done: bar.update(task, completed=done)
+        )
+    if as_json:
+        files = [{k: v for k, v in asdict(each).items() if k != "series"} for each in outcomes]
+        print_json({"files": files})
+    elif done := [each for each in outcomes if each.frames]:
+        for each in done:
+            if each.photo:
+                say(f"{each.source}: {'measured' if each.measured else 'no face measured'}")
+            else:
+                frames = f"{each.measured} of {counted(each.frames, 'frame')}"
+                say(f"{each.source}: {frames} measured, {counted(len(each.flags), 'flag')}")
+        say(f"The results are in {out}")
+    errors = [each.error for each in outcomes if each.error]
+    for error in errors:
+        warn(error)
+    if errors:
+        raise typer.Exit(1)

@@ -1,0 +1,53 @@
+"""The `hemiface` command."""
+
+import io
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from hemiface import __version__
+from hemiface.cli.analyze import analyze
+from hemiface.cli.demo import demo
+from hemiface.cli.monitor import monitor
+from hemiface.cli.output import say, warn
+from hemiface.cli.view import view
+from hemiface.errors import HemifaceError
+from hemiface.pipeline.processes import limit_threads
+
+COMMANDS = (
+    demo,
+    monitor,
+    view,
+    analyze,
+)
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in COMMANDS:
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A real-time monitor for facial palsy. Not clinically validated."""
+    if version:
+        say(f"hemiface {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> None:
+    limit_threads()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a file's name in a script the console lacks
+    try:
+        app(prog_name="hemiface")
+    except HemifaceError as error:
+        warn(str(error))
+        sys.exit(1)

@@ -1,0 +1,23 @@
+"""`hemiface monitor`."""
+
+from hemiface.cli import options
+
+
+def monitor(
+    source: options.Source = "0",
+    affected: options.Affected = None,
+    mirrored: options.Mirrored = False,
+    eye_distance: options.EyeDistance = None,
+    headless: options.Headless = False,
+    duration: options.Duration = None,
+    publish: options.Publish = None,
+    device: options.Device = options.DeviceChoice.auto,
+    as_json: options.Json = False,
+) -> None:
+    """Watch a camera, a video or a stream, and flag involuntary movements as they happen."""
+    from hemiface.cli.running import report, run_live
+    from hemiface.pipeline.plan import Plan
+
+    settings = options.settings(affected, eye_distance)
+    plan = Plan(source, settings, mirrored, duration, publish, device.value)
+    report(run_live(plan, headless, as_json), as_json)

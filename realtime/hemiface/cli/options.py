@@ -1,0 +1,78 @@
+"""The options that commands share."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from hemiface.analysis.result import Settings
+
+
+class SideChoice(StrEnum):
+    left = "left"
+    right = "right"
+
+
+class DeviceChoice(StrEnum):
+    auto = "auto"
+    cpu = "cpu"
+    cuda = "cuda"
+
+
+def _positive(seconds: float | None) -> float | None:
+    if seconds is not None and not seconds > 0:
+        raise typer.BadParameter("give a number of seconds above zero.")
+    return seconds
+
+
+def _plausible(distance_mm: float | None) -> float | None:
+    # From a newborn's to beyond any adult's: centimetres and inches fall outside.
+    if distance_mm is not None and not 30 <= distance_mm <= 90:
+        raise typer.BadParameter("give millimetres between 30 and 90.")
+    return distance_mm
+
+
+Source = Annotated[
+    str,
+    typer.Argument(help="A camera's number, a video file, or a stream's URL.", metavar="SOURCE"),
+]
+Affected = Annotated[
+    SideChoice | None,
+    typer.Option(
+        "--affected", case_sensitive=False, help="The patient's weak side. Inferred if not given."
+    ),
+]
+Mirrored = Annotated[bool, typer.Option("--mirrored", help="The pictures are mirror images.")]
+EyeDistance = Annotated[
+    float | None,
+    typer.Option(
+        "--eye-distance",
+        metavar="MM",
+        callback=_plausible,
+        help="The measured distance between the pupils. Without it, the iris gives the scale.",
+    ),
+]
+Headless = Annotated[bool, typer.Option("--headless", help="Open no window.")]
+Duration = Annotated[
+    float | None,
+    typer.Option("--duration", metavar="SECONDS", callback=_positive, help="Stop after this long."),
+]
+Publish = Annotated[
+    str | None,
+    typer.Option(
+        "--publish",
+        metavar="ENDPOINT",
+        help="Send numbers as JSON to an ipc:// or loopback endpoint.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+Device = Annotated[DeviceChoice, typer.Option("--device", help="Where the networks run.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
+
+
+def settings(affected: SideChoice | None, eye_distance_mm: float | None) -> "Settings":
+    from hemiface.analysis.result import Settings
+    from hemiface.vocabulary import SIDES
+
+    return Settings(next((side for side in SIDES if side == affected), None), eye_distance_mm)

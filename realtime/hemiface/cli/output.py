@@ -1,0 +1,21 @@
+"""Printing. Names and messages are plain text, never markup or terminal codes."""
+
+import sys
+
+import msgspec
+
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], "?")
+
+
+def say(text: str) -> None:
+    print(text.translate(_CONTROLS), flush=True)
+
+
+def warn(text: str) -> None:
+    print(text.translate(_CONTROLS), file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    """One line of UTF-8, with null for what was not measured."""
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.flush()

@@ -1,0 +1,128 @@
+"""What every live command does: run the pipeline, with a window or the terminal view on it."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from math import inf
+
+from msgspec.structs import asdict
+
+from hemiface.bus.address import Address
+from hemiface.cli.output import print_json, say, warn
+from hemiface.errors import HemifaceError
+from hemiface.grading.estimate import CAVEAT
+from hemiface.pipeline.live import Live
+from hemiface.pipeline.plan import Plan, Summary
+from hemiface.pipeline.processes import Child
+from hemiface.ui import wording
+from hemiface.ui.terminal import TerminalView
+
+MONITOR_WINDOW = "hemiface.ui.monitor:MonitorWindow"
+POLL_S = 0.1
+
+
+def has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY")
+    return sys.platform != "linux" or any(os.environ.get(name) for name in names)
+
+
+class Screen:
+    """Windows in a process of their own or, without them, the terminal view."""
+
+    def __init__(
+        self, addresses: Sequence[Address], window: str | None, quiet: bool, *arguments: object
+    ) -> None:
+        self._addresses, self._quiet = addresses, quiet
+        self._window: Child | None = None
+        self._terminal: TerminalView | None = None
+        if window and has_display():
+            self._window = Child("hemiface.ui.application:run", window, addresses, *arguments)
+        elif window:
+            warn("There is no display, so this runs in the terminal. Ctrl-C ends it.")
+
+    def poll(self) -> bool:
+        """False once the user has closed the window."""
+        if self._window is None:
+            if not self._quiet:
+                self._terminal = self._terminal or TerminalView(self._addresses)
+                self._terminal.refresh()
+        elif self._window.pipe.poll():
+            try:
+                self._window.receive()
+                return False
+            except EOFError:
+                warn(
+                    "The window was killed or crashed; measuring goes on, and `hemiface view` "
+                    "opens it again."
+                )
+            except HemifaceError as error:
+                warn(str(error))
+            self._window.stop()
+            self._window = None
+        return True
+
+    @property
+    def monitors_gone(self) -> bool:
+        return self._terminal is not None and self._terminal.monitors_gone
+
+    def close(self) -> None:
+        if self._window:
+            self._window.stop()
+        if self._terminal:
+            self._terminal.close()
+
+
+def run_live(
+    plan: Plan, headless: bool, as_json: bool, window: str = MONITOR_WINDOW, *arguments: object
+) -> Summary:
+    """`window` names a class made with (Client, *arguments). Closing it ends the run."""
+    interrupts: list[int] = []
+
+    def interrupted(number: int, _frame: object) -> None:
+        interrupts.append(number)
+        if len(interrupts) > 2:
+            raise KeyboardInterrupt
+
+    with (
+        Live(plan) as live,
+        closing(
+            Screen([live.address], None if headless else window, as_json, *arguments)
+        ) as screen,
+    ):
+        handlers = {n: signal.signal(n, interrupted) for n in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            if not as_json:
+                say(f"Monitoring. `hemiface view {live.address.name}` opens a window on this run.")
+            stopping = False
+            while (summary := live.poll(POLL_S)) is None:
+                if not stopping and (interrupts or not screen.poll()):
+                    stopping = True
+                    live.stop()
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+    return summary
+
+
+def watch(addresses: Sequence[Address], headless: bool, duration_s: float | None) -> None:
+    end_s = time.monotonic() + (duration_s or inf)
+    with closing(Screen(addresses, None if headless else MONITOR_WINDOW, False)) as screen:
+        while screen.poll() and not screen.monitors_gone and time.monotonic() < end_s:
+            time.sleep(POLL_S)
+
+
+def report(summary: Summary, as_json: bool) -> None:
+    if as_json:
+        print_json({**asdict(summary), "caveat": CAVEAT})
+        return
+    say(
+        f"Analysed {wording.counted(summary.analysed, 'frame')} on {summary.device}, "
+        f"{summary.measured} with a face measured; skipped {summary.skipped}; "
+        f"raised {wording.counted(summary.flag_count, 'flag')}."
+    )
+    say(wording.grade_line(summary.grade))
+    if summary.grade.house_brackmann:
+        say(CAVEAT)

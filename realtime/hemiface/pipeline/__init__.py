@@ -1,0 +1,1 @@
+"""The processes around the analysis core, live and over files."""

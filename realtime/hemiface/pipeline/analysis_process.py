@@ -1,0 +1,115 @@
+"""The analysis process of a live run."""
+
+import gc
+import time
+from contextlib import ExitStack, closing
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+from msgspec.msgpack import decode
+
+from hemiface.bus import messages
+from hemiface.bus.feed import Feed
+from hemiface.bus.messages import Command
+from hemiface.bus.server import Server
+from hemiface.capture.frame import Frame
+from hemiface.capture.ring import RingReader
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.pipeline.modes import Context, Mode
+from hemiface.pipeline.plan import Plan, Summary
+from hemiface.pipeline.publisher import Publisher
+
+if TYPE_CHECKING:
+    from hemiface.analysis.core import Core
+
+IDLE_S = 0.05  # the longest that a command waits while no frame comes
+
+
+def run(pipe: Connection, name: str, plan: Plan, ring: RingReader) -> None:
+    """Tells the parent its Address, is told the source's name, says when it is warm, and ends
+    with the Summary."""
+    with ExitStack() as stack:
+        # Sockets first: a taken endpoint is refused at once, and subscribers join while we warm up.
+        feed = stack.enter_context(closing(Feed(plan.publish))) if plan.publish else None
+        server = stack.enter_context(closing(Server(name)))
+        pipe.send(server.address)
+
+        from hemiface.analysis.core import Core
+
+        core = Core(plan.settings, plan.device)
+        loop = Loop(core, server, Publisher(server, feed, pipe.recv(), core.device))
+        summary = loop.run(plan, ring, pipe)
+    pipe.send(summary)
+
+
+class Loop:
+    def __init__(self, core: "Core", server: Server, publisher: Publisher) -> None:
+        self._core, self._server, self._publisher = core, server, publisher
+        self._modes: dict[str, Mode] = {}
+        self._origin_s: float | None = None  # when the source's clock read zero, on ours
+
+    def run(self, plan: Plan, ring: RingReader, pipe: Connection) -> Summary:
+        out = self._publisher
+        reports: dict[str, object] = {}
+        with ExitStack() as stack:
+            stack.callback(out.beat, last=True)
+            context = Context(self._core, plan.settings, out.source, plan.mirrored, self._tell)
+            for factory in plan.modes:
+                mode = factory(context)
+                self._modes[mode.name] = mode
+                stack.callback(self._close, mode, reports)
+            gc.freeze()  # or a full collection walks every imported module, and frames are skipped
+            pipe.send("warm")
+            while not any(mode.done for mode in self._modes.values()):
+                try:
+                    frame = ring.take(IDLE_S)
+                except EOFError:
+                    break
+                self._step(frame)
+            for event in self._core.finish():
+                self._tell(event)
+        return Summary(
+            *(out.source, out.device, out.analysed, out.skipped, out.measured, out.flag_count),
+            flags=tuple(out.flags.values()),
+            grade=out.grade,
+            modes=reports,
+        )
+
+    def _step(self, frame: Frame | None) -> None:
+        if frame is not None:
+            self._origin_s = time.monotonic() - frame.t_s
+            face, result = self._core.process(frame.picture, frame.t_s)
+            self._publisher.frame(frame, result)
+            self._publisher.picture(frame, face)
+            for mode in self._modes.values():
+                mode.step(frame, face, result)
+            for event in result.events:
+                self._tell(event)
+        elif self._origin_s is not None:
+            for mode in self._modes.values():
+                mode.idle(time.monotonic() - self._origin_s)
+        self._server.serve(self._obey)
+        for mode in self._modes.values():
+            self._send_state(mode)
+        self._publisher.beat()
+
+    def _close(self, mode: Mode, reports: dict[str, object]) -> None:
+        reports[mode.name] = mode.close()
+        self._send_state(mode)
+
+    def _send_state(self, mode: Mode) -> None:
+        self._server.retain(messages.MODE + mode.name.encode(), mode.state())
+
+    def _tell(self, event: Event) -> None:
+        self._publisher.event(event)
+        for mode in self._modes.values():
+            mode.told(event)
+
+    def _obey(self, command: Command) -> None:
+        if command.mode in self._modes:
+            self._modes[command.mode].command(command.body)
+        elif command.mode == messages.CORE and decode(command.body) == messages.RETAKE_REST:
+            self._core.retake_rest()
+        else:
+            raise HemifaceError(f"This monitor has no {command.mode}: start one that has.")

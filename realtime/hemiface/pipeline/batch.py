@@ -1,0 +1,145 @@
+"""Analysing files on every core, into tables in the order given."""
+
+import shutil
+from collections import Counter, deque
+from collections.abc import Callable, Generator
+from contextlib import closing
+from multiprocessing.connection import wait
+from pathlib import Path
+
+import numpy as np
+import psutil
+from msgspec import Struct
+
+from hemiface.analysis.result import Settings
+from hemiface.capture.files import expand, printable
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.grading.estimate import Grade
+from hemiface.pipeline.processes import Child, usable_cores
+from hemiface.reports.plot import plot_indices
+from hemiface.reports.tables import TABLES, Output, Tables
+
+RESULTS = (*TABLES, "indices.png", "indices-photos.png", "indices-[0-9][0-9][0-9]*.png")
+WORKER_BYTES = 500_000_000  # with room for a large picture
+
+
+class Batch(Struct, frozen=True):
+    settings: Settings = Settings()
+    mirrored: bool = False
+    device: str = "auto"
+    cores: int | None = None  # None is all of them
+
+
+class Job(Struct, frozen=True):
+    number: int
+    path: Path
+    source: str
+    folder: Path  # for its own part of the tables
+
+
+class Outcome(Struct, frozen=True):
+    source: str
+    photo: bool = False
+    frames: int = 0
+    measured: int = 0
+    flags: tuple[Event, ...] = ()
+    grade: Grade = Grade()
+    error: str = ""  # the frames before the fault are kept
+    series: np.ndarray | None = None
+
+
+def analyze(
+    inputs: list[Path],
+    out: Path,
+    batch: Batch,
+    overwrite: bool = False,
+    progress: Callable[[float], None] = lambda _: None,
+) -> list[Outcome]:
+    """A bad file gets an error in its outcome, and the others are done."""
+    ours = {path.resolve() for pattern in RESULTS for path in out.glob(pattern)}
+    paths = [path for path in expand(inputs) if path.resolve() not in ours]
+    if not paths:
+        raise HemifaceError(
+            f"There is no video or photo in {printable(inputs[0])}: check the name."
+        )
+    names = Counter(path.name for path in paths)
+    with Output(out, RESULTS, overwrite) as draft:
+        jobs = [
+            Job(n, path, printable(path.name if names[path.name] == 1 else path), draft / str(n))
+            for n, path in enumerate(paths)
+        ]
+        finished: dict[int, Outcome] = {}
+        with closing(_run(jobs, batch, progress)) as results:
+            for job, outcome in results:
+                finished[job.number] = outcome
+                if outcome.frames and outcome.series is not None and not outcome.photo:
+                    label = f"-{job.number + 1:03}-{job.path.stem[:40]}" if jobs[1:] else ""
+                    plot = draft / f"indices{label}.png"
+                    plot_indices(plot, job.source, outcome.series, outcome.flags)
+        outcomes = [finished[job.number] for job in jobs]
+        if any(outcome.frames for outcome in outcomes):
+            with Tables(draft) as tables:
+                for job, outcome in zip(jobs, outcomes, strict=True):
+                    if outcome.frames:
+                        tables.append(job.folder)
+                    shutil.rmtree(job.folder)
+            _plot_photos(draft, outcomes)
+    return outcomes
+
+
+def _plot_photos(folder: Path, outcomes: list[Outcome]) -> None:
+    if photos := [each.series for each in outcomes if each.photo and each.series is not None]:
+        series = np.concatenate(photos)
+        series[:, 0] = np.arange(1, len(series) + 1)
+        name = "indices.png" if all(each.photo for each in outcomes) else "indices-photos.png"
+        plot_indices(folder / name, "photos", series, photos=True)
+
+
+def _run(
+    jobs: list[Job], batch: Batch, progress: Callable[[float], None]
+) -> Generator[tuple[Job, Outcome], None, None]:
+    """Not a library's pool: those leave semaphores when killed, and lose all to one crash."""
+    cores = batch.cores or usable_cores()
+    count = min(cores, len(jobs), max(1, psutil.virtual_memory().available // WORKER_BYTES))
+    sizes = [job.path.stat().st_size if job.path.is_file() else 0 for job in jobs]
+    # The largest first, so that no core is left alone with a long video at the end.
+    queue = deque(sorted(jobs, key=lambda job: -sizes[job.number]))
+    busy: dict[Child, Job] = {}
+    fractions: dict[Child, float] = {}
+    done_bytes, all_bytes = 0, sum(sizes) or 1
+
+    def employ(worker: Child | None) -> None:
+        if queue:
+            worker = worker or Child("hemiface.pipeline.batch_worker:run", batch, count < cores)
+            busy[worker] = job = queue.popleft()
+            job.folder.mkdir()
+            worker.send(job)
+        elif worker:
+            worker.stop()
+
+    try:
+        for _ in range(count):
+            employ(None)
+        while busy:
+            ready = wait([worker.pipe for worker in busy])
+            worker = next(worker for worker in busy if worker.pipe in ready)
+            job, alive = busy[worker], True
+            try:
+                message = worker.receive()
+            except EOFError:
+                worker.stop()
+                error = f"The analysis of {job.source} was killed or crashed: try it on its own."
+                message, alive = Outcome(job.source, error=error), False
+            if isinstance(message, Outcome):
+                del busy[worker]
+                fractions.pop(worker, None)
+                done_bytes += sizes[job.number]
+                employ(worker if alive else None)
+                yield job, message
+            else:
+                fractions[worker] = message * sizes[job.number]
+            progress((done_bytes + sum(fractions.values())) / all_bytes)
+    finally:
+        for worker in busy:
+            worker.stop()

@@ -1,0 +1,92 @@
+"""A process that analyses one file after another, every frame of each."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+from hemiface.analysis.core import Core
+from hemiface.capture.photo import is_photo, read_photo
+from hemiface.capture.video import Video
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.grading.estimate import Grade
+from hemiface.measures.values import Measures
+from hemiface.pipeline.batch import Batch, Job, Outcome
+from hemiface.reports.plot import Series
+from hemiface.reports.tables import Tables
+from hemiface.tracking.face import Face
+
+Item = TypeVar("Item")
+PROGRESS_S = 0.2
+
+
+def run(pipe: Connection, batch: Batch, spare_core: bool) -> None:
+    """Answers each Job with fractions done, then its Outcome."""
+    core = Core(batch.settings, batch.device)
+    while job := pipe.recv():
+        try:
+            with Tables(job.folder, header=False) as tables:
+                outcome = _File(core, batch, job, tables).analyse(pipe, spare_core)
+        except OSError as error:
+            raise HemifaceError(
+                f"Cannot write the results ({error.strerror}): choose another folder."
+            ) from None
+        pipe.send(outcome)
+
+
+class _File:
+    def __init__(self, core: Core, batch: Batch, job: Job, tables: Tables) -> None:
+        self._core, self._batch, self._job, self._tables = core, batch, job, tables
+        self._series = Series()
+        self._events: list[Event] = []
+        self._grade = Grade()
+        self._frames = self._measured = 0
+
+    def analyse(self, pipe: Connection, spare_core: bool) -> Outcome:
+        job, error = self._job, ""
+        photo = is_photo(job.path)
+        self._core.reset()
+        try:
+            if photo:
+                self._add(0.0, *self._core.photo(read_photo(job.path, self._batch.mirrored)))
+            else:
+                self._video(pipe, spare_core)
+        except HemifaceError as failure:
+            error = str(failure)
+        self._events += self._core.finish()
+        self._tables.add_events(job.source, self._events)
+        flags = tuple(event for event in self._events if event.kind == "involuntary")
+        return Outcome(
+            *(job.source, photo, self._frames, self._measured, flags, self._grade, error),
+            series=self._series.array(),
+        )
+
+    def _video(self, pipe: Connection, spare_core: bool) -> None:
+        video = Video.from_file(self._job.path, self._batch.mirrored)
+        told_s = 0.0
+        for picture, t_s in _ahead(iter(video)) if spare_core else video:
+            face, result = self._core.process(picture, t_s)
+            self._add(t_s, face, result.measures)
+            self._events += (event for event in result.events if event.ended)
+            self._grade = result.grade
+            if time.monotonic() - told_s > PROGRESS_S:
+                told_s = time.monotonic()
+                pipe.send(min(1.0, t_s / video.duration_s) if video.duration_s else 0.0)
+
+    def _add(self, t_s: float, face: Face | None, measures: Measures) -> None:
+        source, mirrored = self._job.source, self._batch.mirrored
+        self._tables.add_frame(source, self._frames, t_s, face, measures, mirrored)
+        self._series.add(t_s, measures)
+        self._frames += 1
+        self._measured += measures.status == "ok"
+
+
+def _ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Makes the next item on another thread while this one is used."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

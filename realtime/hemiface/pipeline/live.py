@@ -1,0 +1,95 @@
+"""A live run: the capture thread here, and the analysis in a process of its own."""
+
+import secrets
+import time
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from hemiface.bus.address import Address, withdraw
+from hemiface.capture.ring import Ring
+from hemiface.errors import HemifaceError
+from hemiface.pipeline.plan import Plan, Summary
+from hemiface.pipeline.processes import Child
+
+FINISH_S = 10.0  # for the analysis to end its episodes and for modes to close their files
+OVERTIME_S = 2.0  # past the duration, for a source whose own clock has stopped
+
+
+class Live:
+    """Entering opens the source and binds the sockets; `poll` then drives the run."""
+
+    address: Address
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._started_s: float | None = None
+        self._stopped_s: float | None = None
+        self._summary: Summary | None = None
+
+    def __enter__(self) -> "Live":
+        plan, name = self._plan, secrets.token_hex(3)
+        with ExitStack() as stack:
+            ring = Ring()
+            stack.callback(withdraw, name)
+            self._analysis = Child(
+                "hemiface.pipeline.analysis_process:run", name, plan, *ring.readers
+            )
+            ring.readers[0].close()
+            stack.callback(self._stop_analysis)
+
+            # Only now, so that the decoders load while the analysis does.
+            from hemiface.capture.source import Capture
+
+            self._capture = Capture(plan.source, ring, plan.mirrored, plan.duration_s, plan.loop)
+            stack.callback(self._capture.stop)
+            self.address = self._receive()
+            self._analysis.send(self._capture.source_name)
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def poll(self, wait_s: float) -> Summary | None:
+        """The summary once the run has ended. Raises what ended it, if that was a failure."""
+        if self._summary is None and self._analysis.pipe.poll(wait_s):
+            message = self._receive()
+            if isinstance(message, Summary):
+                self._summary = message
+            elif self._stopped_s is None:
+                self._started_s = time.monotonic()
+                self._capture.start()
+        if self._summary is not None:
+            if self._capture.error:
+                raise self._capture.error
+            return self._summary
+        now_s, duration_s = time.monotonic(), self._plan.duration_s
+        if self._started_s is not None:
+            overdue = duration_s is not None and now_s > self._started_s + duration_s + OVERTIME_S
+            if overdue or not self._capture.is_alive():
+                self.stop()
+        if self._started_s and self._stopped_s and now_s > self._stopped_s + FINISH_S:
+            raise HemifaceError("The analysis stopped answering: start it again.")
+        return None
+
+    def stop(self) -> None:
+        """End the run in good order. `poll` gives the summary soon after."""
+        if self._stopped_s is None:
+            self._stopped_s = time.monotonic()
+            self._capture.stop()
+
+    def _receive(self) -> Any:
+        try:
+            return self._analysis.receive()
+        except EOFError:
+            raise HemifaceError(
+                "The analysis process was killed or crashed: start again, "
+                "with HEMIFACE_DEBUG=1 to see why if it recurs."
+            ) from None
+
+    def _stop_analysis(self) -> None:
+        # Before the first frame there is nothing to save; after the summary, nothing left to do.
+        if self._started_s is not None and self._summary is None:
+            with suppress(OSError):
+                self._analysis.pipe.poll(FINISH_S)
+        self._analysis.stop()

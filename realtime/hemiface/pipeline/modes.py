@@ -1,0 +1,63 @@
+"""Where a use of the monitor, such as recording or coaching, joins the analysis process."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from hemiface.analysis.result import Result, Settings
+from hemiface.capture.frame import Frame
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.tracking.face import Face
+
+if TYPE_CHECKING:
+    from hemiface.analysis.core import Core
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a mode is made with, once the core is warm and before the first frame."""
+
+    core: "Core"
+    settings: Settings
+    source: str  # fit to show and store: no password
+    mirrored: bool
+    # Sends an advisory or annotation to the feed and to every mode's `told`.
+    tell: Callable[[Event], None]
+
+
+class Mode:
+    """Runs in the analysis process, so it misses no analysed frame, and must not block it.
+
+    Override what you need. A HemifaceError from `command` goes back to the sender; from anywhere
+    else it ends the run with its sentence.
+    """
+
+    name: ClassVar[str]
+    done = False  # set it to end the run
+
+    def step(self, frame: Frame, face: Face | None, result: Result) -> None:
+        """Every analysed frame. The picture is lent: copy it to keep it past this call."""
+
+    def idle(self, t_s: float) -> None:
+        """Many times a second while no frame comes, with the source's clock carried forward."""
+
+    def told(self, event: Event) -> None:
+        """Every event: the core's, after the step that raised it, and those of other modes."""
+
+    def command(self, body: bytes) -> None:
+        """From `Client.command`. Decode it with `msgspec.msgpack.decode(body, type=...)`."""
+        raise HemifaceError(f"The {self.name} takes no commands: update the viewer.")
+
+    def state(self) -> object:
+        """A struct for `Client.mode`. Asked for after every step, and sent when it changes."""
+        return None
+
+    def close(self) -> object:
+        """Always called, after the last events. What it returns goes in `Summary.modes`."""
+        return None
+
+
+# Sent to the analysis process, so a class or a `functools.partial` of one.
+ModeFactory = Callable[[Context], Mode]
+ModeFactories = Sequence[ModeFactory]

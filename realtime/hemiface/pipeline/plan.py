@@ -1,0 +1,33 @@
+"""What a live run is asked to do, and what it reports at its end."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from hemiface.analysis.result import Settings
+from hemiface.events.event import Event
+from hemiface.grading.estimate import Grade
+from hemiface.pipeline.modes import ModeFactories
+
+
+class Plan(Struct, frozen=True):
+    source: str = "0"
+    settings: Settings = Settings()
+    mirrored: bool = False
+    duration_s: float | None = None
+    publish: str | None = None
+    device: str = "auto"
+    loop: bool = False
+    modes: ModeFactories = ()
+
+
+class Summary(Struct, frozen=True):
+    source: str
+    device: str
+    analysed: int
+    skipped: int
+    measured: int  # frames in which a face was measured
+    flag_count: int
+    flags: tuple[Event, ...]  # the latest
+    grade: Grade
+    modes: dict[str, Any]  # what each mode's `close` returned

@@ -1,0 +1,103 @@
+"""Child processes that never outlive their parent, and print nothing over it."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from pkgutil import resolve_name
+from typing import Any
+
+from hemiface.errors import HemifaceError
+
+GRACE_S = 3.0  # for an orphan to close its files
+
+
+def limit_threads() -> None:
+    """Call before NumPy loads. Our arrays are small, so pools of threads only spin."""
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Child:
+    """Runs `target(pipe, *arguments)`. The target is named as "module:function", so that the
+    parent need not import Qt or the networks."""
+
+    def __init__(self, target: str, *arguments: object) -> None:
+        limit_threads()
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_run, args=(target, theirs, arguments), daemon=True)
+        with _interrupt_ignored():
+            self.process.start()
+        theirs.close()
+
+    def send(self, message: object) -> None:
+        with suppress(OSError):  # its death shows in `receive`
+            self.pipe.send(message)
+
+    def receive(self) -> Any:
+        """Its next message. Raises its HemifaceError, or EOFError if it has died."""
+        try:
+            message = self.pipe.recv()
+        except OSError as error:
+            raise EOFError from error
+        if isinstance(message, HemifaceError):
+            raise message
+        return message
+
+    def stop(self, grace_s: float = 0.0) -> None:
+        self.process.join(grace_s)
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+@contextmanager
+def _interrupt_ignored() -> Iterator[None]:
+    """A child inherits this, so Ctrl-C cannot give a traceback while it is still importing."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _run(target: str, pipe: Connection, arguments: tuple[object, ...]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us in good order
+    os.umask(0o077)
+    _silence_native_code()
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    with suppress(BrokenPipeError, ConnectionResetError, EOFError):  # the parent has gone
+        try:
+            resolve_name(target)(pipe, *arguments)
+        except HemifaceError as error:
+            pipe.send(error)
+
+
+def _silence_native_code() -> None:
+    """MediaPipe, ONNX Runtime and Qt log straight to the descriptors. Python's errors stay."""
+    if os.environ.get("HEMIFACE_DEBUG") or sys.stderr is None:
+        return
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace")
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        time.sleep(GRACE_S)
+        os._exit(1)

@@ -1,0 +1,106 @@
+"""Turns a run's results into messages on the private bus and the plain feed."""
+
+import time
+from collections import deque
+from math import nan
+from statistics import median
+
+from msgspec.structs import asdict, replace
+
+from hemiface.analysis.result import Result
+from hemiface.bus import messages
+from hemiface.bus.feed import Feed
+from hemiface.bus.messages import Heartbeat, Sample
+from hemiface.bus.server import Server
+from hemiface.capture.frame import Frame
+from hemiface.events.event import Event
+from hemiface.grading.estimate import CAVEAT, Grade
+from hemiface.pipeline.preview import Previewer
+from hemiface.reports.rows import FRAME_COLUMNS, frame_row
+from hemiface.tracking.face import Face
+
+KEPT_FLAGS = 50
+RATE_FRAMES = 60  # the frame rate is taken over this many
+
+
+class Publisher:
+    def __init__(self, server: Server, feed: Feed | None, source: str, device: str) -> None:
+        self._server, self._feed = server, feed
+        self.source, self.device = source, device
+        self.analysed = self.skipped = self.measured = self.flag_count = 0
+        self.grade = Grade()
+        self.flags: dict[int, Event] = {}
+        self._open: set[tuple[str, int]] = set()
+        self._previewer = Previewer()
+        self._arrivals_s: deque[float] = deque(maxlen=RATE_FRAMES)
+        self._latencies_s: list[float] = []
+        self._beat_s = 0.0
+
+    def frame(self, frame: Frame, result: Result) -> None:
+        if self._feed:
+            row = frame_row(self.source, frame.seq, frame.t_s, result.measures)
+            fields = dict(zip(FRAME_COLUMNS, row, strict=True))
+            # `seq` counts messages, so that a gap in it is the subscriber's own loss.
+            fields.update(seq=self.analysed, captured_at=frame.captured_at)
+            self._feed.send("indices", fields)
+        self._server.send(messages.SAMPLE, Sample(frame.seq, frame.captured_at, result))
+        self.analysed += 1
+        self.skipped = frame.seq + 1 - self.analysed
+        self.measured += result.measures.status == "ok"
+        self._arrivals_s.append(time.monotonic())
+        self._latencies_s.append(time.time() - frame.captured_at)
+        if result.grade != self.grade:
+            self.grade = result.grade
+            self._send_grade()
+
+    def picture(self, frame: Frame, face: Face | None) -> None:
+        if self._server.wants_pictures() and self._previewer.due(frame):
+            self._server.send_picture(*self._previewer.make(frame, face))
+
+    def event(self, event: Event) -> None:
+        key = (event.kind, event.id)
+        new = key not in self._open
+        (self._open.discard if event.ended else self._open.add)(key)
+        if event.kind == "involuntary":
+            self.flag_count += new
+            self.flags[event.id] = event
+            if len(self.flags) > KEPT_FLAGS:
+                del self.flags[next(iter(self.flags))]
+            self._server.retain(messages.FLAGS, tuple(self.flags.values()))
+        if self._feed:
+            fields = {"source": self.source, **asdict(event), "text": event.describe()}
+            if new:
+                self._feed.send("event", fields)
+            if event.ended:
+                self._feed.send("episode", fields)
+
+    def beat(self, last: bool = False) -> None:
+        """Send the heartbeat if it is due."""
+        now_s = time.monotonic()
+        if now_s - self._beat_s < messages.HEARTBEAT_S and not last:
+            return
+        self._beat_s = now_s
+        arrivals = self._arrivals_s
+        beat = Heartbeat(
+            "starting", self.source, self.device, nan, nan, self.analysed, self.skipped
+        )
+        if last:
+            beat = replace(beat, state="ended")
+        elif arrivals and now_s - arrivals[-1] < messages.STALE_S:
+            span_s = arrivals[-1] - arrivals[0]
+            fps = (len(arrivals) - 1) / span_s if span_s else nan
+            latency_ms = 1000 * median(self._latencies_s or [nan])
+            beat = replace(beat, state="running", fps=fps, latency_ms=latency_ms)
+        elif self.analysed:
+            beat = replace(beat, state="stalled")
+            arrivals.clear()
+        self._latencies_s.clear()
+        self._server.repeat()  # mends whatever a slow viewer missed
+        self._server.retain(messages.HEARTBEAT, beat)
+        if self._feed:
+            self._feed.send("status", {**asdict(beat), "version": messages.VERSION})
+        self._send_grade()
+
+    def _send_grade(self) -> None:
+        if self._feed:
+            self._feed.send("grade", {**asdict(self.grade), "provisional": True, "caveat": CAVEAT})

@@ -1,0 +1,135 @@
+"""Writing the three CSV files, row by row, for their owner's eyes only."""
+
+import csv
+import os
+from collections.abc import Iterable
+from math import isfinite
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TextIO
+
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.measures.values import Measures
+from hemiface.reports import rows
+from hemiface.reports.rows import Cell
+from hemiface.tracking.face import Face
+
+TABLES = {
+    "frames.csv": rows.FRAME_COLUMNS,
+    "points.csv": rows.POINT_COLUMNS,
+    "events.csv": rows.EVENT_COLUMNS,
+}
+
+
+def cell(value: Cell) -> str:
+    """Empty for what was not measured. Text that a spreadsheet would run gets an apostrophe."""
+    if isinstance(value, float):
+        return str(round(float(value), 6)) if isfinite(value) else ""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return "" if value is None else str(value)
+
+
+def open_private(path: Path) -> TextIO:
+    def opener(name: str, flags: int) -> int:
+        return os.open(name, flags, 0o600)
+
+    return open(path, "w", encoding="utf-8", newline="", opener=opener)
+
+
+class Table:
+    def __init__(self, path: Path, columns: Iterable[str] | None) -> None:
+        self.file = open_private(path)
+        self._writer = csv.writer(self.file)
+        if columns:
+            self._writer.writerow(columns)
+
+    def add(self, row: Iterable[Cell]) -> None:
+        self._writer.writerow(map(cell, row))
+
+
+class Tables:
+    """frames.csv, points.csv and events.csv in a folder."""
+
+    def __init__(self, folder: Path, header: bool = True) -> None:
+        self._tables = [
+            Table(folder / name, columns if header else None) for name, columns in TABLES.items()
+        ]
+        self._frames, self._points, self._events = self._tables
+
+    def add_frame(
+        self,
+        source: str,
+        frame: int,
+        t_s: float,
+        face: Face | None,
+        measures: Measures,
+        mirrored: bool = False,
+    ) -> None:
+        self._frames.add(rows.frame_row(source, frame, t_s, measures))
+        self._points.add(rows.point_row(source, frame, face, measures, mirrored))
+
+    def add_events(self, source: str, events: Iterable[Event]) -> None:
+        """One row an episode, in order of onset: those not yet ended are left out."""
+        for event in sorted(events, key=lambda event: event.onset_s):
+            if event.ended:
+                self._events.add(rows.event_row(source, event))
+
+    def append(self, folder: Path) -> None:
+        """Add the rows of tables that were written elsewhere without a header."""
+        for name, table in zip(TABLES, self._tables, strict=True):
+            with (folder / name).open(encoding="utf-8", newline="") as part:
+                table.file.writelines(part)
+
+    def __enter__(self) -> "Tables":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for table in self._tables:
+            table.file.close()
+
+
+class Output:
+    """A folder of results that appear only when they are whole, and replace nothing unasked.
+
+    Write into the folder that `with` gives. `patterns` match the names of earlier results.
+    """
+
+    def __init__(self, folder: Path, patterns: Iterable[str], overwrite: bool) -> None:
+        self._folder, self._patterns, self._overwrite = folder, tuple(patterns), overwrite
+
+    def __enter__(self) -> Path:
+        try:
+            self._earlier()
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._draft = TemporaryDirectory(prefix=".unfinished-", dir=self._folder)
+        except OSError as error:
+            raise self._unwritable(error) from None
+        return Path(self._draft.name)
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        with self._draft as draft:
+            if isinstance(error, OSError):
+                raise self._unwritable(error) from None
+            results = [path for path in Path(draft).iterdir() if path.is_file()]
+            if error is None and results:
+                for path in self._earlier():
+                    path.unlink()
+                for path in results:
+                    path.chmod(0o600)
+                    path.replace(self._folder / path.name)
+
+    def _earlier(self) -> list[Path]:
+        earlier = [path for pattern in self._patterns for path in self._folder.glob(pattern)]
+        if earlier and not self._overwrite:
+            raise HemifaceError(
+                f"{self._folder} already holds {earlier[0].name}: "
+                "choose another folder, or add --overwrite."
+            )
+        return earlier
+
+    def _unwritable(self, error: OSError) -> HemifaceError:
+        return HemifaceError(
+            f"Cannot write to {self._folder} ({error.strerror}): choose another folder."
+        )

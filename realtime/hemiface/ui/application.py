@@ -1,0 +1,69 @@
+"""The process that holds the windows."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import Connection
+from pkgutil import resolve_name
+
+import zmq
+from PySide6.QtCore import Qt, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QOpenGLContext
+from PySide6.QtWidgets import QApplication
+
+from hemiface.bus.address import Address
+from hemiface.bus.client import Client
+from hemiface.errors import HemifaceError
+from hemiface.ui import theme
+
+_NO_WINDOW = (
+    "The window cannot open, so this runs in the terminal: check the display and, on Linux, "
+    "install libxcb-cursor0, libxkbcommon-x11-0, libegl1 and libgl1-mesa-dri."
+)
+
+
+def application(on_fatal: Callable[[], None] | None = None) -> QApplication:
+    """Qt, in our theme. Qt aborts when it cannot reach the display, after calling `on_fatal`."""
+    if isinstance(existing := QApplication.instance(), QApplication):
+        return existing
+    # Importing OpenCV points these at its own copy of Qt 5, and children inherit them.
+    for name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR"):
+        if "cv2" in os.environ.get(name, ""):
+            del os.environ[name]
+    os.environ.setdefault("LP_NUM_THREADS", "0")  # software OpenGL must not crowd out the analysis
+    if on_fatal:
+        qInstallMessageHandler(
+            lambda kind, *_: on_fatal() if kind == QtMsgType.QtFatalMsg else None
+        )
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
+    app = QApplication(["hemiface"])
+    qInstallMessageHandler(None)
+    app.setStyle("Fusion")
+    app.setFont(theme.font())
+    app.setStyleSheet(theme.STYLE)
+    return app
+
+
+def run(pipe: Connection, window: str, addresses: Sequence[Address], *arguments: object) -> None:
+    """Opens `window(client, *arguments)` on each monitor, and says when all are closed."""
+
+    def give_up() -> None:
+        pipe.send(HemifaceError(_NO_WINDOW))
+        os._exit(1)
+
+    app = application(give_up)
+    if not QOpenGLContext().create():
+        give_up()
+    if sys.platform != "win32":
+        os.nice(3)  # measuring comes before drawing
+    clients = [Client(address, pictures=True) for address in addresses]
+    windows = [resolve_name(window)(client, *arguments) for client in clients]
+    for each in windows:
+        each.show()
+    gc.freeze()
+    app.exec()
+    for client in clients:
+        client.close()
+    zmq.Context.instance().term()  # lets the last commands leave
+    pipe.send("closed")

@@ -1,0 +1,56 @@
+"""A House-Brackmann estimate with its six probabilities, or why there is none."""
+
+from PySide6.QtCore import QRectF, Qt
+
+from hemiface.grading.estimate import CAVEAT, Grade
+from hemiface.ui import theme, wording
+from hemiface.ui.controls import CENTRE, Brush, Painted
+from hemiface.vocabulary import ROMAN
+
+NUMERAL_PX = 100
+CAVEAT_PX = 36
+DETAIL_PX = 26
+_TOP = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
+_BOTTOM = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft
+
+
+class GradeChart(Painted[Grade | None]):
+    """None shows no numbers at all."""
+
+    def __init__(self) -> None:
+        super().__init__(None)
+        self.setMinimumSize(300, 170)
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        caveat = QRectF(0, height - CAVEAT_PX, width, CAVEAT_PX)
+        lines = CAVEAT.replace(". ", ".\n") if width < 400 else CAVEAT
+        brush.text(caveat, lines, theme.SMALL_PX, theme.MUTED, _BOTTOM, wrap=True)
+        grade, height = self.value, height - CAVEAT_PX
+        if grade is None or grade.house_brackmann is None or grade.probabilities is None:
+            title = (
+                "Not measuring" if grade is None else "No grade yet" if grade.needs else "No grade"
+            )
+            brush.text(QRectF(0, 4, width, 40), title, 26, theme.MUTED, bold=True)
+            if grade:
+                detail = wording.grade_detail(grade)
+                size_px = 18 if len(detail) < 90 else 14
+                brush.text(
+                    QRectF(0, 48, width, height - 48), detail, size_px, align=_TOP, wrap=True
+                )
+            return
+        height -= DETAIL_PX
+        brush.text(QRectF(0, height, width, DETAIL_PX), wording.grade_detail(grade), 17, bold=True)
+        numeral = ROMAN[grade.house_brackmann - 1]
+        brush.text(
+            QRectF(0, 0, NUMERAL_PX, height), numeral, theme.HUGE_PX, theme.ACCENT, bold=True
+        )
+        step, base = (width - NUMERAL_PX) / len(ROMAN), height - 22
+        for number, (name, chance) in enumerate(zip(ROMAN, grade.probabilities, strict=True)):
+            chosen = name == numeral
+            x, tall = NUMERAL_PX + number * step, max(2.0, chance * (base - 18))
+            ink = theme.TEXT if chosen else theme.MUTED
+            bar = QRectF(x + 4, base - tall, step - 8, tall)
+            brush.block(bar, theme.ACCENT if chosen else theme.LINE, 3)
+            above = QRectF(x - 6, base - tall - 18, step + 12, 18)
+            brush.text(above, f"{chance:.0%}", theme.SMALL_PX, ink, CENTRE)
+            brush.text(QRectF(x, base, step, 22), name, 15, ink, CENTRE, chosen)

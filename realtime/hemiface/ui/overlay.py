@@ -1,0 +1,82 @@
+"""The regions' outlines and the letters L and R, as shapes to draw over a face."""
+
+from collections.abc import Collection
+from functools import cache
+from math import nan
+
+import numpy as np
+
+from hemiface.tracking.face import Sight
+from hemiface.tracking.landmarks import OUTLINES, row
+from hemiface.ui import theme
+from hemiface.ui.canvas import Triangles, area, stroke
+from hemiface.vocabulary import REGIONS, SIDES, Region, Side
+
+_BREAK = np.full((1, 2), nan)
+_TURN = np.linspace(0, 2 * np.pi, 33)
+_CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+# Strokes, since text in VisPy is dear. They span -1 to 1 downward.
+_LETTERS = {
+    "left": np.array([(-0.45, -1), (-0.45, 0.95), (0.7, 0.95)]),
+    "right": np.vstack(
+        [
+            [(-0.6, 1), (-0.6, -0.95)],
+            _CIRCLE[np.r_[24:32:2, 0:9:2]] * 0.53 + (0.1, -0.42),
+            [(-0.6, 0.11), (nan, nan), (0.05, 0.11), (0.7, 1)],
+        ]
+    ),
+}
+BADGE_PX = 23
+
+
+@cache
+def _spline(count: int) -> np.ndarray:
+    """Turns `count` points into a Catmull-Rom curve through them."""
+    knots = np.eye(count)[np.clip(np.arange(-1, count + 1), 0, count - 1)]
+    t = np.arange(3)[:, None] / 3
+    basis = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
+    weights = t ** np.arange(4) @ basis
+    return np.vstack([*(weights @ knots[i : i + 4] for i in range(count - 1)), knots[-1]])
+
+
+def _outline(points: np.ndarray, region: Region, side: int) -> np.ndarray:
+    path = points[OUTLINES[region][side]]
+    # Eye and mouth have a corner half way round, which must stay sharp.
+    middle = len(path) // 2
+    pieces = [path] if region == "brow" else [path[: middle + 1], path[middle:]]
+    return np.vstack([*(_spline(len(piece)) @ piece for piece in pieces), _BREAK])
+
+
+def overlay(
+    points: np.ndarray,
+    sight: Sight,
+    lit: Collection[tuple[Side | None, Region | None]],
+    bounds: tuple[np.ndarray, np.ndarray],
+) -> list[Triangles]:
+    """`points` are in the widget's pixels. The letters stay within the corners `bounds`."""
+    shapes = []
+    ears = points[[row("temple", side) for side in SIDES]]
+    across = ears[0] - ears[1]
+    breadth = float(np.hypot(*across)) or 1.0
+    for s, side in enumerate(SIDES):
+        plain = [_BREAK]
+        for region, status in zip(REGIONS, sight[s], strict=True):
+            if status != "ok":
+                continue
+            outline = _outline(points, region, s)
+            if (side, region) in lit:
+                centre = (np.nanmin(outline, axis=0) + np.nanmax(outline, axis=0)) / 2
+                axes = np.array([across, across[::-1] * (-1, 1)]) * [[0.17], [0.12]]
+                halo = centre + _CIRCLE @ axes
+                shapes += [area(halo, theme.FLAG, 0.3), stroke(halo, 3, theme.FLAG)]
+                shapes.append(stroke(outline, 2.5, theme.FLAG))
+            else:
+                plain.append(outline)
+        shapes.append(stroke(np.vstack(plain), 2, theme.SIDE[side]))
+        # Beside the head, wherever that lies: a patient on their side has L above or below.
+        centre = ears[s] + across * (1, -1)[s] * (0.18 + BADGE_PX / breadth)
+        centre = np.clip(centre, bounds[0] + BADGE_PX + 4, bounds[1] - BADGE_PX - 4)
+        disc = centre + _CIRCLE * BADGE_PX
+        shapes += [area(disc, theme.BACKGROUND, 0.85), stroke(disc, 2, theme.SIDE[side])]
+        shapes.append(stroke(centre + _LETTERS[side] * 11, 3.5, theme.SIDE[side]))
+    return shapes

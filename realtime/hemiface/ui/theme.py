@@ -1,0 +1,54 @@
+"""The one look of every screen.
+
+Sides differ in lightness as well as hue, and are always lettered; amber is kept for flags; nothing
+depends on telling red from green.
+"""
+
+from PySide6.QtGui import QColor, QFont
+
+from hemiface.vocabulary import Side
+
+BACKGROUND = "#10151c"
+CARD = "#1a222c"
+RAISED = "#283341"
+LINE = "#364354"
+TEXT = "#eef2f6"
+MUTED = "#9fadbd"
+ACCENT = "#8fd3c7"
+FLAG = "#ffb531"
+BLIND = "#cbd5e1"  # behind the news that nothing is being measured
+SIDE: dict[Side, str] = {"left": "#4aa8f0", "right": "#efe6d8"}
+
+SMALL_PX, BODY_PX, LARGE_PX, HEADLINE_PX, HUGE_PX = 13, 16, 22, 32, 60
+TOUCH_PX = 48  # the least height of anything that a finger presses
+GAP_PX = 10
+
+STYLE = f"""
+QWidget {{ color: {TEXT}; }}
+QWidget#screen, QDialog {{ background: {BACKGROUND}; }}
+QFrame#card {{ background: {CARD}; border-radius: 10px; }}
+QPushButton {{
+    background: {RAISED}; border: 2px solid {RAISED}; border-radius: 10px;
+    padding: 0 20px; min-height: {TOUCH_PX}px; font-size: {BODY_PX}px; font-weight: 600;
+}}
+QPushButton:hover {{ background: {LINE}; }}
+QPushButton:focus {{ border-color: {MUTED}; outline: none; }}
+QPushButton:pressed, QPushButton:checked, QPushButton[primary="true"] {{
+    background: {ACCENT}; color: {BACKGROUND};
+}}
+QPushButton:disabled {{ background: {CARD}; color: {MUTED}; }}
+QToolTip {{ background: {RAISED}; color: {TEXT}; border: none; padding: 6px; }}
+"""
+
+
+def font(size_px: int = BODY_PX, bold: bool = False) -> QFont:
+    chosen = QFont()
+    chosen.setFamilies(["Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", chosen.family()])
+    chosen.setPixelSize(size_px)
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return chosen
+
+
+def rgba(colour: str, alpha: float = 1.0) -> tuple[float, float, float, float]:
+    value = QColor(colour)
+    return value.redF(), value.greenF(), value.blueF(), alpha
