@@ -35,7 +35,6 @@ class Analyzer:
         self._model = model or default_model()
         self._ids = count(1)
         self._movements = MovementDetector(self._ids)
-        self._involuntary = InvoluntaryDetector(self._ids)
         self._face_s: float | None = None
         self._forget()
 
@@ -105,6 +104,7 @@ class Analyzer:
             trigger=shown,
             affected=self._affected,
             affected_given=self.settings.affected is not None,
+            blinking=self._blinks.under_way,
             noise_mm=self._rest.noise_mm,
             pose=measures.pose,
             rest_pose=rest.pose,
@@ -113,16 +113,18 @@ class Analyzer:
 
     def _note_absence(self, face: Face | None, t_s: float) -> list[Event]:
         absent_s = 0.0 if self._face_s is None else t_s - self._face_s
+        events = list(self.finish()) if absent_s > _LONGEST_HOLE_S else []
         if absent_s > FORGET_AFTER_S:
             self._forget()
             self._face_s = None
         if face is not None:
             self._face_s = t_s
-        return list(self.finish()) if absent_s > _LONGEST_HOLE_S else []
+        return events
 
     def _forget(self) -> None:
         self._gauge = Gauge(self.settings.eye_distance_mm)
         self._rest = RestLearner()
         self._blinks = BlinkDetector(self._ids)
         self._speech = SpeechDetector()
+        self._involuntary = InvoluntaryDetector(self._ids)
         self._grader = LiveGrader(self._model, self.settings.affected)

@@ -61,6 +61,12 @@ class BlinkDetector:
         self._dip: _Dip | None = None
         self._eyes = (_Eye(), _Eye())
 
+    @property
+    def under_way(self) -> bool:
+        """Whether both lids have just fallen, in what may yet prove to be a blink."""
+        dip = self._dip
+        return dip is not None and all(map(_blinked, dip.open_mm, dip.lowest_mm))
+
     def step(self, fissure_mm: Pair, t_s: float) -> list[Event]:
         elapsed_s = min(t_s - self._recent[-1][0], _LONGEST_S) if self._recent else 0.0
         while len(self._recent) > 1 and t_s - self._recent[0][0] > _CLOSING_S:

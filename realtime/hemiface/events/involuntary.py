@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import hypot, isnan
+from math import hypot, inf, isnan
 
 from numpy.typing import NDArray
 
 from hemiface.events import patterns
 from hemiface.events.event import Event
 from hemiface.events.movements import family
-from hemiface.events.recognise import closed_share
+from hemiface.events.recognise import CLOSURES
 from hemiface.measures.motion import Motion
 from hemiface.measures.values import HeadPose
 from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side
@@ -20,12 +20,15 @@ LEAST_MM: dict[Region, float] = {"brow": 1.5, "eye": 1.0, "mouth": 1.4}
 _NOISE_FACTOR = 4.0
 _MM_PER_DEGREE = 0.08  # of turning away from the pose at rest, which shifts the points a little
 _HOLD_S = 0.3  # longer than a blink
+_EXPLAINED_S = 0.18  # less, since a trigger is recognised after the movement that it sets off
 _RELEASE_S = 0.25
+_SMOOTH_S = 0.12  # so that one noisy frame is not a flag's size
 _RELEASE_SHARE = 0.6  # a raised flag holds down to this share of its threshold
 
 # With no trigger to go by, more is asked, and of the eye alone: spasm starts there.
 _SPASM_FACTOR = 1.7
 _SPASM_OTHER_EYE_SHARE = 0.3
+_SPASM_HOLD_S = 0.38  # beside a paralysed eye, a slow blink is one-sided too
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,7 @@ class Context:
     trigger: Movement | None
     affected: Side | None
     affected_given: bool
+    blinking: bool
     noise_mm: NDArray  # (side, region)
     pose: HeadPose
     rest_pose: HeadPose
@@ -42,19 +46,27 @@ class Context:
 
 @dataclass
 class _Run:
-    trigger: Movement | None
     onset_s: float
     last_s: float
+    trigger: Movement | None = None
+    explained_s: float = inf  # since when it has passed the threshold of this trigger
     size_mm: float = 0.0
     peak_s: float = 0.0
     smooth_mm: float = 0.0
     id: int | None = None  # given once it has been held long enough
+
+    def extend(self, size_mm: float, t_s: float) -> None:
+        self.smooth_mm += (size_mm - self.smooth_mm) * min((t_s - self.last_s) / _SMOOTH_S, 1.0)
+        self.last_s = t_s
+        if self.smooth_mm > self.size_mm:
+            self.size_mm, self.peak_s = self.smooth_mm, t_s
 
 
 class InvoluntaryDetector:
     def __init__(self, ids: Iterator[int]) -> None:
         self._ids = ids
         self._runs: dict[tuple[Side, Region], _Run] = {}
+        self._synkinetic: set[Side] = set()
 
     @property
     def flags(self) -> tuple[Event, ...]:
@@ -76,34 +88,52 @@ class InvoluntaryDetector:
         self, side: Side, region: Region, motion: Motion, context: Context, t_s: float
     ) -> Event | None:
         run = self._runs.get((side, region))
-        raised = run is not None and run.id is not None
         shown = patterns.showing(motion, side, region)
-        if raised:
-            # A flag lasts as long as its movement, which outlasts the trigger's recognition.
-            present = shown.excess_mm >= _RELEASE_SHARE * _floor_mm(region, context)
-        else:
-            present = shown.excess_mm >= _threshold_mm(side, region, shown, motion, context)
-            if run and present and not _same_cause(run.trigger, context.trigger):
-                # The trigger may be recognised just after the movement that it sets off.
-                run = run if run.trigger is None else None
+        if run and run.id is not None:
+            return self._follow(run, side, region, shown, context, t_s)
 
-        if not present:
-            if run and (not raised or t_s - run.last_s >= _RELEASE_S):
-                del self._runs[side, region]
-                return _event(side, region, run, True) if raised else None
+        if run and context.blinking and _blink_hides(run, region):
             return None
-
+        moving = shown.excess_mm >= LEAST_MM[region] and context.trigger != "sentence"
+        if not moving or (context.blinking and region == "eye"):
+            self._runs.pop((side, region), None)
+            return None
         if run is None:
-            run = self._runs[side, region] = _Run(None, t_s, t_s, smooth_mm=shown.size_mm)
-        if not raised:
-            run.trigger = context.trigger
-        run.smooth_mm += (shown.size_mm - run.smooth_mm) * min((t_s - run.last_s) / 0.1, 1.0)
-        run.last_s = t_s
-        if run.smooth_mm > run.size_mm and (not raised or not _both_lids_down(motion, region)):
-            run.size_mm, run.peak_s = run.smooth_mm, t_s
-        if not raised and t_s - run.onset_s >= _HOLD_S - 1e-6:
-            run.id = next(self._ids)
-            return _event(side, region, run, False)
+            run = self._runs[side, region] = _Run(t_s, t_s, smooth_mm=shown.size_mm)
+        run.extend(shown.size_mm, t_s)
+
+        familiar = context.affected == side or side in self._synkinetic
+        if not shown.excess_mm >= _threshold_mm(side, region, shown, motion, context, familiar):
+            run.explained_s = inf
+            return None
+        if run.explained_s == inf or not _same_cause(run.trigger, context.trigger):
+            run.explained_s = t_s
+        run.trigger = context.trigger
+        hold_s, explained_s = (_HOLD_S, _EXPLAINED_S) if run.trigger else (_SPASM_HOLD_S,) * 2
+        if t_s - run.onset_s < hold_s - 1e-6 or t_s - run.explained_s < explained_s - 1e-6:
+            return None
+        run.id = next(self._ids)
+        if run.trigger:
+            self._synkinetic.add(side)
+        return _event(side, region, run, ended=False)
+
+    def _follow(
+        self,
+        run: _Run,
+        side: Side,
+        region: Region,
+        shown: patterns.Showing,
+        context: Context,
+        t_s: float,
+    ) -> Event | None:
+        """A flag lasts as long as its movement, which outlasts the trigger's recognition."""
+        if context.blinking and region == "eye":
+            return None
+        if shown.excess_mm >= _RELEASE_SHARE * _floor_mm(region, context):
+            run.extend(shown.size_mm, t_s)
+        elif t_s - run.last_s >= _RELEASE_S:
+            del self._runs[side, region]
+            return _event(side, region, run, ended=True)
         return None
 
 
@@ -111,9 +141,10 @@ def _same_cause(one: Movement | None, another: Movement | None) -> bool:
     return (one and family(one)) == (another and family(another))
 
 
-def _both_lids_down(motion: Motion, region: Region) -> bool:
-    """A blink during a flag is not its size."""
-    return region == "eye" and min(closed_share(motion)) > 0.5
+def _blink_hides(run: _Run, region: Region) -> bool:
+    """A blink hides the eye, and masks any other trigger as a closure. It ends neither."""
+    masked = run.trigger is not None and run.trigger not in CLOSURES
+    return run.last_s > run.onset_s and (masked or region == "eye")
 
 
 def _floor_mm(region: Region, context: Context) -> float:
@@ -126,21 +157,23 @@ def _floor_mm(region: Region, context: Context) -> float:
 
 
 def _threshold_mm(
-    side: Side, region: Region, shown: patterns.Showing, motion: Motion, context: Context
+    side: Side, region: Region, shown: patterns.Showing, motion: Motion, context: Context, familiar: bool
 ) -> float:
-    """The excess that raises a flag here and now; infinite where none may be raised."""
-    never = float("inf")
+    """The excess that raises a flag here and now; infinite where none may be raised.
+
+    A `familiar` side has already shown itself weak or synkinetic.
+    """
     trigger = context.trigger
-    if not shown.excess_mm >= LEAST_MM[region] or context.affected not in (None, side):
-        return never
+    if context.affected not in (None, side):
+        return inf
     floor = _floor_mm(region, context)
     opposite_mm = shown.size_mm - shown.excess_mm
 
     if trigger is None:
         alone = opposite_mm < _SPASM_OTHER_EYE_SHARE * shown.size_mm
-        return _SPASM_FACTOR * floor if region == "eye" and alone else never
+        return _SPASM_FACTOR * floor if region == "eye" and alone else inf
     if region not in patterns.watched(trigger):
-        return never
+        return inf
 
     lead = patterns.lead_share(motion, trigger, side)
     if context.affected_given:
@@ -148,9 +181,9 @@ def _threshold_mm(
     # A side that makes the movement better than the other is the healthy one. A pucker does not
     # tell, since it pulls the whole mouth across.
     if trigger != "pucker" and (isnan(lead) or lead > 0.15):
-        return never
-    if context.affected is None and patterns.natural(trigger, region) and lead > -0.15:
-        return floor + 0.6 * opposite_mm
+        return inf
+    if patterns.natural(trigger, region) and not familiar and lead > -0.15:
+        return floor + max(0.5, 0.35 * opposite_mm)
     return floor + 0.15 * opposite_mm
 
 

@@ -76,13 +76,13 @@ def _shut_unwillingly(
 ) -> bool:
     """One eye is shut: by synkinesis or spasm, or because only that eye can shut?"""
     shut, open_ = (0, 1) if left_shut else (1, 0)
-    if isnan(motion.fissure_mm[open_]):
+    other_closed = closed_share(motion)[open_]
+    if not other_closed < 0.5 or affected == SIDES[open_]:
         return False
-    if moved is not None:
-        effort = effort_mm(moved, motion)
-        if moved == "pucker" or effort[open_] > 0.8 * effort[shut]:
-            return True
-    return affected == SIDES[shut] and closed_share(motion)[open_] < 0.25
+    if moved is None:
+        return affected == SIDES[shut] and other_closed < 0.25
+    effort = effort_mm(moved, motion)
+    return moved == "pucker" or 0.2 * effort[open_] < effort[shut] < 1.25 * effort[open_]
 
 
 def _brow_or_mouth(motion: Motion) -> Movement | None:
@@ -95,7 +95,7 @@ def _brow_or_mouth(motion: Motion) -> Movement | None:
     if not _spasm_like(motion):
         sizes["smile_closed"] = smile
     # One corner coming in while the other goes out is a weak corner being dragged.
-    if min(inward) > -1.0 and not motion.jaw_mm > 6:
+    if min(inward) > 0.5 and not motion.jaw_mm > 6:
         sizes["pucker"] = sum(inward) / 2
     if not sizes.get("pucker", 0) >= _LEAST_MM["pucker"]:
         if lip_up > 0.9 * smile:

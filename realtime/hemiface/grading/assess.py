@@ -16,7 +16,9 @@ CENTRAL_ADVICE = (
     "The mouth is clearly weak under a normal brow and eye. A central cause is not excluded: "
     "a new weakness needs emergency assessment."
 )
+# As a share of the other side, and in mm: healthy smiles differ by up to 4 mm.
 _CLEARLY_WEAK_SHORTFALL = 0.5
+_CLEARLY_WEAK_MM = 4.5
 
 
 def assess(performance: Performance, model: Model, affected: Side | None = None) -> Grade:
@@ -46,4 +48,6 @@ def _central(performance: Performance) -> bool:
     """The forehead and lids are served from both sides of the brain, and the mouth from one."""
     mouth = performance.shortfall("mouth")
     upper_spared = all(performance.weakness(region) * mouth <= 0 for region in ("brow", "eye"))
-    return abs(mouth) >= _CLEARLY_WEAK_SHORTFALL and upper_spared
+    left, right = performance.travel_mm("mouth")
+    clear = abs(mouth) >= _CLEARLY_WEAK_SHORTFALL and abs(left - right) >= _CLEARLY_WEAK_MM
+    return clear and upper_spared

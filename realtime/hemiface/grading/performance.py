@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import isnan, nan
+from statistics import fmean
 
 from hemiface.events import patterns
 from hemiface.events.recognise import CLOSURES, SMILES, Pair, closed_share, effort_mm, larger
@@ -51,9 +52,12 @@ class Performance:
         return [m for m in TESTS[region] if self.seen(m) and _enough(region, m, self.peaks[m])]
 
     def travel_mm(self, region: Region) -> Pair:
-        """Each side's movement in the region's first test that was performed."""
-        performed = self.performed(region)
-        return effort_mm(performed[0], self.peaks[performed[0]]) if performed else (nan, nan)
+        """Each side's movement: in the gentlest closure, or averaged over the smiles."""
+        performed = self.performed(region)[: 1 if region == "eye" else None]
+        if not performed:
+            return nan, nan
+        left, right = zip(*(effort_mm(m, self.peaks[m]) for m in performed), strict=True)
+        return fmean(left), fmean(right)
 
     def shortfall(self, region: Region) -> float:
         """The share of the other side's movement that the left lacks; negative for the right."""
