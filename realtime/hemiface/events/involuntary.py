@@ -157,7 +157,12 @@ def _floor_mm(region: Region, context: Context) -> float:
 
 
 def _threshold_mm(
-    side: Side, region: Region, shown: patterns.Showing, motion: Motion, context: Context, familiar: bool
+    side: Side,
+    region: Region,
+    shown: patterns.Showing,
+    motion: Motion,
+    context: Context,
+    familiar: bool,
 ) -> float:
     """The excess that raises a flag here and now; infinite where none may be raised.
 
@@ -182,9 +187,11 @@ def _threshold_mm(
     # tell, since it pulls the whole mouth across.
     if trigger != "pucker" and (isnan(lead) or lead > 0.15):
         return inf
-    if patterns.natural(trigger, region) and not familiar and lead > -0.15:
-        return floor + max(0.5, 0.35 * opposite_mm)
-    return floor + 0.15 * opposite_mm
+    if familiar or lead < -0.15:
+        return floor + 0.15 * opposite_mm
+    # Nothing yet says that this face is palsied, and healthy ones join in unevenly.
+    margin_mm = 0.5 if patterns.natural(trigger, region) else 0.2
+    return floor + max(margin_mm, (0.35 if region == "eye" else 0.6) * opposite_mm)
 
 
 def _event(side: Side, region: Region, run: _Run, ended: bool) -> Event:

@@ -56,7 +56,8 @@ def contraction_mm(excursion: Excursion, region: Region) -> float:
 
 def showing(motion: Motion, side: Side, region: Region) -> Showing:
     own = contraction_mm(motion.side(side), region)
-    opposite = contraction_mm(motion.side(other(side)), region)
+    twin = motion.side(other(side))
+    opposite = twin.corner_up_mm if region == "mouth" else twin.region(region)
     if region == "eye" and opposite > 0:
         # A wide, slack eye has further to go when both lids follow the gaze down.
         index = SIDES.index(side)
