@@ -1,0 +1,70 @@
+"""Plays a mixer through the computer's speaker, or says plainly that it cannot."""
+
+import sys
+from typing import Any, Self
+
+import numpy as np
+
+from hemiface.sound.chimes import RATE_HZ, Chime
+from hemiface.sound.mixer import Mixer
+
+# 10 ms. The callback needs Python's lock, which a busy thread gives up only every 5 ms.
+BLOCK_SAMPLES = 480
+
+NO_DEVICE = "No audio device was found, so there is no sound; connect a speaker and start again."
+NO_LIBRARY = "No audio device can be used, so there is no sound; install " + (
+    "the package libportaudio2." if sys.platform == "linux" else "PortAudio."
+)
+STOPPED = "The audio device has stopped, so there is no sound; reconnect it and start again."
+
+
+class Speaker(Mixer):
+    """A mixer that is heard while it is open. Without a device, every call is harmless."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._stream: Any = None
+        self._problem: str | None = None
+
+    @property
+    def problem(self) -> str | None:
+        """Why nothing can be heard, in one sentence. A device can also go away while in use."""
+        if self._stream is not None and not self._stream.active:
+            return STOPPED
+        return self._problem
+
+    def chime(self, chime: Chime) -> None:
+        # With no device to drain it, the queue would only grow.
+        if self.problem is None:
+            super().chime(chime)
+
+    def __enter__(self) -> Self:
+        try:
+            import sounddevice  # Loads PortAudio, which Linux does not always have.
+        except OSError:
+            self._problem = NO_LIBRARY
+            return self
+        try:
+            # PortAudio sends a single channel to both sides of a stereo device.
+            stream = sounddevice.OutputStream(
+                samplerate=RATE_HZ,
+                blocksize=BLOCK_SAMPLES,
+                channels=1,
+                dtype="float32",
+                latency="low",
+                callback=self._fill,
+            )
+            stream.start()
+        except sounddevice.PortAudioError:
+            self._problem = NO_DEVICE
+        else:
+            self._stream = stream
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        stream, self._stream = self._stream, None
+        if stream is not None:
+            stream.close()
+
+    def _fill(self, block: np.ndarray, count: int, *_: object) -> None:
+        block[:, 0] = self.render(count)
