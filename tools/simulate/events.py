@@ -28,7 +28,7 @@ def _course_mm(patient: Patient, act: Act, side: Side, region: Region) -> tuple[
         [controls_at(patient, acts, t_s).side(side).fissure_mm for t_s in times_s]
         for acts in (quiet, [act])
     ]
-    return times_s, np.subtract(*gaps_mm)
+    return times_s, np.subtract(gaps_mm[0], gaps_mm[1])
 
 
 def _episodes(patient: Patient, script: Script, act: Act) -> Iterator[Event]:

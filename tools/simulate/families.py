@@ -36,10 +36,15 @@ FAMILIES: dict[Split, tuple[str, ...]] = {
     "test": ("Asian_F", "Black_F", "MENA_M", "NHPI_M"),
 }
 
+# A fringe hides both brows of these. They are never drawn at random; name one to test that case.
+FRINGED = ("Asian_M_2",)
+
 
 def family(head: str) -> str:
     return head.removeprefix("X_").rsplit("_", 1)[0]
 
 
 def heads(split: Split) -> tuple[str, ...]:
-    return tuple(head for head in SKIN_TONE if family(head) in FAMILIES[split])
+    return tuple(
+        head for head in SKIN_TONE if family(head) in FAMILIES[split] and head not in FRINGED
+    )

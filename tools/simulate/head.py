@@ -14,14 +14,14 @@ from hemiface.tracking.landmarks import row, rows
 from hemiface.vocabulary import SIDES
 from tools.paths import cache_dir
 from tools.simulate.controls import Controls
-from tools.simulate.mesh import EYEBALLS, TEETH, group_mean, normals, read_mesh, simplify
+from tools.simulate.mesh import EYEBALLS, SKIN, WIG, group_mean, normals, read_mesh, simplify
 from tools.simulate.shapes import shapes
 from tools.simulate.survey import LID_COLUMNS, SIGNS, openings, survey
 
 IRIS_MM = 11.77  # the population's mean. The published heads' are about 13.4 mm, so we redraw them.
 _IRIS_UV, _IRIS_WIDTH_UV = np.array([1044, 118]) / 2048, 65 / 2048
 _EYE_RADIUS_MM = 10.5  # from the eye's pivot to the iris
-_SEAL_MM = 0.4  # shut lids overlap by this much, so that no pixel of the eye shows between them
+_SEAL_MM = 0.7  # shut lids overlap by this much, so that no pixel of the eye shows between them
 
 _UPPER, _LOWER = (rows(*(f"lid_{lid}{c}" for c in LID_COLUMNS)) for lid in ("upper", "lower"))
 _IRIS = rows("iris", "iris_outer", "iris_inner")
@@ -32,12 +32,13 @@ class Head:
     """In millimetres from midway between the eyes: x to the patient's left, y up, z forward."""
 
     vertices: NDArray  # position, normal and texture coordinate; those that move come first
-    triangles: NDArray  # the teeth come last
-    without_teeth: NDArray  # how many triangles precede them
+    triangles: NDArray  # the nearest first, so that few pixels are drawn twice
+    facial: NDArray  # how many of them, from the first, are the face's
     shape_names: NDArray
     shapes: NDArray  # (shape, moving vertex, 8)
     points: NDArray
     point_shapes: NDArray
+    skin: NDArray  # true for its vertices
     eyeballs: NDArray  # (side, vertex)
 
     def _weights(self, controls: Controls, seal_mm: float) -> NDArray:
@@ -89,7 +90,7 @@ class Head:
 
 def _prepare(name: str) -> tuple[Head, NDArray]:
     mesh = read_mesh(name)
-    eyes = openings(mesh, mesh.vertices)
+    eyes = openings(mesh)
     points, corners, weights = survey(mesh, eyes)
 
     def at_points(shape: NDArray) -> NDArray:
@@ -107,8 +108,9 @@ def _prepare(name: str) -> tuple[Head, NDArray]:
         points[iris] = mesh.vertices[ball, 0].mean(), 0, mesh.vertices[ball, 2].max()
 
     place, triangles = simplify(mesh)
-    teeth = np.isin(mesh.part[triangles[:, 0]], TEETH)
-    triangles = triangles[np.argsort(teeth, kind="stable")]
+    _, y, z = mesh.vertices[triangles[:, 0]].T
+    facial = (z > -60) & (y > -135) & (y < 65) & (mesh.part[triangles[:, 0]] != WIG)
+    triangles = triangles[np.lexsort([z // -25, ~facial])]
     rest = group_mean(mesh.vertices, place)
     facing = normals(rest, triangles, place)
 
@@ -127,11 +129,12 @@ def _prepare(name: str) -> tuple[Head, NDArray]:
     head = Head(
         vertices=np.column_stack([rest - origin, facing, mesh.uv])[used].astype(np.float32),
         triangles=renumber[triangles],
-        without_teeth=np.array((~teeth).sum()),
+        facial=np.array(facial.sum()),
         shape_names=np.array(list(moves)),
         shapes=np.ascontiguousarray(full[:, used[: (~still).sum()]]),
         points=points - origin,
         point_shapes=point_shapes,
+        skin=mesh.part[used] == SKIN,
         eyeballs=renumber[np.array(balls)],
     )
     return head, mesh.texture

@@ -43,8 +43,8 @@ def read_mesh(name: str) -> Mesh:
         texture[1024:1792, 768:1536] = cv2.resize(wig[0], (768, 768), interpolation=cv2.INTER_AREA)
         uv[part == WIG] = (uv[part == WIG].clip(0.005, 0.995) * 768 + (768, 1024)) / 2048
     morphs = dict(zip(data["morph_names"], data["morphs"].astype(np.float32), strict=True))
-    # As published the lids stand 4 mm proud of the eye, twice a person's, and hide it in a nod.
-    data["vertices"][np.isin(part, EYEBALLS), 2] += 1.0
+    # As published the lids stand further proud of the eye than a person's, and hide it in a nod.
+    data["vertices"][np.isin(part, EYEBALLS), 2] += 0.6
     return Mesh(data["vertices"], data["triangles"].astype(np.int32), uv, part, texture, morphs)
 
 
@@ -93,10 +93,11 @@ def simplify(mesh: Mesh) -> tuple[NDArray, NDArray]:
     x, y, z = mesh.vertices.T
     teeth = np.isin(mesh.part, TEETH)
     face = (z > -45) & (y > -135) & (y < 75) & (mesh.part != WIG)
+    collar = (z > -110) & (y < -110) & (np.abs(x) < 85)
     cell_mm = np.select(
-        [teeth & (z > -8), teeth, face, mesh.part == WIG, (y < -175) | (z < -130)],
-        [2.5, 9.0, 0.01, 8.0, 16.0],
-        8.0,
+        [teeth & (z > -8), teeth, face, mesh.part == WIG, collar, (y < -175) | (z < -130)],
+        [1.8, 7.0, 0.01, 5.0, 2.0, 14.0],
+        6.0,
     )
     place = groups(np.column_stack([mesh.vertices / cell_mm[:, None], mesh.part, cell_mm]))
     # Vertices on either side of a texture seam move together but stay apart.

@@ -33,6 +33,7 @@ def _wave(t_s: float, *rates_hz: float) -> float:
 
 
 def _asked(act: Act, t_s: float) -> dict[str, float]:
+    since_s = t_s - act.start_s
     match act:
         case Move(movement="sentence"):
             shape = _wave(t_s, 1.3, 2.3)
@@ -45,7 +46,7 @@ def _asked(act: Act, t_s: float) -> dict[str, float]:
             return {name: act.effort * share for name, share in asked.items()}
         case Move():
             return {name: act.effort * share for name, share in _RECIPES[act.movement].items()}
-        case Eat() if (since_s := t_s - act.start_s) < 1.2:
+        case Eat() if since_s < 1.2:
             return {"jaw": 17 * sin(since_s / 2.4 * tau) ** 2}
         case Eat():
             chew = sin((since_s - 1.2) * 0.7 * tau) ** 2

@@ -53,7 +53,10 @@ def paint(
         top = points[row("nose_bridge")] + (0, -5, 3)
         edge = np.array([(62, -30, -20), (60, -75, -30), (36, chin[1] + 4, -5)])
         edge = np.vstack([edge, edge * (-1, 1, 1)])
-        fill(np.vstack([edge, top, tip, mouth + (0, 0, 12), chin - (0, 8, 0)]), (222, 196, 150))
+        fill(
+            np.vstack([edge, top, tip, np.add(mouth, (0, 0, 12)), chin - (0, 8, 0)]),
+            (222, 196, 150),
+        )
         for y in (-48, -66, -84):
             line(
                 np.array([(-52, y + 3, -10), (0, y, tip[2]), (52, y + 3, -10)]), (196, 168, 124), 2
@@ -66,7 +69,7 @@ def paint(
         line(_oval(eye, 40, 26, 0.8), (190, 202, 212), 1)
     elif occluder.kind == "hand":
         flip = np.array([1 if occluder.side == "left" else -1, 1, 1])
-        front = mouth + (0, 0, 14)
+        front = np.add(mouth, (0, 0, 14))
         line(front + np.array([(72, -20, -8), (120, -170, 0)]) * flip, skin * 0.9, 58)
         for y, reach in ((14, -42), (-2, -52), (-18, -48), (-33, -32)):
             finger = front + np.array([(55, y - 3, -6), (5, y, 0), (reach, y, -4)]) * flip
@@ -77,5 +80,9 @@ def paint(
         lenses = [points[row("iris", side)] + (0, -4, 16) for side in SIDES]
         for lens, ear, sign in zip(lenses, ears, (1, -1), strict=True):
             line(_oval(lens, 50, 33, 0.6), (35, 32, 40), 2.2)
-            line(np.array([lens + (sign * 25, 7, 0), ear + (0, 14, 0)]), (35, 32, 40), 2.2)
+            line(
+                np.array([np.add(lens, (sign * 25, 7, 0)), np.add(ear, (0, 14, 0))]),
+                (35, 32, 40),
+                2.2,
+            )
         line(np.array([lenses[0] + (-25, 6, 0), lenses[1] + (25, 6, 0)]), (35, 32, 40), 2.2)

@@ -1,6 +1,6 @@
 """Who is simulated: their face, what is wrong with it, and the grade that this amounts to."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -26,7 +26,7 @@ class Function:
     lower_lip: float = 1.0
 
     def __mul__(self, other: "Function") -> "Function":
-        return Function(*(a * b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return Function(*(getattr(self, name) * getattr(other, name) for name in self.__slots__))
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +146,7 @@ def _draw_traits(rng: np.random.Generator) -> Traits:
         smile_narrowing=normal(0.22, 0.11),
         passive_closure=rng.uniform(0.3, 0.55),
         lesser_side="left" if rng.random() < 0.5 else "right",
-        lesser=Function(*(1 - abs(normal(0, s)) for s in (0.1, 0.03, 0.07, 0.07, 0.1))),
+        lesser=Function(*(1 - abs(normal(0, s)) for s in (0.13, 0.03, 0.07, 0.07, 0.1))),
         left_rest=Rest(normal(0, 1.2), normal(0, 0.45), normal(0, 0.9)),
     )
 

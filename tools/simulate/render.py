@@ -1,8 +1,8 @@
-"""Makes the picture: heads on OpenGL, then the room, occluders and the camera's faults."""
+"""Makes the picture: the room, the heads, occluders and the camera's faults."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
-from math import sin, tau
+from functools import cache, lru_cache, partial
+from math import ceil, sin, tau
 
 import cv2
 import numpy as np
@@ -10,31 +10,41 @@ from numpy.typing import NDArray
 
 from hemiface.measures.values import HeadPose
 from hemiface.tracking.face import Picture
-from tools.simulate import gl
+from hemiface.tracking.landmarks import OUTLINES
 from tools.simulate.controls import Controls
 from tools.simulate.head import load_head, load_texture
 from tools.simulate.occluders import paint
 from tools.simulate.patient import Patient
+from tools.simulate.raster import fill, light_and_project, pack
 from tools.simulate.scene import Light, Scene
-from tools.simulate.truth import Truth
+from tools.simulate.truth import Truth, truth_of
 
+_NECK = np.array([0, -130, -70, 1])  # where the shoulders follow the head
+_CHEEK = np.s_[297:298, 256:257]  # in a texture 1024 pixels square
 _NOISE_UNIT = 32  # the stored noise's standard deviation
-# The eyes and lips are drawn finer than this many pixels to a face, then averaged down, so that
+# The eyes and lips are drawn with at least this many pixels to a face, then averaged down, so that
 # their edges move by fractions of a pixel.
-_FINE_FACE_PX = 420
+_FINE_FACE_PX = 400
+_FINE_ROWS = (*OUTLINES["eye"], OUTLINES["mouth"].ravel())
 
 
-@lru_cache(maxsize=48)
-def _model(name: str, texture_px: int, pigment: float) -> tuple[gl.Model, NDArray]:
-    head, texture = load_head(name), load_texture(name, texture_px)
-    # Pigment darkens the face and neck, and leaves the eyes and teeth.
-    skin = texture[texture_px * 23 // 200 : texture_px * 54 // 100, : texture_px * 13 // 20]
-    teeth = texture[texture_px * 39 // 100 : texture_px * 47 // 100, texture_px * 56 // 100 :]
-    kept = teeth.copy()
-    skin[:] = cv2.convertScaleAbs(skin, alpha=pigment)
-    teeth[:] = kept
-    cheek = texture[texture_px * 29 // 100, texture_px // 4].astype(float)
-    return gl.Model(len(head.vertices), head.triangles, texture), cheek
+@lru_cache(maxsize=24)
+def _texture(name: str, size_px: int) -> NDArray:
+    return pack(load_texture(name, size_px))
+
+
+@cache
+def _fine_triangles(name: str) -> list[NDArray]:
+    """For each finely drawn part, the triangles that can come into its box."""
+    head = load_head(name)
+    x, y, z = head.vertices[head.triangles, :3].T
+    centres = (head.points[outline].mean(axis=0) for outline in _FINE_ROWS)
+    return [
+        head.triangles[
+            ((np.abs(x - at[0]) < 70) & (np.abs(y - at[1]) < 40) & (z > -90)).any(axis=0)
+        ]
+        for at in centres
+    ]
 
 
 @lru_cache(maxsize=4)
@@ -63,52 +73,44 @@ def _lamp(light: Light, t_s: float) -> tuple[NDArray, NDArray]:
     return towards, colour * light.level * (1 + light.flicker * swing)
 
 
-def _draw_head(
-    picture: Picture,
-    scene: Scene,
-    patient: Patient,
-    controls: Controls,
-    placement: NDArray,
-    t_s: float,
-) -> NDArray:
-    """Returns the colour of the skin."""
-    head, (width, height) = load_head(patient.head), scene.size_px
-    fine = 1 if scene.face_px >= _FINE_FACE_PX else 2
-    model, skin = _model(patient.head, 2048 if scene.face_px > 300 else 1024, patient.pigment)
-    body = scene.placement(HeadPose(0, 0, scene.roll_deg))
-    body[:3, :3] = scene.placement(HeadPose(scene.yaw_deg / 2, 0, scene.roll_deg))[:3, :3]
-    neck = np.array([0, -130, -70, 1])
-    body[:, 3] += placement @ neck - body @ neck
-    near, far = 0.3 * scene.distance_mm, scene.distance_mm + 900
-    lens = np.zeros((4, 4))
-    lens[0, 0], lens[1, 1] = 2 * scene.focal_px / width, -2 * scene.focal_px / height
-    lens[2, 2:], lens[3, 2] = ((far + near) / (near - far), 2 * far * near / (near - far)), -1
-    towards, level = _lamp(scene.light, t_s)
-    parted = controls.jaw_mm + sum(
-        c.open_smile_mm + c.snarl_mm + c.upper_lip_mm + c.lower_lip_mm + c.pucker_mm
-        for c in (controls.left, controls.right)
-    )
-    gl.begin((width * fine, height * fine), tuple(picture[::40, ::40].mean(axis=(0, 1)) / 255))
-    model.draw(
+def _draw_head(picture: Picture, patient: Patient, truth: Truth, scene: Scene) -> None:
+    head, controls = load_head(patient.head), truth.controls
+    texture = _texture(patient.head, 2048 if scene.face_px > 320 else 1024)
+    body = scene.placement(HeadPose(scene.yaw_deg / 2, 0, scene.roll_deg))
+    body[:, 3] += (truth.placement - body) @ _NECK
+    towards, level = _lamp(scene.light, truth.t_s)
+    placed = light_and_project(
         head.posed_vertices(controls, patient.traits.iris_mm),
-        len(head.triangles) if parted else int(head.without_teeth),
-        head=placement,
-        body=body,
-        lens=lens,
-        towards_light=towards,
-        direct=level * (1 - scene.light.ambient),
-        ambient=level * scene.light.ambient,
+        truth.placement,
+        body,
+        np.array([scene.focal_px, scene.size_px[0] / 2, scene.size_px[1] / 2]),
+        towards,
+        float(scene.light.ambient),
     )
-    drawn = cv2.resize(gl.finish(), scene.size_px, interpolation=cv2.INTER_AREA)
-    cv2.copyTo(cv2.cvtColor(drawn, cv2.COLOR_BGRA2BGR), cv2.extractChannel(drawn, 3), picture)
-    return skin
+    if patient.pigment != 1:
+        placed[head.skin, 5] *= patient.pigment
+    fill(picture, placed, head.triangles, int(head.facial), texture, level)
+
+    fine = min(4, ceil(_FINE_FACE_PX / scene.face_px))
+    points_px, margin_px = scene.project(truth.placement, truth.points_mm), scene.face_px / 60
+    for outline, triangles in zip(_FINE_ROWS, _fine_triangles(patient.head), strict=True):
+        low = (points_px[outline, :2].min(axis=0) - margin_px).clip(0).astype(int)
+        high = (points_px[outline, :2].max(axis=0) + margin_px + 1).clip(0).astype(int)
+        box = picture[low[1] : high[1], low[0] : high[0]]
+        if box.size and fine > 1:
+            large = cv2.resize(box, None, fx=fine, fy=fine, interpolation=cv2.INTER_NEAREST)
+            zoomed = placed.copy()
+            for axis in range(2):
+                zoomed[:, axis] = (placed[:, axis] - low[axis]) * fine
+            fill(large, zoomed, triangles, len(triangles), texture, level)
+            box[:] = cv2.resize(large, box.shape[1::-1], interpolation=cv2.INTER_AREA)
 
 
 def render(patient: Patient, truth: Truth, scene: Scene) -> Picture:
     """The picture of which `truth` is true."""
     t_s = truth.t_s
     _, level = _lamp(scene.light, t_s)
-    picture = cv2.convertScaleAbs(_room(scene.size_px, scene.seed), alpha=level[1])
+    picture: NDArray = cv2.convertScaleAbs(_room(scene.size_px, scene.seed), alpha=level[1])
 
     def visitors(nearer: bool) -> None:
         for visitor in scene.visitors:
@@ -117,19 +119,22 @@ def render(patient: Patient, truth: Truth, scene: Scene) -> Picture:
                 and (visitor.face_px > scene.face_px) == nearer
             ):
                 own = replace(scene, face_px=visitor.face_px, centre=visitor.centre, roll_deg=0)
-                placement = own.placement(HeadPose(8 * sin(t_s), 0, 0))
-                _draw_head(picture, own, Patient(visitor.head), Controls(), placement, t_s)
+                other, motion = Patient(visitor.head), np.array([8 * sin(t_s), 0, 0, 0, 0, 0])
+                _draw_head(picture, other, truth_of(other, Controls(), own, t_s, motion), own)
 
     visitors(nearer=False)
-    skin = _draw_head(picture, scene, patient, truth.controls, truth.placement, t_s)
+    _draw_head(picture, patient, truth, scene)
     for occluder in scene.occluders:
         if occluder.start_s <= t_s < occluder.end_s:
             project = partial(scene.project, truth.placement)
+            skin = patient.pigment * _texture(patient.head, 1024)[_CHEEK].view(np.uint8)[0, :3]
             paint(picture, occluder, load_head(patient.head).points, project, skin, 0.9 * level)
     visitors(nearer=True)
 
     if scene.blur_px > 0.3:
-        picture = cv2.GaussianBlur(picture, (0, 0), scene.blur_px)
+        picture = cv2.GaussianBlur(
+            picture, (2 * ceil(2 * scene.blur_px - 0.5) + 1,) * 2, scene.blur_px
+        )
     if scene.noise:
         start = np.random.default_rng([scene.seed, round(t_s * 1000)]).integers(2**20)
         noise = _noise(picture.size)[start : start + picture.size].reshape(picture.shape)

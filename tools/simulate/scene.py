@@ -1,17 +1,25 @@
 """The camera, the light and whatever else is in the picture."""
 
 from dataclasses import dataclass, replace
-from math import inf, radians, tan
+from math import atan2, cos, inf, radians, sin, tan
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from hemiface.measures.values import HeadPose
 from hemiface.vocabulary import Side
 
 FACE_MM = 140.0  # the nominal width of a face
+_PIVOT = np.array([0, -45, -60])  # the top of the neck, about which the head turns
+_MIDDLE = np.array([0, -20, 0])  # of the face
+
+
+def _turn(axis: int, angle: float) -> NDArray:
+    matrix, a, b = np.eye(3), (axis + 1) % 3, (axis + 2) % 3
+    matrix[a, a] = matrix[b, b] = cos(angle)
+    matrix[b, a], matrix[a, b] = sin(angle), -sin(angle)
+    return matrix
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,21 +88,14 @@ class Scene:
         """From the head's frame to the camera's (x right, y up, z toward the viewer), 4 by 4."""
         ray = (np.subtract(self.centre, 0.5) * self.size_px * (1, -1)) / self.focal_px
         place = np.array([*ray, -1]) * self.distance_mm + shift_mm
-        facing = np.degrees([np.arctan2(place[1], -place[2]), np.arctan2(-place[0], -place[2])])
-        turns = Rotation.from_euler(
-            "ZYX",
-            [
-                (0, facing[1], facing[0]),
-                (-pose.roll_deg, pose.yaw_deg, -pose.pitch_deg),
-                (-self.roll_deg, 0, 0),
-            ],
-            degrees=True,
-        ).as_matrix()
+        facing = _turn(1, atan2(-place[0], -place[2])) @ _turn(0, atan2(place[1], -place[2]))
+        roll, yaw, pitch = map(radians, (pose.roll_deg, pose.yaw_deg, pose.pitch_deg))
+        turn = _turn(2, -roll) @ _turn(1, yaw) @ _turn(0, -pitch)
         matrix = np.eye(4)
-        matrix[:3, :3] = turns[0] @ turns[1]
-        # The head turns about the top of the neck, and the picture centres on the nose.
-        pivot = np.array([0, -45, -60])
-        matrix[:3, 3] = place + turns[2] @ (pivot + (0, 25, 0)) - turns[1] @ pivot
+        matrix[:3, :3] = facing @ turn
+        matrix[:3, 3] = (
+            place + _turn(2, -radians(self.roll_deg)) @ (_PIVOT - _MIDDLE) - turn @ _PIVOT
+        )
         return matrix
 
     def project(self, placement: NDArray, points_mm: NDArray) -> NDArray:

@@ -11,6 +11,7 @@ from tools.simulate.mesh import SKIN, Mesh, ramp
 from tools.simulate.survey import LID_COLUMNS, SIGNS, Opening
 
 UP, LEFT = np.array([0, 1.0, 0]), np.array([1.0, 0, 0])
+BULGE = np.array([0, 0, 0.17])  # a closing lid comes forward to clear the eyeball
 
 
 def shapes(
@@ -56,8 +57,8 @@ def shapes(
         flatter = np.array([1, 1, 0.6])
         own = {
             "brow": unit(np.outer(lift * skin, UP), brow, 1),
-            "upper_lid": np.outer(gap * above * ramp(y - upper, 8, 1), -UP),
-            "lower_lid": np.outer(gap * ~above * ramp(lower - y, 15, 1.5), UP),
+            "upper_lid": np.outer(gap * above * ramp(y - upper, 8, 1), BULGE - UP),
+            "lower_lid": np.outer(gap * ~above * ramp(lower - y, 15, 1.5), BULGE + UP),
             "smile": smile * flatter,
             "open_smile": unit(morph(**{f"{s}smileOpen": 1}), corner, 0, 1) * flatter,
             "rise": unit(smile * flatter - 0.4 * droop, corner, 1),

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.landmarks import MESH_NUMBERS, MIRROR, row
+from hemiface.tracking.landmarks import MESH_NUMBERS, MIRROR, row, rows
 from hemiface.vocabulary import SIDES
-from tools.simulate import gl
 from tools.simulate.mesh import CARUNCLES, EYEBALLS, SKIN, Mesh, cast
+from tools.simulate.raster import fill, pack
 
 SIGNS = (1, -1)  # of x, on the patient's left and right
 LID_COLUMNS = {"_inner": 0.33, "": 0.52, "_outer": 0.71}  # of the way from the inner corner
@@ -37,26 +37,21 @@ def front_view(
     vertices: NDArray, triangles: NDArray, uv: NDArray, texture: NDArray, half_mm: float
 ) -> NDArray:
     """An unlit picture without perspective, 1000 pixels square, centred on the origin."""
-    packed = np.column_stack([vertices, np.tile((0, 0, 1), (len(uv), 1)), uv]).astype(np.float32)
-    gl.begin((1000, 1000), (0.5, 0.5, 0.5))
-    gl.Model(len(uv), triangles, texture).draw(
-        packed,
-        len(triangles),
-        head=np.eye(4),
-        body=np.eye(4),
-        lens=np.diag([1 / half_mm, -1 / half_mm, -1 / 400, 1]),
-        towards_light=np.zeros(3),
-        direct=np.zeros(3),
-        ambient=np.ones(3),
-    )
-    return gl.finish()[..., :3]
+    pixels = vertices * (500 / half_mm, -500 / half_mm, 1) + (500, 500, 0)
+    placed = np.column_stack([pixels, uv, np.ones(len(uv))]).astype(np.float32)
+    picture = np.full((1000, 1000, 3), 128, np.uint8)
+    fill(picture, placed, triangles, len(triangles), pack(texture), np.ones(3))
+    return picture
 
 
-def openings(mesh: Mesh, vertices: NDArray) -> list[Opening]:
+def openings(mesh: Mesh) -> list[Opening]:
     """Each eye's visible opening, to an eighth of a millimetre."""
-    shades = np.array([[[0] * 3, [255] * 3]], np.uint8)
+    shades = np.array([[[0] * 3, [255] * 3]] * 2, np.uint8)
     uv = (mesh.part != SKIN)[:, None].repeat(2, axis=1)
-    seen = front_view(vertices, mesh.of(SKIN, *EYEBALLS, *CARUNCLES), uv, shades, 62.5)[..., 0] > 64
+    seen = (
+        front_view(mesh.vertices, mesh.of(SKIN, *EYEBALLS, *CARUNCLES), uv, shades, 62.5)[..., 0]
+        > 64
+    )
     found = []
     for half in (seen[380:620, 500:950], seen[380:620, 499:49:-1]):
         _, labels, stats, _ = cv2.connectedComponentsWithStats(half.astype(np.uint8))
@@ -89,25 +84,32 @@ def survey(mesh: Mesh, eyes: list[Opening]) -> tuple[NDArray, NDArray, NDArray]:
     flat = _tracked(mesh)
     held = flat.copy()  # where each point takes hold of the skin: just clear of any opening
 
-    def bind(x: float, y: float, values: NDArray, triangles: NDArray = skin) -> NDArray:
+    def depth(x: float, y: float, triangles: NDArray) -> float:
         corners, weights = cast(vertices, triangles, x, y)
-        return weights @ values[corners]
+        return weights @ vertices[corners, 2]
 
-    # The lips part where opening the jaw first moves the skin.
-    opened = mesh.morphs["MouthOpen"][:, 1]
-    lips = skin[
-        np.linalg.norm(vertices[skin[:, 0], :2] - flat[row("lip_lower_middle")], axis=1) < 40
-    ]
+    # The inner lips are the edges of the skin that show when the mouth is a little open.
+    smile = mesh.morphs["LsmileOpen"] + mesh.morphs["RsmileOpen"]
+    parted = vertices + 0.3 * mesh.morphs["MouthOpen"] + 0.5 * smile * (0, 1, 1)
+    middle = flat[row("lip_lower_inner_middle")]
+    near = np.linalg.norm(vertices[skin[:, 0], :2] - middle, axis=1) < 35
+    lips = skin[near & (vertices[skin[:, 0], 2] > depth(middle[0], middle[1] - 4, skin) - 22)]
     pairs = [(row("lip_upper_inner", s), row("lip_lower_inner", s)) for s in SIDES]
-    for upper, lower in [*pairs, (row("lip_upper_inner_middle"), row("lip_lower_inner_middle"))]:
-        heights = flat[upper, 1] + np.arange(4, -4, -0.25)
-        drops = np.diff([bind(flat[upper, 0], y, opened, lips) for y in heights])
-        flat[[upper, lower], 1] = seam = heights[drops.argmin()] - 0.125
-        held[[upper, lower], 1] = seam + 1, seam - 1
+    margins = {}
+    for pair in [*pairs, (row("lip_upper_inner_middle"), row("lip_lower_inner_middle"))]:
+        x, y = flat[pair[0]]
+        for number, step in zip(pair, (-0.2, 0.2), strict=True):
+            last_z = np.inf
+            for height in y - 1.5 - step * np.arange(40, -30, -1):
+                hold = cast(parted, lips, x, height)
+                _, found_y, z = hold[1] @ parted[hold[0]]
+                if abs(found_y - height) > 0.01 or (last_z < np.inf and abs(z - last_z) > 2.5):
+                    break
+                margins[number], last_z = hold, z
 
     depths = {}
     for side, sign, eye, ball in zip(SIDES, SIGNS, eyes, EYEBALLS, strict=True):
-        for name, share, clear_mm in (("eye_inner", 0, -0.6), ("eye_outer", 1, 0.6)):
+        for name, share, clear_mm in (("eye_inner", 0.0, -0.6), ("eye_outer", 1.0, 0.6)):
             out = eye.column(share)
             flat[row(name, side)] = sign * out, eye.at(out)[0]
             held[row(name, side)] = sign * (out + clear_mm), eye.at(out)[0]
@@ -118,8 +120,11 @@ def survey(mesh: Mesh, eyes: list[Opening]) -> tuple[NDArray, NDArray, NDArray]:
                 number = row(f"lid_{lid}{suffix}", side)
                 flat[number], held[number] = (sign * out, y), (sign * out, y + clear_mm)
                 # Both margins at one depth, so that they meet from every angle when shut.
-                depths[number] = bind(sign * out, heights.mean(), vertices, mesh.of(ball))[2] + 1
-    corners, weights = map(np.array, zip(*(cast(vertices, skin, *xy) for xy in held), strict=True))
-    points = np.column_stack([flat, (vertices[corners, 2] * weights).sum(1)])
+                depths[number] = depth(sign * out, heights.mean(), mesh.of(ball)) + 1
+    holds = [margins.get(number) or cast(vertices, skin, *xy) for number, xy in enumerate(held)]
+    corners, weights = map(np.array, zip(*holds, strict=True))
+    points = (vertices[corners] * weights[..., None]).sum(1)
+    points[list(depths), :2] = flat[list(depths)]
+    points[rows("eye_inner", "eye_outer"), :2] = flat[rows("eye_inner", "eye_outer")]
     points[list(depths), 2] = list(depths.values())
     return points, corners, weights

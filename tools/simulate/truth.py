@@ -12,6 +12,7 @@ from hemiface.tracking.face import Face, Sight
 from hemiface.tracking.landmarks import row, rows
 from hemiface.vocabulary import REGIONS, SIDES, Side
 from tools.simulate.controls import Controls
+from tools.simulate.families import FRINGED
 from tools.simulate.head import load_head
 from tools.simulate.muscles import controls_at
 from tools.simulate.occluders import hidden
@@ -29,7 +30,7 @@ class Truth:
     points_mm: NDArray  # from midway between the eyes: x to the patient's left, y up, z forward
     points_px: NDArray  # as in `Face.points`
     pose: HeadPose
-    sight: Sight  # "covered" where an occluder hides a region
+    sight: Sight  # "covered" where an occluder or a fringe hides a region
     controls: Controls
     placement: NDArray  # from the head's frame to the camera's
     picture_px: tuple[int, int]
@@ -89,6 +90,7 @@ def truth_of(
     if scene.mirrored:
         points_px[:, 0] = scene.size_px[0] - points_px[:, 0]
     covered = {part for o in scene.occluders if o.start_s <= t_s < o.end_s for part in hidden(o)}
+    covered |= {(side, "brow") for side in SIDES if patient.head in FRINGED}
     sight: Sight = (
         tuple("covered" if (SIDES[0], region) in covered else "ok" for region in REGIONS),
         tuple("covered" if (SIDES[1], region) in covered else "ok" for region in REGIONS),
