@@ -39,8 +39,9 @@ _SIZE_PX = (960, 720)
 # Drawn at twice the size and averaged down, for smooth hair and outlines.
 SCENE = Scene(
     size_px=(1920, 1440),
-    face_px=640,
-    fov_deg=48,
+    face_px=740,
+    fov_deg=45,
+    centre=(0.5, 0.54),
     light=Light(azimuth_deg=18, elevation_deg=18, level=1.08, ambient=0.55, warmth=-0.15),
     noise=0,
     seed=0,

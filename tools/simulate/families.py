@@ -5,7 +5,7 @@ from typing import Literal
 Split = Literal["train", "test"]
 SkinTone = Literal["light", "medium", "dark"]
 
-# Classed by eye from the textures.
+# Model-labelled from the textures.
 SKIN_TONE: dict[str, SkinTone] = {
     "AIAN_F_2": "medium",
     "X_AIAN_F_1": "medium",

@@ -78,7 +78,9 @@ class Patient:
     spasm_mm: float = 0.0  # of the twitches that everyday activity brings
     other_function: Function = Function()  # the other side's, for a two-sided weakness
     traits: Traits = Traits()
-    pigment: float = 1.0  # multiplies the texture: 0.4 makes medium skin as dark as the darkest
+    pigment: float = (
+        1.0  # multiplies skin and clothes: 0.4 makes medium skin as dark as the darkest
+    )
 
     @property
     def kind(self) -> Kind:

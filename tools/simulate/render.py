@@ -140,4 +140,6 @@ def render(patient: Patient, truth: Truth, scene: Scene) -> Picture:
         noise = _noise(picture.size)[start : start + picture.size].reshape(picture.shape)
         gain = scene.noise / _NOISE_UNIT
         picture = cv2.addWeighted(picture, 1, noise, gain, -128 * gain)
-    return cv2.flip(picture, 1) if scene.mirrored else picture
+    if scene.mirrored:
+        picture = cv2.flip(picture, 1)
+    return picture
