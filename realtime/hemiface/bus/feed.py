@@ -8,6 +8,7 @@ import msgspec
 import zmq
 
 from hemiface.bus.address import new_socket
+from hemiface.bus.messages import plain
 from hemiface.bus.server import COMMAND_BYTES, FAREWELL_MS
 from hemiface.errors import HemifaceError
 
@@ -35,7 +36,7 @@ class Feed:
             ) from None
         if self._path:
             self._path.chmod(0o600)
-        self._encode = msgspec.json.Encoder().encode  # writes NaN as null
+        self._encode = msgspec.json.Encoder(enc_hook=plain).encode  # writes NaN as null
 
     def send(self, topic: str, message: object) -> None:
         self._socket.send_multipart((topic.encode(), self._encode(message)))

@@ -1,7 +1,7 @@
 """Every message on the private bus. Each travels as MessagePack, after its topic."""
 
 from math import nan
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -18,6 +18,11 @@ HEARTBEAT_S = 0.5
 STALE_S = 0.6  # longer than the slowest camera's frame, shorter than a glance
 CORE = "core"  # commands to the analysis itself go to this name
 RETAKE_REST = "retake_rest"
+
+
+def plain(value: Any) -> Any:
+    """For encoders: NumPy's numbers and arrays, as Python's."""
+    return value.tolist()
 
 
 class Sample(Struct, frozen=True):

@@ -8,7 +8,7 @@ import msgspec
 import zmq
 
 from hemiface.bus.address import Address, announce, new_socket, private_folder, running, withdraw
-from hemiface.bus.messages import Command, Preview, Reply
+from hemiface.bus.messages import Command, Preview, Reply, plain
 from hemiface.errors import HemifaceError
 from hemiface.tracking.face import Picture
 
@@ -26,7 +26,7 @@ class Server:
     def __init__(self, name: str, ipc: bool = zmq.has("ipc")) -> None:
         running()  # clears what killed monitors left
         self._context = context = zmq.Context()
-        self._encode = msgspec.msgpack.Encoder().encode
+        self._encode = msgspec.msgpack.Encoder(enc_hook=plain).encode
         self._retained: dict[bytes, bytes] = {}
         self._watched = False
         self._data = new_socket(context, zmq.XPUB, xpub_verbose=1, sndhwm=256, linger=FAREWELL_MS)

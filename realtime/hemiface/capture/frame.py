@@ -9,4 +9,4 @@ class Frame(NamedTuple):
     picture: Picture
     seq: int  # counts every captured frame from 0, so a gap is a skipped frame
     t_s: float  # on the source's own clock, which never steps back
-    captured_at: float  # Unix seconds
+    captured_at: float  # Unix seconds; NaN when not live

@@ -1,5 +1,6 @@
 """What a live run watches, and the thread that writes it to the ring."""
 
+import os
 import re
 import threading
 import time
@@ -10,6 +11,7 @@ from hemiface.capture.camera import Camera
 from hemiface.capture.frame import Frame
 from hemiface.capture.ring import Ring
 from hemiface.capture.video import Video
+from hemiface.errors import HemifaceError
 from hemiface.tracking.face import Picture
 
 
@@ -20,7 +22,14 @@ def open_source(source: str, mirrored: bool) -> Camera | Video:
     device = str(Path(source).resolve()) if source.startswith("/dev/") else source
     if camera := re.fullmatch(r"(?:/dev/video)?([0-9]{1,4})", device):
         return Camera(int(camera[1]), mirrored)
-    return Video.from_file(Path(source), mirrored)
+    try:
+        return Video.from_file(Path(source), mirrored)
+    except HemifaceError:
+        from hemiface.capture.photo import is_photo  # slow to load, and needed only here
+
+        if os.access(source, os.R_OK) and is_photo(Path(source)):
+            raise HemifaceError(f"{source} is a photo: give it to `hemiface analyze`.") from None
+        raise
 
 
 class Capture(threading.Thread):
@@ -34,7 +43,8 @@ class Capture(threading.Thread):
         self._opened = open_source(source, mirrored)
         self._ring, self._duration_s = ring, duration_s
         self._stopping = threading.Event()
-        self.source_name = self._opened.name
+        # A file's folders may name the patient, and would not fit on the screen.
+        self.source_name = self._opened.name if "://" in source else Path(self._opened.name).name
         self.error: Exception | None = None
 
     def stop(self) -> None:

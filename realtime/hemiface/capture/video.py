@@ -42,9 +42,10 @@ class Video:
         self.name = name
         self._container, self._mirrored, self._remote = container, mirrored, remote
         try:
-            if not container.streams.video or container.streams.video[0].codec_context is None:
+            stream = container.streams.best("video")  # not a cover picture
+            if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
                 raise HemifaceError(f"{name} holds no pictures that can be read: give a video.")
-            self._stream = stream = container.streams.video[0]
+            self._stream = stream
             self._check_size(stream.width, stream.height)
             self.duration_s = (container.duration or 0) / av.time_base
             if self.duration_s > VIDEO_HOURS * 3600:

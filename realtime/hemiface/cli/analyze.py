@@ -20,7 +20,7 @@ def analyze(
     eye_distance: options.EyeDistance = None,
     overwrite: options.Overwrite = False,
     cores: Annotated[int | None, typer.Option(min=1, help="Use only this many cores.")] = None,
-    device: options.Device = options.DeviceChoice.auto,
+    cpu: options.Cpu = False,
     as_json: options.Json = False,
 ) -> None:
     """Measure every frame of videos and photos, into CSV files and a plot."""
@@ -31,7 +31,7 @@ def analyze(
     from hemiface.pipeline import batch
     from hemiface.ui.wording import counted
 
-    work = batch.Batch(options.settings(affected, eye_distance), mirrored, device.value, cores)
+    work = batch.Batch(options.settings(affected, eye_distance), mirrored, cpu, cores)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Analysing", total=1)

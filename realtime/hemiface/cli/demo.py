@@ -1,9 +1,5 @@
 """`hemiface demo`."""
 
-from typing import Annotated
-
-import typer
-
 from hemiface.assets import DEMO_CLIP
 from hemiface.cli import options
 
@@ -13,14 +9,14 @@ def demo(
     headless: options.Headless = False,
     duration: options.Duration = None,
     publish: options.Publish = None,
-    device: options.Device = options.DeviceChoice.auto,
+    cpu: options.Cpu = False,
     as_json: options.Json = False,
-    loop: Annotated[bool, typer.Option("--loop", help="Play it again and again.")] = False,
+    loop: options.Loop = False,
 ) -> None:
     """Run the live monitor on a simulated patient."""
     from hemiface.cli.running import report, run_live
     from hemiface.pipeline.plan import Plan
 
     settings = options.settings(affected, None)
-    plan = Plan(str(DEMO_CLIP), settings, False, duration, publish, device.value, loop)
+    plan = Plan(str(DEMO_CLIP), settings, False, duration, publish, cpu, loop)
     report(run_live(plan, headless, as_json), as_json)

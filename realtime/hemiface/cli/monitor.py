@@ -11,13 +11,14 @@ def monitor(
     headless: options.Headless = False,
     duration: options.Duration = None,
     publish: options.Publish = None,
-    device: options.Device = options.DeviceChoice.auto,
+    cpu: options.Cpu = False,
     as_json: options.Json = False,
+    loop: options.Loop = False,
 ) -> None:
     """Watch a camera, a video or a stream, and flag involuntary movements as they happen."""
     from hemiface.cli.running import report, run_live
     from hemiface.pipeline.plan import Plan
 
     settings = options.settings(affected, eye_distance)
-    plan = Plan(source, settings, mirrored, duration, publish, device.value)
+    plan = Plan(source, settings, mirrored, duration, publish, cpu, loop)
     report(run_live(plan, headless, as_json), as_json)

@@ -14,12 +14,6 @@ class SideChoice(StrEnum):
     right = "right"
 
 
-class DeviceChoice(StrEnum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
-
-
 def _positive(seconds: float | None) -> float | None:
     if seconds is not None and not seconds > 0:
         raise typer.BadParameter("give a number of seconds above zero.")
@@ -67,7 +61,8 @@ Publish = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
-Device = Annotated[DeviceChoice, typer.Option("--device", help="Where the networks run.")]
+Cpu = Annotated[bool, typer.Option("--cpu", help="Do not use the GPU.")]
+Loop = Annotated[bool, typer.Option("--loop", help="Play a video again and again.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
 
 

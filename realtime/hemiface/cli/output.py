@@ -17,5 +17,7 @@ def warn(text: str) -> None:
 
 def print_json(value: object) -> None:
     """One line of UTF-8, with null for what was not measured."""
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    from hemiface.bus.messages import plain
+
+    sys.stdout.buffer.write(msgspec.json.encode(value, enc_hook=plain) + b"\n")
     sys.stdout.flush()

@@ -37,7 +37,7 @@ def run(pipe: Connection, name: str, plan: Plan, ring: RingReader) -> None:
 
         from hemiface.analysis.core import Core
 
-        core = Core(plan.settings, plan.device)
+        core = Core(plan.settings, "cpu" if plan.cpu else "auto")
         loop = Loop(core, server, Publisher(server, feed, pipe.recv(), core.device))
         summary = loop.run(plan, ring, pipe)
     pipe.send(summary)

@@ -16,6 +16,7 @@ from hemiface.capture.files import expand, printable
 from hemiface.errors import HemifaceError
 from hemiface.events.event import Event
 from hemiface.grading.estimate import Grade
+from hemiface.pipeline.modes import ModeFactories
 from hemiface.pipeline.processes import Child, usable_cores
 from hemiface.reports.plot import plot_indices
 from hemiface.reports.tables import TABLES, Output, Tables
@@ -27,8 +28,9 @@ WORKER_BYTES = 500_000_000  # with room for a large picture
 class Batch(Struct, frozen=True):
     settings: Settings = Settings()
     mirrored: bool = False
-    device: str = "auto"
+    cpu: bool = False  # even where CUDA works
     cores: int | None = None  # None is all of them
+    modes: ModeFactories = ()  # made anew for each video
 
 
 class Job(Struct, frozen=True):

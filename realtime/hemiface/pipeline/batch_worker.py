@@ -3,10 +3,12 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from math import nan
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
 from hemiface.analysis.core import Core
+from hemiface.capture.frame import Frame
 from hemiface.capture.photo import is_photo, read_photo
 from hemiface.capture.video import Video
 from hemiface.errors import HemifaceError
@@ -14,6 +16,7 @@ from hemiface.events.event import Event
 from hemiface.grading.estimate import Grade
 from hemiface.measures.values import Measures
 from hemiface.pipeline.batch import Batch, Job, Outcome
+from hemiface.pipeline.modes import Context, Mode
 from hemiface.reports.plot import Series
 from hemiface.reports.tables import Tables
 from hemiface.tracking.face import Face
@@ -24,7 +27,7 @@ PROGRESS_S = 0.2
 
 def run(pipe: Connection, batch: Batch, spare_core: bool) -> None:
     """Answers each Job with fractions done, then its Outcome."""
-    core = Core(batch.settings, batch.device)
+    core = Core(batch.settings, "cpu" if batch.cpu else "auto")
     while job := pipe.recv():
         try:
             with Tables(job.folder, header=False) as tables:
@@ -41,6 +44,7 @@ class _File:
         self._core, self._batch, self._job, self._tables = core, batch, job, tables
         self._series = Series()
         self._events: list[Event] = []
+        self._modes: list[Mode] = []
         self._grade = Grade()
         self._frames = self._measured = 0
 
@@ -55,7 +59,10 @@ class _File:
                 self._video(pipe, spare_core)
         except HemifaceError as failure:
             error = str(failure)
-        self._events += self._core.finish()
+        for event in self._core.finish():
+            self._tell(event)
+        for mode in self._modes:
+            mode.close()
         self._tables.add_events(job.source, self._events)
         flags = tuple(event for event in self._events if event.kind == "involuntary")
         return Outcome(
@@ -64,16 +71,27 @@ class _File:
         )
 
     def _video(self, pipe: Connection, spare_core: bool) -> None:
-        video = Video.from_file(self._job.path, self._batch.mirrored)
-        told_s = 0.0
-        for picture, t_s in _ahead(iter(video)) if spare_core else video:
-            face, result = self._core.process(picture, t_s)
+        batch, core, told_s = self._batch, self._core, 0.0
+        video = Video.from_file(self._job.path, batch.mirrored)
+        context = Context(core, batch.settings, self._job.source, batch.mirrored, self._tell)
+        self._modes = [factory(context) for factory in batch.modes]
+        for seq, (picture, t_s) in enumerate(_ahead(iter(video)) if spare_core else video):
+            face, result = core.process(picture, t_s)
             self._add(t_s, face, result.measures)
-            self._events += (event for event in result.events if event.ended)
             self._grade = result.grade
+            for mode in self._modes:
+                mode.step(Frame(picture, seq, t_s, nan), face, result)
+            for event in result.events:
+                self._tell(event)
             if time.monotonic() - told_s > PROGRESS_S:
                 told_s = time.monotonic()
                 pipe.send(min(1.0, t_s / video.duration_s) if video.duration_s else 0.0)
+
+    def _tell(self, event: Event) -> None:
+        if event.ended:
+            self._events.append(event)
+        for mode in self._modes:
+            mode.told(event)
 
     def _add(self, t_s: float, face: Face | None, measures: Measures) -> None:
         source, mirrored = self._job.source, self._batch.mirrored

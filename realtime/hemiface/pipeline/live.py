@@ -12,6 +12,7 @@ from hemiface.pipeline.plan import Plan, Summary
 from hemiface.pipeline.processes import Child
 
 FINISH_S = 10.0  # for the analysis to end its episodes and for modes to close their files
+ORPHAN_S = 2.0  # the same, once this process has been killed
 OVERTIME_S = 2.0  # past the duration, for a source whose own clock has stopped
 
 
@@ -32,7 +33,11 @@ class Live:
             ring = Ring()
             stack.callback(withdraw, name)
             self._analysis = Child(
-                "hemiface.pipeline.analysis_process:run", name, plan, *ring.readers
+                "hemiface.pipeline.analysis_process:run",
+                name,
+                plan,
+                *ring.readers,
+                orphan_s=ORPHAN_S,
             )
             ring.readers[0].close()
             stack.callback(self._stop_analysis)

@@ -30,7 +30,7 @@ class Mode:
     """Runs in the analysis process, so it misses no analysed frame, and must not block it.
 
     Override what you need. A HemifaceError from `command` goes back to the sender; from anywhere
-    else it ends the run with its sentence.
+    else it ends the run with its sentence. `analyze` runs modes over videos too, with no commands.
     """
 
     name: ClassVar[str]

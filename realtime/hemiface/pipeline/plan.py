@@ -16,7 +16,7 @@ class Plan(Struct, frozen=True):
     mirrored: bool = False
     duration_s: float | None = None
     publish: str | None = None
-    device: str = "auto"
+    cpu: bool = False  # even where CUDA works
     loop: bool = False
     modes: ModeFactories = ()
 

@@ -14,8 +14,6 @@ from typing import Any
 
 from hemiface.errors import HemifaceError
 
-GRACE_S = 3.0  # for an orphan to close its files
-
 
 def limit_threads() -> None:
     """Call before NumPy loads. Our arrays are small, so pools of threads only spin."""
@@ -29,13 +27,16 @@ def usable_cores() -> int:
 
 class Child:
     """Runs `target(pipe, *arguments)`. The target is named as "module:function", so that the
-    parent need not import Qt or the networks."""
+    parent need not import Qt or the networks. If the parent is killed, the child has
+    `orphan_s` to close its files."""
 
-    def __init__(self, target: str, *arguments: object) -> None:
+    def __init__(self, target: str, *arguments: object, orphan_s: float = 0.0) -> None:
         limit_threads()
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_run, args=(target, theirs, arguments), daemon=True)
+        self.process = context.Process(
+            target=_run, args=(target, theirs, arguments, orphan_s), daemon=True
+        )
         with _interrupt_ignored():
             self.process.start()
         theirs.close()
@@ -74,11 +75,11 @@ def _interrupt_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _run(target: str, pipe: Connection, arguments: tuple[object, ...]) -> None:
+def _run(target: str, pipe: Connection, arguments: tuple[object, ...], orphan_s: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us in good order
     os.umask(0o077)
     _silence_native_code()
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_follow_parent, args=(orphan_s,), daemon=True).start()
     with suppress(BrokenPipeError, ConnectionResetError, EOFError):  # the parent has gone
         try:
             resolve_name(target)(pipe, *arguments)
@@ -96,8 +97,8 @@ def _silence_native_code() -> None:
     os.dup2(nowhere, 2)
 
 
-def _follow_parent() -> None:
+def _follow_parent(orphan_s: float) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-        time.sleep(GRACE_S)
+        time.sleep(orphan_s)
         os._exit(1)

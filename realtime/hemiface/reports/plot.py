@@ -1,5 +1,6 @@
 """The four indices over time, as a picture."""
 
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -40,8 +41,6 @@ class Series:
 def plot_indices(
     path: Path, title: str, series: np.ndarray, flags: Iterable[Event] = (), photos: bool = False
 ) -> None:
-    import warnings
-
     from matplotlib.figure import Figure  # takes half a second, which only plotting should pay
     from matplotlib.ticker import MaxNLocator
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
+import numpy as np
+
 from hemiface.errors import HemifaceError
 from hemiface.events.event import Event
 from hemiface.measures.values import Measures
@@ -24,7 +26,7 @@ TABLES = {
 
 def cell(value: Cell) -> str:
     """Empty for what was not measured. Text that a spreadsheet would run gets an apostrophe."""
-    if isinstance(value, float):
+    if isinstance(value, float | np.floating):
         return str(round(float(value), 6)) if isfinite(value) else ""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"

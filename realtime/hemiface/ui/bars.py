@@ -9,7 +9,7 @@ from hemiface.ui.controls import CENTRE, LEFT, RIGHT, Brush, Painted
 from hemiface.vocabulary import Side
 
 HEAD_PX = 22
-NAME_PX = 72
+NAME_PX = 80
 
 
 class BarPair(NamedTuple):
@@ -56,4 +56,4 @@ class SideBars(Painted[tuple[BarPair, ...]]):
                 brush.text(words, text, 20, theme.FLAG if lit else theme.TEXT, align, lit)
         for number, pair in enumerate(self.value):
             y = HEAD_PX + (number + 1) * row - thick / 2 - 4
-            brush.text(QRectF(half, y - 22, NAME_PX, 36), pair.name, 17, align=CENTRE, bold=True)
+            brush.text(QRectF(half, y - 19, NAME_PX, 36), pair.name, 17, align=CENTRE, bold=True)

@@ -72,7 +72,8 @@ class Canvas(app.Canvas):
     """Put `native` in a layout, and override `paint`."""
 
     def __init__(self) -> None:
-        super().__init__(app="pyside6", config={"depth_size": 0, "stencil_size": 0}, keys=None)
+        # Qt swaps the buffers; VisPy would do so a second time.
+        super().__init__(app="pyside6", autoswap=False, config={"depth_size": 0, "stencil_size": 0})
         # With a surface of its own, a new picture does not make Qt compose the whole window.
         self.native.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self.native.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontMetrics
 
 from hemiface.events.event import Event
 from hemiface.ui import theme, wording
@@ -30,4 +31,6 @@ class EventList(Painted[tuple[tuple[str, str, bool], ...]]):
             brush.block(QRectF(0, y + 5, 4, ROW_PX - 10), theme.FLAG, 2)
             brush.text(QRectF(12, y, indent, ROW_PX), time, 15, theme.MUTED)
             line = QRectF(12 + indent, y, width - 12 - indent, ROW_PX)
-            brush.text(line, words, theme.BODY_PX, theme.TEXT if ended else theme.FLAG)
+            fits = QFontMetrics(theme.font()).horizontalAdvance(words) <= line.width()
+            size_px = theme.BODY_PX if fits else theme.SMALL_PX
+            brush.text(line, words, size_px, theme.TEXT if ended else theme.FLAG)

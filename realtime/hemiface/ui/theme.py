@@ -4,6 +4,8 @@ Sides differ in lightness as well as hue, and are always lettered; amber is kept
 depends on telling red from green.
 """
 
+from functools import cache
+
 from PySide6.QtGui import QColor, QFont
 
 from hemiface.vocabulary import Side
@@ -41,6 +43,7 @@ QToolTip {{ background: {RAISED}; color: {TEXT}; border: none; padding: 6px; }}
 """
 
 
+@cache
 def font(size_px: int = BODY_PX, bold: bool = False) -> QFont:
     chosen = QFont()
     chosen.setFamilies(["Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", chosen.family()])
@@ -49,6 +52,7 @@ def font(size_px: int = BODY_PX, bold: bool = False) -> QFont:
     return chosen
 
 
+@cache
 def rgba(colour: str, alpha: float = 1.0) -> tuple[float, float, float, float]:
     value = QColor(colour)
     return value.redF(), value.greenF(), value.blueF(), alpha

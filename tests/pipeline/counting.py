@@ -1,0 +1,31 @@
+"""A mode for the analysis process to import."""
+
+from msgspec.msgpack import decode
+
+from hemiface.events.event import Event
+from hemiface.pipeline.modes import Mode
+
+
+class Counter(Mode):
+    name = "counter"
+
+    def __init__(self, context):
+        self.context, self.faces, self.frames, self.notes = context, 0, 0, []
+
+    def step(self, frame, face, result):
+        self.frames += 1
+        self.faces += face is not None and result.t_s == frame.t_s
+
+    def command(self, body):
+        self.context.tell(Event(0, "annotation", decode(body, type=str), 0.0))
+        self.done = True
+
+    def told(self, event):
+        if event.kind == "annotation":
+            self.notes.append(event.label)
+
+    def state(self):
+        return self.faces
+
+    def close(self):
+        return self.frames, self.notes

@@ -1,0 +1,89 @@
+import csv
+from math import nan
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.measures.values import Indices, Measures, SideMeasures
+from hemiface.reports import plot
+from hemiface.reports.tables import Output, Tables, cell
+from hemiface.tracking import landmarks
+from hemiface.tracking.face import Face
+
+
+def read(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@given(st.sampled_from(["", "=", "+", "-", "@", "\t=", " ="]), st.text())
+def test_text_is_kept_and_never_starts_a_formula(start, rest):
+    assert cell(start + rest) in (start + rest, f"'{start}{rest}")
+    assert not cell(start + rest).lstrip().startswith(("=", "+", "-", "@"))
+
+
+def test_numbers_stay_numbers_and_missing_is_empty():
+    assert [cell(value) for value in (-1.5, 0.0, 3, nan, None)] == ["-1.5", "0.0", "3", "", ""]
+
+
+def test_each_value_lands_in_its_column(tmp_path):
+    points = np.zeros((len(landmarks.NAMES), 3), np.float32)
+    points[landmarks.row("corner", "left"), :2] = (30, 70)
+    measures = Measures(
+        "ok",
+        (("ok", "ok", "ok"), ("ok", "covered", "ok")),
+        index=Indices(whole=0.25),
+        left=SideMeasures(fissure_mm=9.0),
+        right=SideMeasures(corner_mm=-70.0),
+    )
+    with Tables(tmp_path) as tables:
+        tables.add_frame('顔,"a"\n', 0, 0.5, Face(points, (100, 100)), measures, mirrored=True)
+        tables.add_frame("b", 1, 1.0, None, Measures())
+        told = [Event(1, "blink", "blink", 2.0, ended=ended) for ended in (False, True)]
+        tables.add_events("b", [*told, Event(2, "annotation", "=1+1", 1.0)])
+    seen, unseen = read(tmp_path / "frames.csv")
+    assert seen["source"] == '顔,"a"\n'
+    columns = ("index_global", "fissure_left_mm", "fissure_right_mm", "corner_right_mm")
+    assert [seen[column] for column in columns] == ["0.25", "9.0", "", "-70.0"]
+    assert (seen["status_eye_left"], seen["status_eye_right"]) == ("ok", "covered")
+    assert set(unseen.values()) == {"b", "1", "1.0", "no_face", ""}
+    seen, unseen = read(tmp_path / "points.csv")
+    assert (seen["corner_left_x"], seen["corner_left_y"]) == ("70.0", "70.0")
+    assert (seen["lid_upper_left_x"], seen["lid_upper_right_x"]) == ("100.0", "")
+    assert set(unseen.values()) == {"b", "1", ""}
+    assert [row["label"] for row in read(tmp_path / "events.csv")] == ["'=1+1", "blink"]
+
+
+def test_earlier_results_survive_unless_replaced_whole(tmp_path):
+    (tmp_path / "a.csv").write_text("old")
+    with pytest.raises(HemifaceError, match="--overwrite"), Output(tmp_path, ["*.csv"], False):
+        pass
+    with pytest.raises(KeyboardInterrupt), Output(tmp_path, ["*.csv"], True) as draft:
+        (draft / "a.csv").write_text("half")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    with Output(tmp_path, ["*.csv"], True) as draft:
+        (draft / "a.csv").write_text("new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_a_folder_that_cannot_be_made(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(HemifaceError, match="Cannot write"), Output(tmp_path / "file/a", [], False):
+        pass
+
+
+def test_a_long_series_stays_small_and_keeps_its_peak(monkeypatch, tmp_path):
+    monkeypatch.setattr(plot, "MAX_POINTS", 64)
+    series = plot.Series()
+    for number in range(1000):
+        series.add(number / 30, Measures(index=Indices(whole=9.0 if number == 333 else 0.1)))
+    table = series.array()
+    assert 32 <= len(table) <= 64
+    assert table[table[:, 1].argmax(), :2] == pytest.approx((333 / 30, 9.0), abs=0.6)
+    plot.plot_indices(tmp_path / "a.png", "$\\notmath$ 顔", table)
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
