@@ -1,0 +1,75 @@
+"""The life of advisories: raised, acknowledged or snoozed, and cleared."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hemiface.bedside.advisory import Advisory, Entry, Finding
+from hemiface.errors import HemifaceError
+
+# An acknowledged droop that has grown by this much is news again.
+WORSE_MM = 2.0
+# An eye that is still open, or a camera that is still blind, has been forgotten by then.
+REMIND_S = 30 * 60.0
+
+
+def _key(finding: Finding) -> str:
+    return f"{finding.label} {finding.side}"
+
+
+class Board(Struct):
+    up: dict[str, Advisory] = {}
+    snoozes_s: dict[str, float] = {}  # they outlast the advisory, in case it comes and goes
+    raised: int = 0
+
+    def step(self, findings: Iterable[Finding], t_s: float) -> list[Entry]:
+        found = {_key(finding): finding for finding in findings}
+        self.snoozes_s = {key: end_s for key, end_s in self.snoozes_s.items() if end_s > t_s}
+        entries = []
+        for key, advisory in list(self.up.items()):
+            entries += self._follow(key, advisory, found.get(key), t_s)
+        for key, finding in found.items():
+            if key not in self.up:
+                self.raised += 1
+                until_s = self.snoozes_s.get(key)
+                self.up[key] = Advisory(self.raised, finding, t_s, snoozed_until_s=until_s)
+                entries.append(Entry(t_s, "raised", self.up[key]))
+        return entries
+
+    def acknowledge(self, advisory_id: int, t_s: float) -> Entry:
+        key = self._find(advisory_id)
+        self.snoozes_s.pop(key, None)
+        self.up[key] = replace(self.up[key], acknowledged_s=t_s, snoozed_until_s=None)
+        return Entry(t_s, "acknowledged", self.up[key])
+
+    def snooze(self, advisory_id: int, minutes: float, t_s: float) -> Entry:
+        key = self._find(advisory_id)
+        self.snoozes_s[key] = until_s = t_s + 60 * minutes
+        self.up[key] = replace(self.up[key], acknowledged_s=None, snoozed_until_s=until_s)
+        return Entry(t_s, "snoozed", self.up[key], minutes=minutes)
+
+    def _find(self, advisory_id: int) -> str:
+        for key, advisory in self.up.items():
+            if advisory.id == advisory_id:
+                return key
+        raise HemifaceError("That advisory has already cleared: see the handover for it.")
+
+    def _follow(self, key: str, old: Advisory, now: Finding | None, t_s: float) -> list[Entry]:
+        droop, acknowledged_s = old.finding.label == "new_droop", old.acknowledged_s
+        if droop:
+            worse = now is not None and now.size_mm >= old.finding.size_mm + WORSE_MM
+            over = acknowledged_s is not None and (now is None or worse)
+        else:
+            over = now is None
+        if over:
+            return [Entry(t_s, "cleared", self.up.pop(key))]
+        new = replace(old, present=now is not None)
+        if droop and now and acknowledged_s is None and now.size_mm > old.finding.size_mm:
+            new = replace(new, finding=replace(old.finding, size_mm=now.size_mm))
+        woken = old.snoozed_until_s is not None and key not in self.snoozes_s
+        if woken or (not droop and acknowledged_s is not None and t_s > acknowledged_s + REMIND_S):
+            self.up[key] = replace(new, acknowledged_s=None, snoozed_until_s=None)
+            return [Entry(t_s, "reminded", self.up[key])]
+        self.up[key] = new
+        return []

@@ -1,0 +1,76 @@
+"""An eye that is left open, or that does not blink: its cornea dries."""
+
+from math import isnan, nan
+from statistics import median
+
+from msgspec import Struct
+
+from hemiface.bedside.advisory import Finding
+from hemiface.vocabulary import Side
+
+# Either side of half the 2 mm that must be caught. Between them nothing is concluded.
+OPEN_MM, _SHUT_MM = 1.15, 0.8
+# Even readers, who blink least, seldom go half as long.
+EXPOSED_S = 60.0
+# A waking patient's blinks cancel it all, and one twitch in sleep does not.
+_BLINK_WORTH_S = 30.0
+_SHUT_WORTH = 10.0  # seconds cancelled by each second shut
+_MOST_S = 2 * EXPOSED_S
+# Longer without a blink than this counts as exposure in the handover.
+_UNUSUAL_S = 20.0
+# The other eye's blinks that one may miss in a row: about five minutes' worth.
+MISSED_BLINKS = 80
+_OWN_BLINK_WORTH = 10
+
+
+class EyeWatch(Struct):
+    """Its clock runs only while the eye is seen."""
+
+    side: Side
+    open_s: float = 0.0
+    missed: int = 0
+    gap_mm: float = nan  # over the last second
+    exposed: Finding | None = None
+    still: Finding | None = None
+    gaps_mm: list[float] = []
+    seen_s: float = 0.0  # of the second under way
+
+    @property
+    def drying(self) -> bool:
+        return self.open_s > _UNUSUAL_S and self.gap_mm >= OPEN_MM
+
+    @property
+    def found(self) -> Finding | None:
+        return self.exposed or self.still
+
+    def step(
+        self, gap_mm: float, blinked: bool, other_blinked: bool, elapsed_s: float, t_s: float
+    ) -> None:
+        if isnan(gap_mm):
+            return
+        if blinked or other_blinked:
+            self.open_s = max(0.0, self.open_s - _BLINK_WORTH_S)
+            missed = self.missed - _OWN_BLINK_WORTH if blinked else self.missed + 1
+            self.missed = min(max(missed, 0), MISSED_BLINKS)
+        self.gaps_mm.append(gap_mm)
+        self.seen_s += elapsed_s
+        if self.seen_s >= 1 - 1e-6:
+            self._second(t_s)
+            self.gaps_mm, self.seen_s = [], 0.0
+
+    def _second(self, t_s: float) -> None:
+        self.gap_mm = median(self.gaps_mm)
+        if self.gap_mm >= OPEN_MM:
+            self.open_s = min(self.open_s + self.seen_s, _MOST_S)
+        elif self.gap_mm < _SHUT_MM:
+            self.open_s = max(0.0, self.open_s - _SHUT_WORTH * self.seen_s)
+            self.missed = max(0, self.missed - _OWN_BLINK_WORTH)
+        if self.open_s == 0:
+            self.exposed = None
+        elif self.open_s >= EXPOSED_S and self.exposed is None:
+            size_mm = round(self.gap_mm, 1)
+            self.exposed = Finding("eye_exposure", self.side, size_mm, t_s - self.open_s)
+        if self.missed == 0:
+            self.still = None
+        elif self.missed == MISSED_BLINKS:
+            self.still = Finding("not_blinking", self.side)
