@@ -25,7 +25,7 @@ def write_video(path: Path, pictures: Iterable[Picture], fps: int = 30) -> None:
     pictures = iter(pictures)
     first = next(pictures)
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", fps, {"crf": "20", "preset": "faster"})
+        stream = container.add_stream("libx264", fps, {"crf": "22", "preset": "faster"})
         stream.height, stream.width = first.shape[:2]
         for picture in chain([first], pictures):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
