@@ -1,0 +1,29 @@
+"""The options with which every live command records. `plan_recording` gives them their meaning."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hemiface.cli.output import say
+
+if TYPE_CHECKING:
+    from hemiface.pipeline.plan import Summary
+
+Record = Annotated[
+    Path | None,
+    typer.Option("--record", metavar="DIR", help="Record a session, with video, into this folder."),
+]
+NoVideo = Annotated[bool, typer.Option("--no-video", help="Keep the numbers, but no pictures.")]
+Patient = Annotated[str, typer.Option("--patient", metavar="CODE", help="The patient's code.")]
+Rater = Annotated[
+    str | None,
+    typer.Option("--rater", metavar="NAME", help="Who annotates. Your login name if not given."),
+]
+
+
+def say_saved(summary: "Summary") -> None:
+    from hemiface.sessions.recording import RECORDER
+
+    if (state := summary.modes.get(RECORDER)) and state.folder:
+        say(f"The session is in {state.folder}")

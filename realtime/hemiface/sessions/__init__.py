@@ -1,0 +1,1 @@
+"""Recorded sessions: writing, reading, rating, analysing again and exporting."""

@@ -1,0 +1,177 @@
+"""An analysis as rows of named columns, so that later versions may add, drop or reorder fields."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import lru_cache
+from math import nan
+from typing import Any, Literal, cast
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from hemiface.analysis.result import Result, Settings
+from hemiface.events.event import Event
+from hemiface.grading.estimate import Grade
+from hemiface.measures.values import Excursion, HeadPose, Indices, Measures, SideMeasures
+from hemiface.sessions.metadata import Software
+from hemiface.tracking import landmarks
+from hemiface.tracking.face import Face, Sight
+from hemiface.vocabulary import SIDES
+
+
+class Analysis(Struct, frozen=True):
+    """One pass of the machine over a session. The first is the one made as it was recorded."""
+
+    number: int
+    made_at: datetime
+    made_from: Literal["source", "video", "points"]
+    software: Software
+    settings: Settings
+    points: tuple[str, ...] = landmarks.NAMES  # the rows of each frame's points
+    first_event_id: int = 1
+
+
+def _sided(fields: Iterable[str], side: str, prefix: str = "") -> list[str]:
+    return [
+        f"{prefix}{name}_{side}_{unit}" for name, _, unit in (f.rpartition("_") for f in fields)
+    ]
+
+
+def _indices(prefix: str) -> list[str]:
+    return [f"{prefix}_{name}".replace("whole", "global") for name in Indices.__struct_fields__]
+
+
+# The structs inside Measures, each with its columns.
+_PARTS: dict[str, tuple[type[Struct], list[str]]] = {
+    "index": (Indices, _indices("index")),
+    "corrected": (Indices, _indices("corrected")),
+    "pose": (HeadPose, list(HeadPose.__struct_fields__)),
+    **{side: (SideMeasures, _sided(SideMeasures.__struct_fields__, side)) for side in SIDES},
+}
+_SCALARS = [field.name for field in msgspec.structs.fields(Measures) if field.type is float]
+MEASURES = ("status", "sight", *(n for _, names in _PARTS.values() for n in names), *_SCALARS)
+EXCURSIONS = tuple(n for s in SIDES for n in _sided(Excursion.__struct_fields__, s, "excursion_"))
+COLUMNS = (*MEASURES, *EXCURSIONS, "movement", "affected")
+TEXT_COLUMNS = ("status", "sight", "movement", "affected")
+EVENT_COLUMNS = (
+    *("id", "kind", "label", "onset_s", "duration_s", "side", "region", "trigger", "size_mm"),
+    *("peak_s", "ended"),
+)
+
+
+def marks(count: int) -> str:
+    return ", ".join("?" * count)
+
+
+def create_tables(connection: sqlite3.Connection, number: int) -> None:
+    typed = ", ".join(f"{n} {'TEXT' if n in TEXT_COLUMNS else 'REAL'}" for n in COLUMNS)
+    connection.execute(f"CREATE TABLE measures_{number} (frame INTEGER PRIMARY KEY, {typed})")
+    connection.execute(
+        f"CREATE TABLE points_{number} "
+        "(frame INTEGER PRIMARY KEY, sight TEXT NOT NULL, points BLOB NOT NULL)"
+    )
+
+
+def declare(connection: sqlite3.Connection, analysis: Analysis) -> None:
+    about = msgspec.json.encode(analysis).decode()
+    connection.execute("INSERT INTO analyses VALUES (?, ?)", (analysis.number, about))
+
+
+class Rows:
+    """An analysis's rows, gathered to be inserted together. Times lose `origin_s`."""
+
+    def __init__(self, number: int) -> None:
+        self.origin_s = 0.0
+        self._number, self._grade = number, Grade()
+        self._tables: dict[str, list[tuple]] = {
+            name: [] for name in (f"measures_{number}", f"points_{number}", "events", "grades")
+        }
+        self._measures, self._points, self._events, self._grades = self._tables.values()
+
+    def add(self, frame: int, face: Face | None, result: Result) -> None:
+        excursions = (*astuple(result.left), *astuple(result.right))
+        self._measures.append(
+            (frame, *measures_row(result.measures), *excursions, result.movement, result.affected)
+        )
+        if face is not None:
+            self._points.append((frame, _words(face.sight), face.points.astype("<f4").tobytes()))
+        if result.grade != self._grade:
+            self._grade = result.grade
+            grade = msgspec.json.encode(result.grade, enc_hook=float).decode()
+            self._grades.append((self._number, result.t_s - self.origin_s, grade))
+
+    def add_event(self, event: Event) -> None:
+        event = shifted(event, self.origin_s)
+        self._events.append((self._number, *(getattr(event, name) for name in EVENT_COLUMNS)))
+
+    def insert(self, connection: sqlite3.Connection) -> None:
+        for table, rows in self._tables.items():
+            insert(connection, table, rows)
+
+
+def insert(connection: sqlite3.Connection, table: str, rows: list[tuple]) -> None:
+    """Moves the rows from the list to the table. SQLite stores NaN as NULL."""
+    if rows:
+        connection.executemany(f"INSERT INTO {table} VALUES ({marks(len(rows[0]))})", rows)
+        rows.clear()
+
+
+# SQLite would store these as the bytes that they are made of.
+sqlite3.register_adapter(np.float32, float)
+sqlite3.register_adapter(np.int64, int)
+sqlite3.register_adapter(np.bool_, bool)
+
+
+def shifted(event: Event, origin_s: float) -> Event:
+    return replace(event, onset_s=event.onset_s - origin_s, peak_s=event.peak_s - origin_s)
+
+
+def measures_row(measures: Measures) -> tuple:
+    """In the order of MEASURES."""
+    return (
+        *(measures.status, _words(measures.sight)),
+        *(value for part in _PARTS for value in astuple(getattr(measures, part))),
+        *(getattr(measures, name) for name in _SCALARS),
+    )
+
+
+def to_measures(row: Sequence[Any]) -> Measures:
+    numbers = [nan if value is None else float(value) for value in row[2:]]
+    fields: dict[str, Any] = {}
+    at = 0
+    for part, (kind, names) in _PARTS.items():
+        fields[part] = kind(*numbers[at : at + len(names)])
+        at += len(names)
+    fields.update(zip(_SCALARS, numbers[at:], strict=True))
+    return Measures(row[0], to_sight(row[1]), **fields)
+
+
+def to_event(row: Sequence[Any]) -> Event:
+    fields = {n: value for n, value in zip(EVENT_COLUMNS, row, strict=True) if value is not None}
+    return msgspec.convert(fields, Event, strict=False)
+
+
+def _words(sight: Sight) -> str:
+    return " ".join((*sight[0], *sight[1]))
+
+
+@lru_cache(maxsize=256)
+def to_sight(words: str) -> Sight:
+    statuses = tuple(str.split(words))
+    return msgspec.convert((statuses[:3], statuses[3:]), cast(type, Sight))
+
+
+def to_points(blob: bytes, names: tuple[str, ...]) -> np.ndarray:
+    """In the rows of this version's landmarks. A point that was not stored is NaN."""
+    points = np.frombuffer(blob, "<f4").reshape(len(names), 3)
+    if names == landmarks.NAMES:
+        return points
+    return np.vstack([points, np.full((1, 3), nan, np.float32)])[_places(names)]
+
+
+@lru_cache(maxsize=8)
+def _places(names: tuple[str, ...]) -> list[int]:
+    return [names.index(name) if name in names else -1 for name in landmarks.NAMES]

@@ -1,0 +1,173 @@
+"""session.sqlite: its tables, and connections that read it without changing a byte.
+
+It is in write-ahead mode only while it is being recorded. A finished one is a single file.
+"""
+
+import shutil
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from hemiface.capture.files import printable
+from hemiface.errors import HemifaceError
+from hemiface.sessions.metadata import DATABASE, VERSION, damaged, newer
+
+SCHEMA = f"""
+PRAGMA user_version = {VERSION};
+CREATE TABLE frames (
+    frame INTEGER PRIMARY KEY, seq INTEGER NOT NULL, t_s REAL NOT NULL, clock_s REAL NOT NULL,
+    captured_at REAL, width_px INTEGER NOT NULL, height_px INTEGER NOT NULL,
+    rest_retaken INTEGER NOT NULL
+);
+CREATE TABLE keyframes (frame INTEGER PRIMARY KEY, byte INTEGER NOT NULL);
+CREATE TABLE photos (frame INTEGER PRIMARY KEY, jpeg BLOB NOT NULL);
+CREATE TABLE analyses (analysis INTEGER PRIMARY KEY, about TEXT NOT NULL);
+CREATE TABLE events (
+    analysis INTEGER NOT NULL, id INTEGER NOT NULL, kind TEXT NOT NULL, label TEXT NOT NULL,
+    onset_s REAL NOT NULL, duration_s REAL, side TEXT, region TEXT, trigger TEXT, size_mm REAL,
+    peak_s REAL, ended INTEGER NOT NULL
+);
+CREATE TABLE grades (analysis INTEGER NOT NULL, t_s REAL NOT NULL, grade TEXT NOT NULL);
+CREATE TABLE documents (
+    name TEXT NOT NULL, version INTEGER NOT NULL, written_at TEXT NOT NULL, body BLOB NOT NULL
+);
+CREATE INDEX documents_by_name ON documents (name);
+CREATE TABLE annotations (
+    id TEXT PRIMARY KEY, rater TEXT NOT NULL, onset_s REAL NOT NULL, duration_s REAL,
+    label TEXT NOT NULL, text TEXT NOT NULL, blind INTEGER NOT NULL
+);
+CREATE TABLE verdicts (
+    rater TEXT NOT NULL, analysis INTEGER NOT NULL, event INTEGER NOT NULL,
+    confirmed INTEGER NOT NULL, PRIMARY KEY (rater, analysis, event)
+);
+CREATE TABLE corrections (
+    rater TEXT NOT NULL, analysis INTEGER NOT NULL, frame INTEGER NOT NULL, point TEXT NOT NULL,
+    x_px REAL NOT NULL, y_px REAL NOT NULL, PRIMARY KEY (rater, analysis, frame, point)
+);
+CREATE TABLE ending (reason TEXT NOT NULL, video_bytes INTEGER NOT NULL);
+"""
+BUSY_S = 10.0
+# Connections in one process share their view of the log, so a read-only one would make a writer
+# read-only too. Each connection is brief, and they take turns.
+_TURN = threading.RLock()
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?{options}"
+    return sqlite3.connect(uri, BUSY_S, uri=True, check_same_thread=False)
+
+
+def leave_log_mode(connection: sqlite3.Connection) -> None:
+    """Fold the write-ahead log into the file, unless someone else has it open."""
+    connection.execute("PRAGMA busy_timeout = 0")
+    with suppress(sqlite3.OperationalError):
+        connection.execute("PRAGMA journal_mode = DELETE")
+    connection.execute(f"PRAGMA busy_timeout = {BUSY_S * 1000:.0f}")
+
+
+class Database:
+    """Holds nothing open between calls, and may be used from any thread."""
+
+    def __init__(self, folder: Path, recording: bool = False) -> None:
+        self.folder = folder
+        self._path = folder / DATABASE
+        self._recording = self._checked = recording
+        self._copy: TemporaryDirectory | None = None
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with _TURN, self._explained("read"), closing(self._reader()) as connection:
+            yield connection
+
+    def rows(self, query: str, *values: object) -> list[tuple]:
+        with self.reading() as connection:
+            return connection.execute(query, values).fetchall()
+
+    @contextmanager
+    def writing(self, wait_for_disk: bool = True) -> Iterator[sqlite3.Connection]:
+        """One transaction. It survives a kill and, if it waits for the disk, a power cut."""
+        self.check()
+        with _TURN, self._explained("write to"), closing(connect(self._path)) as connection:
+            self._drop_copy()
+            if not self._recording:
+                leave_log_mode(connection)
+            connection.execute(f"PRAGMA synchronous = {'FULL' if wait_for_disk else 'NORMAL'}")
+            connection.execute("PRAGMA secure_delete = ON")  # a deleted note may hold a name
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                yield connection
+
+    def check(self) -> None:
+        """Read every page once, so that nothing is ever written to a damaged file."""
+        if not self._checked:
+            if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
+                raise damaged(self.folder, f"{DATABASE} is corrupt")
+            self._checked = True
+
+    def _reader(self) -> sqlite3.Connection:
+        if self._copy is None:
+            try:
+                return self._tried(connect(self._path, self._options()))
+            except sqlite3.OperationalError as error:
+                if _code(error) not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                    raise
+            # What a kill left can only be read by mending it, so a copy is mended.
+            self._copy = TemporaryDirectory(prefix="hemiface-")
+            for name in (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-journal"):
+                if (self.folder / name).exists():
+                    shutil.copyfile(self.folder / name, Path(self._copy.name, name))
+        return self._tried(connect(Path(self._copy.name, DATABASE)))
+
+    def _options(self) -> str:
+        if not (self.folder / f"{DATABASE}-wal").exists():
+            with self._path.open("rb") as file:
+                if file.read(19)[18:] == b"\2":  # in log mode, where SQLite would start a new log
+                    return "immutable=1"
+        return "mode=ro&readonly_shm=1"
+
+    def _tried(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        try:
+            if connection.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+                raise newer(self.folder)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _drop_copy(self) -> None:
+        if self._copy:
+            self._copy.cleanup()
+            self._copy = None
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError:
+            raise damaged(self.folder, f"{DATABASE} is missing") from None
+        except (sqlite3.DatabaseError, OSError) as error:
+            if isinstance(error, sqlite3.DatabaseError) and _code(error) in _DAMAGE:
+                raise damaged(self.folder, f"{DATABASE} is corrupt") from None
+            raise HemifaceError(
+                f"Cannot {verb} the session {printable(self.folder)} "
+                f"({getattr(error, 'strerror', error)}): check its permissions and the room on "
+                "its disk, or copy it elsewhere."
+            ) from None
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Around code that makes values of rows: SQLite does not notice a changed cell."""
+        try:
+            yield
+        except (msgspec.DecodeError, ValueError, TypeError, LookupError):
+            raise damaged(self.folder, f"{DATABASE} holds values that make no sense") from None
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF

@@ -1,0 +1,119 @@
+"""video.mkv: H.264 in Matroska, with each picture at its capture time.
+
+Every picture is a cluster of its own, so a file cut anywhere plays up to the cut. Matroska's own
+index is written last and a kill loses it, so the database keeps each keyframe's byte instead.
+"""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+from types import SimpleNamespace
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from hemiface.sessions.metadata import create_private
+from hemiface.tracking.face import Picture
+
+TIME_BASE = Fraction(1, 1000)  # Matroska's own
+# A seek decodes at most this many pictures.
+KEYFRAME_EVERY = 20
+# The quickest preset leaves the processor to the analysis, and with no latency nothing waits in
+# the encoder for a kill. At this quality a second analysis finds the same points.
+_ENCODER = {
+    "preset": "ultrafast",
+    "tune": "zerolatency",
+    "crf": "20",
+    "g": str(KEYFRAME_EVERY),
+    "colorspace": "smpte170m",  # what OpenCV converts to; players assume otherwise for HD
+}
+_MUXER = {"flush_packets": "1", "cluster_time_limit": "0", "cluster_size_limit": "0"}
+_BUFFER_BYTES = 8 << 20  # holds the pictures between two flushes
+
+
+def planes(picture: Picture, size_px: tuple[int, int]) -> np.ndarray:
+    """A copy for the encoder, at the film's size, with a row or column added to make that even."""
+    image: np.ndarray = picture
+    if image.shape[1::-1] != size_px:
+        image = cv2.resize(image, size_px, interpolation=cv2.INTER_AREA)
+    width, height = size_px
+    if width % 2 or height % 2:
+        image = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+    return cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
+
+
+class FilmWriter:
+    """A picture reaches the file when the next one is added, or on `close`."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = os.fdopen(create_private(path), "wb", _BUFFER_BYTES)
+        self._container = av.open(self._file, "w", "matroska", container_options=_MUXER)
+        self._stream: av.VideoStream | None = None
+        self._last_ms = -1
+        self.size_bytes = 0
+
+    def add(self, picture: np.ndarray, t_s: float) -> int | None:
+        """`picture` is from `planes`. For a keyframe, returns the byte at which it starts."""
+        frame = av.VideoFrame.from_numpy_buffer(picture, "yuv420p")
+        if self._stream is None:
+            self._stream = stream = self._container.add_stream("libx264", 30, _ENCODER)
+            stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, "yuv420p"
+            stream.time_base = stream.codec_context.time_base = TIME_BASE
+            stream.codec_context.thread_count = 0 if frame.width * frame.height > 1 << 21 else 1
+        frame.pts = self._last_ms = max(round(t_s / TIME_BASE), self._last_ms + 1)
+        frame.time_base = TIME_BASE
+        (packet,) = self._stream.encode(frame)
+        keyframe = packet.is_keyframe
+        self._container.mux(packet)
+        return self._file.tell() if keyframe else None
+
+    def flush(self) -> None:
+        self._file.flush()
+
+    def sync(self) -> None:
+        os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        try:
+            self._container.close()
+            self.size_bytes = self._file.seek(0, os.SEEK_END)
+            self.sync()
+        finally:
+            with suppress(OSError):  # a full disk has already raised
+                self._file.close()
+
+
+def decode_run(
+    path: Path, header_bytes: int, start: int, end: int | None
+) -> Iterator[av.VideoFrame]:
+    """The pictures from one keyframe's byte to the next one's. It stops early at damage."""
+    with suppress(OSError, av.FFmpegError, IndexError):
+        with path.open("rb") as file:
+            header = file.read(header_bytes)
+            file.seek(start)
+            run = io.BytesIO(header + file.read(-1 if end is None else end - start))
+        # With no `seek`, FFmpeg does not look for the index that the header points to.
+        stream = SimpleNamespace(read=run.read)
+        with av.open(
+            stream, "r", "matroska", {"analyzeduration": "1", "fpsprobesize": "0"}
+        ) as film:
+            video = film.streams.video[0]
+            video.codec_context.thread_count = 1
+            yield from film.decode(video)
+
+
+def to_picture(
+    frame: av.VideoFrame,
+    film_px: tuple[int, int],
+    size_px: tuple[int, int],
+    reformatter: VideoReformatter,
+) -> Picture:
+    """Undoes `planes`."""
+    image = reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+    image = image[: film_px[1], : film_px[0]]
+    return np.ascontiguousarray(image if size_px == film_px else cv2.resize(image, size_px))

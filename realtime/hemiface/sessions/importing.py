@@ -1,0 +1,76 @@
+"""Making a session of a video or of photos that already exist."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from math import nan
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hemiface.analysis.result import Result
+from hemiface.capture.frame import Frame
+from hemiface.capture.video import Video
+from hemiface.measures.values import Measures
+from hemiface.sessions.metadata import DATABASE, METADATA, VIDEO, Metadata, SessionKind, describe
+from hemiface.sessions.session import Session
+from hemiface.sessions.writer import SessionWriter
+from hemiface.tracking.face import Face, Picture
+
+if TYPE_CHECKING:
+    from hemiface.analysis.core import Core
+
+Progress = Callable[[float], None]  # given the share that is done; it may raise to cancel
+
+
+def import_video(
+    path: Path,
+    folder: Path,
+    core: "Core",
+    patient: str = "",
+    *,
+    kind: SessionKind = "imported",
+    mirrored: bool = False,
+    video: bool = True,
+    on_frame: Callable[[Face | None, Result], None] = lambda face, result: None,
+    progress: Progress = lambda share: None,
+) -> Session:
+    """Analyses every frame. The session has its own upright copy of the pictures."""
+    metadata = describe(kind, patient, path.name, core.settings, mirrored=mirrored, video=video)
+    core.reset()
+    with closing(Video.from_file(path, mirrored)) as source, _whole(folder, metadata) as writer:
+        for seq, (picture, t_s) in enumerate(source):
+            face, result = core.process(picture, t_s)
+            writer.add(Frame(picture, seq, t_s, nan), face, result)
+            for event in result.events:
+                writer.add_event(event)
+            if writer.fault:
+                break
+            on_frame(face, result)
+            progress(min(1.0, t_s / (source.duration_s or float("inf"))))
+        for event in core.finish():
+            writer.add_event(event)
+    return Session(folder)
+
+
+def write_photos(
+    folder: Path, metadata: Metadata, photos: Iterable[tuple[Picture, Face | None, Measures]]
+) -> Session:
+    """`metadata.photos` must be set. Photo n is frame n, at n seconds."""
+    with _whole(folder, metadata) as writer:
+        for n, (picture, face, measures) in enumerate(photos):
+            writer.add(Frame(picture, n, float(n), nan), face, Result(float(n), measures))
+    return Session(folder)
+
+
+@contextmanager
+def _whole(folder: Path, metadata: Metadata) -> Iterator[SessionWriter]:
+    """The files can be imported again, so half a session is not kept."""
+    writer = SessionWriter(folder, metadata)
+    try:
+        with writer:
+            yield writer
+    except BaseException:
+        for name in (METADATA, VIDEO, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"):
+            (folder / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            folder.rmdir()
+        raise

@@ -1,0 +1,66 @@
+"""A session's pictures, by frame or by time."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from hemiface.sessions import film
+from hemiface.sessions.metadata import VIDEO
+from hemiface.tracking.face import Picture
+
+if TYPE_CHECKING:
+    from hemiface.sessions.session import Session
+
+_SAME_S = 0.005  # the film's times are whole milliseconds, nudged apart where two would be equal
+
+
+class Pictures:
+    """Keeps the run of pictures that it is in, so a step either way is quick. For one thread."""
+
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self._keyframes = dict(session.database.rows("SELECT frame, byte FROM keyframes"))
+        self._starts = list(self._keyframes)
+        self._reformatter = VideoReformatter()
+        self._run = -1
+        self._decoded: list[av.VideoFrame] = []
+        self._rest: Iterator[av.VideoFrame] = iter(())
+
+    def get(self, frame: int) -> Picture | None:
+        """None where no picture was kept, or the film is damaged."""
+        database = self._session.database
+        if self._session.metadata.photos:
+            for (jpeg,) in database.rows("SELECT jpeg FROM photos WHERE frame = ?", frame):
+                photo = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+                return None if photo is None else np.asarray(photo, np.uint8)
+        if (decoded := self._decode(frame)) is None:
+            return None
+        rows = database.rows(
+            "SELECT t_s, width_px, height_px FROM frames WHERE frame IN (0, ?) ORDER BY frame",
+            frame,
+        )
+        # After damage the count is off, and another moment's picture must not pass for this one.
+        if decoded.time is None or abs(decoded.time - rows[-1][0]) > _SAME_S:
+            return None
+        return film.to_picture(decoded, rows[0][1:], rows[-1][1:], self._reformatter)
+
+    def _decode(self, frame: int) -> av.VideoFrame | None:
+        run = bisect_right(self._starts, frame) - 1
+        if run < 0:
+            return None
+        if run != self._run:
+            start, *after = (self._keyframes[each] for each in self._starts[run : run + 2])
+            header_bytes = self._keyframes[self._starts[0]]
+            path = self._session.folder / VIDEO
+            self._rest = film.decode_run(path, header_bytes, start, after[0] if after else None)
+            self._run, self._decoded = run, []
+        while len(self._decoded) <= frame - self._starts[run]:
+            if (decoded := next(self._rest, None)) is None:
+                return None
+            self._decoded.append(decoded)
+        return self._decoded[frame - self._starts[run]]

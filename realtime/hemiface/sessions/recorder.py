@@ -1,0 +1,196 @@
+"""The recorder: a mode of the analysis process, so it is given every analysed frame."""
+
+import logging
+from itertools import count
+from pathlib import Path
+
+from msgspec.msgpack import decode
+from msgspec.structs import replace
+
+from hemiface.analysis.result import Result
+from hemiface.capture.files import printable
+from hemiface.capture.frame import Frame
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.pipeline.modes import Context, Mode
+from hemiface.sessions import ratings
+from hemiface.sessions.metadata import describe
+from hemiface.sessions.places import is_taken, new_session_folder, part_folder
+from hemiface.sessions.ratings import Annotation
+from hemiface.sessions.recording import (
+    RECORDER,
+    Annotate,
+    RecorderCommand,
+    RecorderState,
+    Recording,
+    Start,
+)
+from hemiface.sessions.writer import WARN_BYTES, SessionWriter
+from hemiface.tracking.face import Face
+
+_log = logging.getLogger(__name__)  # to standard error, for a run that has no window
+_RECORDERS: dict[int, "Recorder"] = {}
+
+
+def recorder_of(context: Context) -> "Recorder":
+    """For a mode that follows a `Recording` in the plan."""
+    return _RECORDERS[id(context)]
+
+
+class Recorder(Mode):
+    name = RECORDER
+
+    def __init__(self, context: Context, plan: Recording) -> None:
+        _RECORDERS[id(context)] = self
+        self._context, self._plan = context, plan
+        self._rater = ratings.rater_name(plan.rater)
+        self._state = RecorderState(video=plan.video, patient=printable(plan.patient))
+        self._writer: SessionWriter | None = None
+        self._spans: dict[str, tuple[Annotation, Event]] = {}
+        self._own: Event | None = None
+        self._ids = count(1_000_000)  # clear of the annotations that other modes tell of
+        self._now_s = self._first_s = 0.0
+        self._rebase = False
+        if plan.folder is not None:
+            parts = (n for n in count(1) if not is_taken(part_folder(plan.folder, n)))
+            part = next(parts) if plan.resume else 1
+            self._start(part_folder(plan.folder, part), plan.patient, plan.video, part)
+
+    @property
+    def folder(self) -> Path | None:
+        return self._writer.folder if self._writer else None
+
+    def put(self, name: str, document: object, version: int = 1) -> bool:
+        """Store a struct for `Session.get` and `Session.log`. True once it would survive a kill.
+        It is still tried after a filling disk has stopped the frames, and never raises."""
+        if self._writer is None:
+            return False
+        try:
+            self._writer.put(name, document, version)
+        except HemifaceError as error:
+            self._warn(str(error))
+            return False
+        return True
+
+    def step(self, frame: Frame, face: Face | None, result: Result) -> None:
+        self._now_s = frame.t_s
+        if writer := self._active():
+            if not writer.frames:
+                self._first_s = frame.t_s
+                if self._rebase:
+                    writer.start_at(frame.t_s)
+            writer.add(frame, face, result)
+            self._state = replace(self._state, elapsed_s=int(frame.t_s - self._first_s))
+
+    def idle(self, t_s: float) -> None:
+        self._now_s = t_s
+        self._active()
+
+    def told(self, event: Event) -> None:
+        if self._writer and self._state.recording and event is not self._own:
+            self._writer.add_event(event)
+
+    def command(self, body: bytes) -> None:
+        command = decode(body, type=RecorderCommand)
+        if isinstance(command, Annotate):
+            self._annotate(command)
+        elif not isinstance(command, Start):
+            self._stop()
+        elif not self._state.recording:
+            folder = new_session_folder(command.patient, self._plan.kind)
+            # What the analysis has learnt so far is not in the session, so it starts afresh:
+            # only then does a replay raise the same events.
+            core = self._context.core
+            for event in core.finish():
+                self._context.tell(event)
+            self._start(folder, command.patient, command.video, first_event_id=core.restart())
+            self._rebase = True
+
+    def state(self) -> RecorderState:
+        return self._state
+
+    def close(self) -> RecorderState:
+        self._stop()
+        return self._state
+
+    def _start(
+        self, folder: Path, patient: str, video: bool, part: int = 1, first_event_id: int = 1
+    ) -> None:
+        context = self._context
+        source, settings, kind = context.source, context.settings, self._plan.kind
+        metadata = describe(
+            kind, patient, source, settings, mirrored=context.mirrored, video=video, part=part
+        )
+        self._writer = SessionWriter(folder, metadata, first_event_id)
+        self._state = RecorderState(True, printable(folder), video, metadata.patient)
+
+    def _active(self) -> SessionWriter | None:
+        """The writer while it records, after a look at the disk."""
+        writer = self._writer
+        if writer is None or not self._state.recording:
+            return None
+        if writer.free_bytes < WARN_BYTES and not self._state.warning:
+            self._warn(
+                f"The disk is nearly full ({writer.free_bytes >> 20} MB left): free some room, "
+                "or the recording will stop."
+            )
+        elif writer.free_bytes > 2 * WARN_BYTES and self._state.warning:
+            self._state = replace(self._state, warning="")
+        if writer.fault:
+            self._stop()
+        return writer if self._state.recording else None
+
+    def _stop(self) -> None:
+        if self._writer is None or not self._state.recording:
+            return
+        try:
+            for label in list(self._spans):
+                self._annotate(Annotate(label, span=True))
+        except HemifaceError:  # a span left open is read as lasting to the end
+            self._spans.clear()
+        self._writer.close()
+        self._state = replace(self._state, recording=False, open_spans=(), warning="")
+        if self._writer.fault:
+            self._warn(self._writer.fault)
+
+    def _warn(self, sentence: str) -> None:
+        if sentence != self._state.warning:
+            self._state = replace(self._state, warning=sentence)
+            _log.warning(sentence)
+
+    def _annotate(self, command: Annotate) -> None:
+        writer, label = self._writer, command.label
+        if writer is None or not self._state.recording:
+            raise HemifaceError("Nothing is being recorded: start a recording, then annotate.")
+        if self._rebase and not writer.frames:
+            writer.start_at(self._now_s)
+            self._rebase = False
+        clock_s = self._now_s if command.t_s is None else min(command.t_s, self._now_s)
+        t_s = max(0.0, clock_s - writer.origin_s) if clock_s > 0 else 0.0
+        added = not (command.span and label in self._spans)
+        if added:
+            duration_s = None if command.span else 0.0
+            new = Annotation(
+                rater=self._rater,
+                onset_s=t_s,
+                duration_s=duration_s,
+                label=label,
+                text=command.text,
+            )
+            event = Event(next(self._ids), "annotation", label, clock_s, ended=not command.span)
+        else:
+            old, event = self._spans[label]
+            duration_s = max(0.0, t_s - old.onset_s)
+            new = replace(old, duration_s=duration_s)
+            event = replace(event, duration_s=duration_s, ended=True)
+        ratings.change(writer.database, None, new)
+        if not added:
+            del self._spans[label]
+        elif command.span:
+            self._spans[label] = new, event
+        total = self._state.annotations + added
+        self._state = replace(
+            self._state, annotations=total, latest=new, open_spans=tuple(self._spans)
+        )
+        self._own = event
+        self._context.tell(event)

@@ -1,0 +1,91 @@
+"""What a live run is asked to record, and the recorder's messages. Light enough for any process."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from hemiface.sessions.metadata import SessionKind
+from hemiface.sessions.places import already_taken, is_taken, new_session_folder
+from hemiface.sessions.ratings import Annotation
+
+if TYPE_CHECKING:
+    from hemiface.pipeline.modes import Context, Mode
+
+RECORDER = "recorder"  # the mode's name
+
+
+class Recording(Struct, frozen=True):
+    """Put it first in `Plan.modes`: then it has stored each frame before the others see it, and
+    closes after them."""
+
+    folder: Path | None = None  # None records nothing until the button is pressed
+    kind: SessionKind = "monitor"
+    patient: str = ""
+    video: bool = True
+    rater: str | None = None  # of live annotations
+    resume: bool = False  # if the folder is taken, go on in the next part within it
+
+    def __call__(self, context: "Context") -> "Mode":
+        from hemiface.sessions.recorder import Recorder
+
+        return Recorder(context, self)
+
+
+def plan_recording(
+    kind: SessionKind,
+    record: Path | None,
+    no_video: bool = False,
+    patient: str = "",
+    *,
+    always: bool = False,
+    resume: bool = False,
+    rater: str | None = None,
+) -> Recording:
+    """What --record, --no-video and --patient mean in every live command.
+
+    With `always`, a run without --record is still kept, in the patient's own folder and with no
+    video: pictures are stored only when asked for.
+    """
+    if record is not None:
+        record = record.expanduser().absolute()
+        if is_taken(record):
+            raise already_taken(record)
+    elif always:
+        record, no_video = new_session_folder(patient, kind), True
+    return Recording(record, kind, patient, not no_video, rater, resume)
+
+
+class RecorderState(Struct, frozen=True):
+    """Also what the run's summary holds under "recorder"."""
+
+    recording: bool = False
+    folder: str = ""  # of the present recording, or the last
+    video: bool = False
+    patient: str = ""
+    elapsed_s: int = 0
+    warning: str = ""  # the disk is filling, or why the recording stopped
+    annotations: int = 0
+    latest: Annotation | None = None
+    open_spans: tuple[str, ...] = ()  # their labels
+
+
+class Start(Struct, frozen=True, tag=True):
+    patient: str
+    video: bool
+
+
+class Stop(Struct, frozen=True, tag=True):
+    pass
+
+
+class Annotate(Struct, frozen=True, tag=True):
+    """Answered once it is on the disk. For a span, the first opens it and the second ends it."""
+
+    label: str
+    span: bool = False
+    text: str = ""
+    t_s: float | None = None  # on the source's clock; None is now
+
+
+RecorderCommand = Start | Stop | Annotate

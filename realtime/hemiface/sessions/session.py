@@ -1,0 +1,252 @@
+"""Reading a session, and adding documents to it. Reading never changes a byte."""
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from hemiface.capture.files import printable
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.grading.estimate import Grade
+from hemiface.measures.values import Measures
+from hemiface.sessions import columns
+from hemiface.sessions.columns import Analysis
+from hemiface.sessions.database import Database
+from hemiface.sessions.metadata import DATABASE, METADATA, VIDEO, newer, read_metadata
+from hemiface.sessions.places import is_session, is_taken, part_folder
+from hemiface.tracking.face import Face, Picture
+
+if TYPE_CHECKING:
+    from hemiface.sessions.pictures import Pictures
+
+Document = TypeVar("Document")
+CHUNK = 4096  # frames read at once: memory stays flat, and writers get their turn
+
+
+class StoredFrame(NamedTuple):
+    frame: int  # counts the rows, and the video's pictures, from 0
+    seq: int  # counts what the source gave, so a gap is a skipped frame
+    t_s: float
+    clock_s: float  # the time exactly as the analysis was given it
+    rest_retaken: bool  # just before this frame
+    face: Face | None
+    measures: Measures
+
+
+class Session:
+    """Cheap to make, holds no file open, and may be read while it is being recorded.
+
+    `analysis` chooses whose points, measures, events and grades are read; 1 is the original.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str], analysis: int = 1) -> None:
+        path = Path(folder)
+        self.folder = path.parent if path.name in (METADATA, DATABASE, VIDEO) else path
+        self.metadata = read_metadata(self.folder)
+        self.database = Database(self.folder)
+        analyses = {each.number: each for each in self.analyses()}
+        if analysis not in analyses:
+            raise HemifaceError(
+                f"{printable(self.folder)} has no analysis {analysis}: "
+                f"choose from {', '.join(map(str, analyses))}."
+            )
+        self.analysis = analyses[analysis]
+
+    def analyses(self) -> list[Analysis]:
+        with self.database.decoding():
+            rows = self.database.rows("SELECT about FROM analyses ORDER BY analysis")
+            return [msgspec.json.decode(about, type=Analysis) for (about,) in rows]
+
+    def later_parts(self) -> list["Session"]:
+        """What the run recorded after each restart."""
+        parts = []
+        for part in count(2):
+            if not is_taken(folder := part_folder(self.folder, part)):
+                break
+            if is_session(folder):
+                parts.append(Session(folder))
+        return parts
+
+    @property
+    def ending(self) -> str | None:
+        """Why recording stopped: "finished", "disk_full" or "failed". None after a kill, and
+        while it goes on."""
+        return next((reason for (reason,) in self.database.rows("SELECT reason FROM ending")), None)
+
+    def video_fault(self) -> str | None:
+        """A sentence, if the video is missing or shorter than it was written."""
+        ((least_bytes,),) = self.database.rows(
+            "SELECT max(b) FROM (SELECT video_bytes b FROM ending UNION "
+            "SELECT max(byte) FROM keyframes)"
+        )
+        path = self.folder / VIDEO
+        if not least_bytes or (path.is_file() and path.stat().st_size >= least_bytes):
+            return None
+        return (
+            f"The video of {printable(self.folder)} is missing or cut off, though its measures "
+            "are whole: copy the whole folder again from where it was made."
+        )
+
+    def __len__(self) -> int:
+        return self.database.rows("SELECT coalesce(max(frame) + 1, 0) FROM frames")[0][0]
+
+    def __bool__(self) -> bool:
+        return True
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        """The times of the first and the last frame."""
+        query = "SELECT t_s FROM frames WHERE frame IN (0, (SELECT max(frame) FROM frames))"
+        times_s = [t_s for (t_s,) in self.database.rows(query)] or [0.0]
+        return min(times_s), max(times_s)
+
+    def frame_at(self, t_s: float) -> int:
+        """The frame nearest to a time."""
+        low, high = 0, len(self) - 1
+        query = "SELECT avg(t_s) FROM frames WHERE frame IN (?1, ?1 + 1)"
+        with self.database.reading() as connection:
+            while low < high:
+                middle = (low + high) // 2
+                if connection.execute(query, (middle,)).fetchone()[0] < t_s:
+                    low = middle + 1
+                else:
+                    high = middle
+        return low
+
+    @cached_property
+    def pictures(self) -> "Pictures":
+        from hemiface.sessions.pictures import Pictures  # loads the decoders
+
+        return Pictures(self)
+
+    def picture_at(self, t_s: float) -> Picture | None:
+        return self.pictures.get(self.frame_at(t_s))
+
+    def frames(self, start: int = 0, stop: int | None = None) -> Iterator[StoredFrame]:
+        head = ("seq", "t_s", "clock_s", "rest_retaken", "width_px", "height_px")
+        query = (
+            f"SELECT frame, {', '.join(head)}, p.sight, p.points, {self._select(columns.MEASURES)} "
+            f"FROM frames JOIN measures_{self.analysis.number} m USING (frame) "
+            f"LEFT JOIN points_{self.analysis.number} p USING (frame)"
+        )
+        for rows in self._chunks(query, start, stop):
+            with self.database.decoding():
+                frames = [self._frame(row) for row in rows]
+            yield from frames
+
+    def _frame(self, row: tuple) -> StoredFrame:
+        frame, seq, t_s, clock_s, retaken, width, height, sight, blob = row[:9]
+        face = None
+        if blob is not None:
+            points = columns.to_points(blob, self.analysis.points)
+            face = Face(points, (width, height), columns.to_sight(sight))
+        measures = columns.to_measures(row[9:])
+        return StoredFrame(frame, seq, float(t_s), float(clock_s), bool(retaken), face, measures)
+
+    def arrays(self, *names: str) -> dict[str, np.ndarray]:
+        """Columns by name, one value a frame; all of them if none is named. What was not
+        measured is NaN, or "" in a column of text."""
+        known = dict.fromkeys(("t_s", "seq", "captured_at", *columns.COLUMNS, *self._stored))
+        if unknown := [name for name in names if name not in known]:
+            raise HemifaceError(f"A session has no {unknown[0]}: choose from {', '.join(known)}.")
+        names = names or tuple(known)
+        texts = [name for name in names if name in columns.TEXT_COLUMNS]
+        numbers = [name for name in names if name not in texts]
+        arrays: dict[str, np.ndarray] = {}
+        stop = len(self)
+        for group, kind in ((numbers, float), (texts, object)):
+            if group:
+                query = (
+                    f"SELECT {self._select(group)} FROM frames "
+                    f"JOIN measures_{self.analysis.number} m USING (frame)"
+                )
+                with self.database.decoding():
+                    blocks = [np.array(rows, kind) for rows in self._chunks(query, 0, stop)]
+                    table = np.concatenate([np.empty((0, len(group)), kind), *blocks])
+                if kind is object:
+                    table[np.equal(table, np.array(None))] = ""
+                arrays.update(zip(group, table.T, strict=True))
+        return {name: arrays[name] for name in names}
+
+    @cached_property
+    def _stored(self) -> list[str]:
+        query = "SELECT name FROM pragma_table_info(?) WHERE name != 'frame'"
+        rows = self.database.rows(query, f"measures_{self.analysis.number}")
+        return [name for (name,) in rows if name.isidentifier()]
+
+    def _select(self, names: Sequence[str]) -> str:
+        """A measure that the writing version did not have reads as not measured."""
+        places = {name: name for name in ("t_s", "seq", "captured_at")}
+        places.update({name: f"m.{name}" for name in self._stored})
+        return ", ".join(places.get(name, "NULL") for name in names)
+
+    def _chunks(self, query: str, start: int, stop: int | None) -> Iterator[list[tuple]]:
+        query += " WHERE frame >= ? AND frame < ? ORDER BY frame"
+        stop = len(self) if stop is None else stop
+        for first in range(start, stop, CHUNK):
+            if rows := self.database.rows(query, first, min(first + CHUNK, stop)):
+                yield rows
+
+    def told(self) -> list[Event]:
+        """Every event as it was raised: most once when recognised, and again when ended."""
+        names = ", ".join(f'"{name}"' for name in columns.EVENT_COLUMNS)
+        query = f"SELECT {names} FROM events WHERE analysis = ? ORDER BY rowid"
+        with self.database.decoding():
+            return [
+                columns.to_event(row) for row in self.database.rows(query, self.analysis.number)
+            ]
+
+    def events(self) -> list[Event]:
+        """One for each episode, by onset. One that the recording's end cut short is not `ended`,
+        and lasts to the last frame."""
+        end_s = self.span_s[1]
+        episodes = {(event.kind, event.id): event for event in self.told()}
+        return [
+            event if event.ended else replace(event, duration_s=max(0.0, end_s - event.onset_s))
+            for event in sorted(episodes.values(), key=lambda event: event.onset_s)
+        ]
+
+    def grades(self) -> list[tuple[float, Grade]]:
+        """The provisional grade each time that it changed, with the time."""
+        query = "SELECT t_s, grade FROM grades WHERE analysis = ? ORDER BY rowid"
+        rows = self.database.rows(query, self.analysis.number)
+        with self.database.decoding():
+            return [(t_s, msgspec.json.decode(grade, type=Grade)) for t_s, grade in rows]
+
+    def put(self, name: str, document: object, version: int = 1) -> None:
+        """Add a struct under a name. Earlier ones stay, so a name is a log as well."""
+        put_document(self.database, name, document, version)
+
+    def get(self, name: str, kind: type[Document], version: int = 1) -> Document | None:
+        """The latest document of that name. `version` is the newest that the caller knows."""
+        return next(iter(self._documents(name, kind, version, "DESC LIMIT 1")), None)
+
+    def log(self, name: str, kind: type[Document], version: int = 1) -> list[Document]:
+        """Every document of that name, oldest first."""
+        return self._documents(name, kind, version, "ASC")
+
+    def _documents(self, name: str, kind: type[Document], known: int, order: str) -> list[Document]:
+        query = f"SELECT version, body FROM documents WHERE name = ? ORDER BY rowid {order}"
+        rows = self.database.rows(query, name)
+        with self.database.decoding():
+            if any(version > known for version, _ in rows):
+                raise newer(self.folder)
+            return [msgspec.msgpack.decode(body, type=kind) for _, body in rows]
+
+
+def put_document(
+    database: Database, name: str, document: object, version: int, wait_for_disk: bool = True
+) -> None:
+    # MessagePack, since JSON has no NaN. NumPy's numbers and arrays go in as plain ones.
+    body = msgspec.msgpack.encode(document, enc_hook=lambda value: value.tolist())
+    row = (name, version, datetime.now().astimezone().isoformat(), body)
+    with database.writing(wait_for_disk) as connection:
+        connection.execute("INSERT INTO documents VALUES (?, ?, ?, ?)", row)

@@ -1,0 +1,265 @@
+"""Writing a new session, live or from files. No frame that is added is dropped."""
+
+import os
+import shutil
+import sqlite3
+import threading
+import time
+from contextlib import closing, suppress
+from errno import EDQUOT, EFBIG, ENOSPC
+from pathlib import Path
+from queue import Empty, Queue
+from typing import NamedTuple
+
+import av
+import cv2
+import numpy as np
+
+from hemiface.analysis.result import Result
+from hemiface.capture.files import printable
+from hemiface.capture.frame import Frame
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.sessions import columns, film
+from hemiface.sessions.columns import Analysis, Rows
+from hemiface.sessions.database import SCHEMA, Database, connect, leave_log_mode
+from hemiface.sessions.metadata import DATABASE, VIDEO, Metadata, create_private, write_metadata
+from hemiface.sessions.places import already_taken, is_taken, make_private
+from hemiface.sessions.session import put_document
+from hemiface.tracking.face import Face
+
+# A kill loses what is queued and what is not yet committed: together well under a second.
+QUEUED_S = 0.5
+COMMIT_S = 0.15
+SYNC_S = 0.5  # a power cut loses this much more
+# About a quarter of an hour of 720p, or two hours without video.
+WARN_BYTES = 500 << 20
+STOP_BYTES = 16 << 20  # room to finish the files, and for a last report
+_FAULTS = (OSError, sqlite3.Error, av.FFmpegError)
+
+
+class _Item(NamedTuple):
+    row: tuple  # of the table of frames
+    t_s: float
+    picture: np.ndarray | None
+    face: Face | None
+    result: Result
+
+
+class SessionWriter:
+    """Encodes and commits in a thread of its own. If that falls behind, `add` waits for it.
+
+    When the disk fills or fails, `fault` says so, nothing more is taken, and the session is whole
+    up to there. Used with `with`, that raises.
+    """
+
+    def __init__(self, folder: Path, metadata: Metadata, first_event_id: int = 1) -> None:
+        self.folder, self.metadata = folder, metadata
+        self.frames = 0
+        self.free_bytes = WARN_BYTES
+        self.fault: str | None = None
+        self.database = Database(folder, recording=True)
+        self._ending = "finished"
+        self._rows = Rows(1)
+        self._tables: dict[str, list[tuple]] = {"frames": [], "keyframes": [], "photos": []}
+        self._film: film.FilmWriter | None = None
+        self._film_px: tuple[int, int] | None = None
+        self._queue: Queue[_Item | Event | None] = Queue()
+        self._written = threading.Condition()
+        self._waiting_s: list[float] = []  # the times of the frames in the queue
+        self._closing = threading.Event()
+        try:
+            self._connection = self._create(first_event_id)
+        except _FAULTS as error:
+            raise HemifaceError(
+                f"Cannot record into {printable(folder)} ({_reason(error)}): give another folder."
+            ) from None
+        self._threads = [threading.Thread(target=t, daemon=True) for t in (self._keep, self._write)]
+        for thread in self._threads:
+            thread.start()
+
+    def _create(self, first_event_id: int) -> sqlite3.Connection:
+        folder, metadata = self.folder, self.metadata
+        make_private(folder)
+        if is_taken(folder):
+            raise already_taken(folder)
+        if not any(folder.iterdir()):
+            with suppress(OSError):  # a share or a memory stick may have no such permissions
+                folder.chmod(0o700)
+        os.close(create_private(folder / DATABASE))  # of two runs that race, only one gets here
+        connection = connect(folder / DATABASE)
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; "
+            f"PRAGMA wal_autocheckpoint = 2000; BEGIN; {SCHEMA}"
+        )
+        columns.create_tables(connection, 1)
+        made_with = (metadata.software, metadata.settings)
+        first = Analysis(
+            1, metadata.started_at, "source", *made_with, first_event_id=first_event_id
+        )
+        columns.declare(connection, first)
+        connection.commit()
+        connection.execute("PRAGMA wal_checkpoint")
+        write_metadata(folder, metadata)
+        if metadata.video and not metadata.photos:
+            self._film = film.FilmWriter(folder / VIDEO)
+        return connection
+
+    def start_at(self, origin_s: float) -> None:
+        """Before the first frame: count the session's time from this moment of the source's."""
+        self._rows.origin_s = origin_s
+
+    @property
+    def origin_s(self) -> float:
+        return self._rows.origin_s
+
+    def add(self, frame: Frame, face: Face | None, result: Result) -> None:
+        """The result's events are not stored by this: give each to `add_event`."""
+        if self.fault:
+            return
+        height, width = frame.picture.shape[:2]
+        picture = None
+        if self._film:
+            self._film_px = self._film_px or (width, height)
+            picture = film.planes(frame.picture, self._film_px)
+        elif self.metadata.video:
+            picture = cv2.imencode(".jpg", frame.picture, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
+        t_s = frame.t_s - self.origin_s
+        retaken = getattr(result, "rest_retaken", False)
+        row = (self.frames, frame.seq, t_s, frame.t_s, frame.captured_at, width, height, retaken)
+        with self._written:
+            self._written.wait_for(
+                lambda: self.fault or not self._waiting_s or t_s - self._waiting_s[0] < QUEUED_S
+            )
+            self._waiting_s.append(t_s)
+        self._queue.put(_Item(row, t_s, picture, face, result))
+        self.frames += 1
+
+    def add_event(self, event: Event) -> None:
+        if not self.fault:
+            self._queue.put(event)
+
+    def put(self, name: str, document: object, version: int = 1) -> None:
+        """As `Session.put`. It survives a kill once this returns."""
+        put_document(self.database, name, document, version, wait_for_disk=False)
+
+    def close(self) -> None:
+        self._queue.put(None)
+        self._threads[1].join()
+
+    @property
+    def closed(self) -> bool:
+        return not self._threads[1].is_alive()
+
+    def __enter__(self) -> "SessionWriter":
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        if kind is not None:
+            self._ending = "failed"
+        self.close()
+        if self.fault and kind is None:
+            raise HemifaceError(self.fault)
+
+    def _write(self) -> None:
+        try:
+            self._drain()
+        except Exception as error:  # whatever it is, the monitoring must not wait for us for ever
+            self._fail(error)
+        self._closing.set()
+        self._threads[0].join()
+        self._finish()
+
+    def _drain(self) -> None:
+        due_s = time.monotonic() + COMMIT_S
+        while True:
+            try:
+                item = self._queue.get(timeout=COMMIT_S)
+            except Empty:
+                self._commit()
+                continue
+            if item is None:
+                return
+            if isinstance(item, Event):
+                self._rows.add_event(item)
+                continue
+            # Encoding this picture sends the one before it to the file. So a commit just here
+            # leaves as many rows as pictures, with all of their events.
+            byte = None
+            if self._film and item.picture is not None:
+                byte = self._film.add(item.picture, item.t_s)
+            if time.monotonic() >= due_s:
+                self._commit()
+                due_s = time.monotonic() + COMMIT_S
+            self._gather(item, byte)
+            with self._written:
+                del self._waiting_s[0]
+                self._written.notify()
+
+    def _gather(self, item: _Item, byte: int | None) -> None:
+        frame = item.row[0]
+        self._tables["frames"].append(item.row)
+        self._rows.add(frame, item.face, item.result)
+        if byte is not None:
+            self._tables["keyframes"].append((frame, byte))
+        if self.metadata.photos and item.picture is not None:
+            self._tables["photos"].append((frame, item.picture.tobytes()))
+
+    def _commit(self) -> None:
+        if self._film:
+            self._film.flush()
+        with self._connection as connection:
+            for table, rows in self._tables.items():
+                columns.insert(connection, table, rows)
+            self._rows.insert(connection)
+
+    def _finish(self) -> None:
+        """Each step is tried even if the one before it failed."""
+        video_bytes, whole = 0, self._ending == "finished" or self.free_bytes < STOP_BYTES
+        try:
+            if written := self._film:
+                self._film = None
+                written.close()
+                video_bytes = written.size_bytes
+            if whole or not self.fault:
+                self._commit()
+        except _FAULTS as error:
+            self._fail(error)
+        with closing(self._connection) as connection, suppress(sqlite3.Error):
+            with connection:
+                connection.execute("INSERT INTO ending VALUES (?, ?)", (self._ending, video_bytes))
+            leave_log_mode(connection)
+
+    def _keep(self) -> None:
+        """What waits on the disk, apart from the encoder: pushing data out, and watching room."""
+        try:
+            with closing(connect(self.folder / DATABASE)) as connection:
+                while True:
+                    self.free_bytes = shutil.disk_usage(self.folder).free
+                    if self.free_bytes < STOP_BYTES:
+                        raise OSError(ENOSPC, "full")
+                    if self._closing.wait(SYNC_S):
+                        return
+                    if self._film:
+                        self._film.sync()
+                    connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        except _FAULTS as error:
+            self._fail(error)
+            self._queue.put(None)
+
+    def _fail(self, error: Exception) -> None:
+        full = getattr(error, "errno", None) in (ENOSPC, EDQUOT, EFBIG)
+        full |= getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        cause = "the disk is full" if full else f"the disk failed ({_reason(error)})"
+        with self._written:
+            if not self.fault:
+                self._ending = "disk_full" if full else "failed"
+                self.fault = (
+                    f"Recording stopped because {cause}, and what came before is safe: "
+                    "free some room or choose another disk, then record again."
+                )
+            self._written.notify()
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error)
