@@ -42,6 +42,11 @@ class Crop:
         shift = math.hypot(other.x - self.x, other.y - self.y) / self.size_px
         return shift + math.hypot(math.log(other.size_px / self.size_px), self.turn_to(other)) / 3
 
+    def coincides(self, other: "Crop") -> bool:
+        """Whether the two are around the same face, whichever way up."""
+        shift_px = math.hypot(other.x - self.x, other.y - self.y)
+        return shift_px < 0.25 * self.size_px and 0.6 < other.size_px / self.size_px < 1.6
+
     def toward(self, other: "Crop", share: float) -> "Crop":
         return Crop(
             self.x + share * (other.x - self.x),
@@ -52,7 +57,7 @@ class Crop:
 
 
 class Pyramid:
-    """The part of a picture around a crop, halved as often as a cut needs to be free of aliasing."""
+    """The part of a picture around a crop, halved as often as a cut needs to avoid aliasing."""
 
     def __init__(self, picture: Picture, around: Crop) -> None:
         height, width = picture.shape[:2]

@@ -1,6 +1,8 @@
 """Finding faces with MediaPipe's detectors: near or far, and whichever way up."""
 
 import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -15,18 +17,60 @@ from hemiface.tracking.runtime import open_model
 # Lower than MediaPipe's 0.5, since the mesh confirms every candidate.
 _LEAST_SCORE = 0.4
 _MOST_FACES = 4
+# A picture has changed when a cell of its thumbnail has, by this many of 255 levels.
+_CHANGE = 12
+_SEARCH_STILL_EVERY_S = 1.0
 
-# Each look is (far detector, quarter turns), the likeliest first.
-LOOKS = tuple((far, turns) for turns in (0, 1, 3, 2) for far in (False, True))
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """One run of a detector, on the whole picture unless `at` is given."""
+
+    far: bool
+    quarter_turns: int = 0
+    zoom: float = 1.0
+    at: Crop | None = None
+
+
+# The likeliest first. Zooming out finds a face that fills the picture, and in a very small one.
+LOOKS = (
+    *(Look(far, turns) for turns in (0, 1, 3, 2) for far in (False, True)),
+    Look(far=False, zoom=0.6),
+    Look(far=True, zoom=2.0),
+)
 
 
 class _Detector:
     def __init__(self, name: str, side_px: int, grids: tuple[tuple[int, int], ...]) -> None:
-        self.side_px = side_px
-        self.batch = np.zeros((1, side_px, side_px, 3), np.uint8)
+        self._side_px = side_px
+        self._batch = np.zeros((1, side_px, side_px, 3), np.uint8)
         # It runs too rarely to be worth the GPU's start-up time.
-        self.model = open_model(networks.network(name), self.batch, "cpu")
-        self.anchors = np.vstack([_anchors(side_px, *grid) for grid in grids])
+        self._model = open_model(networks.network(name), self._batch, "cpu")
+        self._anchors = np.vstack([_anchors(side_px, *grid) for grid in grids])
+
+    def __call__(self, pyramid: Pyramid, view: Crop) -> list[tuple[float, Crop]]:
+        """Scores and crops of what may be faces, the surest first."""
+        matrix = view.matrix(self._side_px)
+        pyramid.cut(matrix, self._batch[0], cv2.BORDER_CONSTANT)
+        boxes, logits = self._model(self._batch)
+        scores = 0.5 + 0.5 * np.tanh(logits[0] / 2)
+        hits = np.flatnonzero(scores > _LEAST_SCORE)
+        # Rows of a box: its centre, its size, the right eye, the left eye.
+        boxes, scores = boxes.reshape(-1, 8, 2)[hits, :4], scores[hits]
+        boxes[:, 0] += self._anchors[hits]
+
+        found: list[tuple[float, Crop]] = []
+        while len(scores) and len(found) < _MOST_FACES:
+            best = boxes[scores.argmax()]
+            same = np.abs(boxes[:, 0] - best[0]).max(axis=1) <= np.abs(best[1]).max() / 2
+            centre, size, right_eye, left_eye = np.average(boxes[same], 0, scores[same])
+            x, y = (matrix @ [*centre, 1]).tolist()
+            dx, dy = left_eye - right_eye
+            size_px = max(MARGIN * float(size.max()) * view.size_px / self._side_px, 1.0)
+            crop = Crop(x, y, size_px, view.angle_rad + math.atan2(dy, dx))
+            found.append((float(scores.max()), crop))
+            boxes, scores = boxes[~same], scores[~same]
+        return found
 
 
 def _anchors(side_px: int, cells: int, per_cell: int) -> NDArray[np.float64]:
@@ -39,28 +83,52 @@ class Finder:
         self._near = _Detector(networks.NEAR_DETECTOR, 128, ((16, 2), (8, 6)))
         self._far = _Detector(networks.FAR_DETECTOR, 192, ((48, 1),))
 
-    def look(self, picture: Picture, far: bool, turns: int, zoom: float = 1.0) -> list[Crop]:
-        """Crops around what may be faces, the largest first."""
-        detector = self._far if far else self._near
+    def candidates(self, picture: Picture, looks: Iterable[Look]) -> Iterator[Crop]:
+        """Upright crops of what may be faces: each once, and the largest of a look first."""
         height, width = picture.shape[:2]
-        whole = Crop(width / 2, height / 2, max(width, height) / zoom, turns * math.pi / 2)
-        matrix = whole.matrix(detector.side_px)
-        Pyramid(picture, whole).cut(matrix, detector.batch[0], cv2.BORDER_CONSTANT)
-        boxes, logits = detector.model(detector.batch)
-        scores = 0.5 + 0.5 * np.tanh(logits[0] / 2)
-        hits = np.flatnonzero(scores > _LEAST_SCORE)
-        # Rows of a box: its centre, its size, the right eye, the left eye.
-        boxes, scores = boxes.reshape(-1, 8, 2)[hits, :4], scores[hits]
-        boxes[:, 0] += detector.anchors[hits]
+        whole = Crop(width / 2, height / 2, max(width, height), 0)
+        pyramid = Pyramid(picture, whole)
+        seen: list[Crop] = []
+        for look in looks:
+            view = look.at or whole
+            angle_rad = view.angle_rad + look.quarter_turns * math.pi / 2
+            view = Crop(view.x, view.y, view.size_px / look.zoom, angle_rad)
+            found = (self._far if look.far else self._near)(pyramid, view)
+            for _, crop in sorted(found, key=lambda each: -each[1].size_px):
+                if not any(crop.coincides(other) for other in seen):
+                    seen.append(crop)
+                    yield self._upright(pyramid, crop)
 
-        crops: list[Crop] = []
-        while len(scores) and len(crops) < _MOST_FACES:
-            best = boxes[scores.argmax()]
-            same = np.abs(boxes[:, 0] - best[0]).max(axis=1) <= np.abs(best[1]).max() / 2
-            centre, size, right_eye, left_eye = np.average(boxes[same], 0, scores[same])
-            x, y = (matrix @ [*centre, 1]).tolist()
-            dx, dy = left_eye - right_eye
-            size_px = max(MARGIN * float(size.max()) * whole.size_px / detector.side_px, 1.0)
-            crops.append(Crop(x, y, size_px, whole.angle_rad + math.atan2(dy, dx)))
-            boxes, scores = boxes[~same], scores[~same]
-        return sorted(crops, key=lambda crop: -crop.size_px)
+    def _upright(self, pyramid: Pyramid, crop: Crop) -> Crop:
+        """Detector and mesh will both take an upturned face for an upright one, but less surely."""
+        found = [(0.0, crop)]
+        for turns in range(4):
+            angle_rad = crop.angle_rad + turns * math.pi / 2
+            view = replace(crop, size_px=1.5 * crop.size_px, angle_rad=angle_rad)
+            found += [each for each in self._near(pyramid, view) if crop.coincides(each[1])]
+        return max(found, key=lambda each: each[0])[1]
+
+
+class Search:
+    """Spreads the looks for a lost face over frames, and rests while the picture does not change."""
+
+    def __init__(self) -> None:
+        self._thumbnail: NDArray | None = None
+        self._turn = self._left = 0
+        self._began_s = -math.inf
+
+    def looks(self, picture: Picture, t_s: float, last: Crop | None) -> tuple[Look, ...]:
+        step = max(max(picture.shape) // 128, 1)
+        thumbnail = cv2.resize(picture[::step, ::step], (16, 16), interpolation=cv2.INTER_AREA)
+        likeliest = Look(far=False, zoom=0.45, at=last) if last else LOOKS[0]
+        if self._thumbnail is None:
+            self._thumbnail, self._began_s = thumbnail, t_s
+            return likeliest, *LOOKS
+        changed = cv2.norm(thumbnail, self._thumbnail, cv2.NORM_INF) > _CHANGE
+        if changed or t_s - self._began_s >= _SEARCH_STILL_EVERY_S:
+            self._thumbnail, self._began_s, self._left = thumbnail, t_s, len(LOOKS)
+        if not self._left:
+            return ()
+        self._left -= 1
+        self._turn = (self._turn + 1) % len(LOOKS)
+        return (likeliest, LOOKS[self._turn]) if self._began_s == t_s else (LOOKS[self._turn],)

@@ -26,6 +26,10 @@ class Mesh:
         self._model = open_model(networks.network(networks.MESH), example, device)
         self.device = self._model.device
 
+    def warm(self, batch: int) -> None:
+        """The first call with each size of batch is slow, on a GPU above all."""
+        self(np.zeros((batch, CROP_PX, CROP_PX, 3), np.uint8))
+
     def __call__(self, crops: Picture) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """All 478 points of each crop in its own pixels, and how sure the network is of a face."""
         coarse, *refined, logit = self._model(crops)

@@ -90,18 +90,18 @@ def open_model(model: Path | bytes, example: NDArray[Any], device: Device = "aut
                         raise RuntimeError("its results differ from the CPU's")
             return on_gpu
         except Exception as error:  # ONNX Runtime's errors share no narrower base class.
-            _log.info(
-                "CUDA is not used %s graph capture: %s", "with" if capture else "without", error
-            )
+            _log.info("CUDA failed (graph capture %s): %s", capture, error)
     return on_cpu
 
 
 def _open_on_gpu(model: Path | bytes, on_cpu: Model, capture: bool) -> Model:
     # TF32 keeps ten bits, which would move landmarks by tenths of a pixel.
-    settings = {"enable_cuda_graph": int(capture), "use_tf32": 0}
-    settings_text = {key: str(value) for key, value in settings.items()}
-    settings_text["cudnn_conv_algo_search"] = "HEURISTIC"
-    session = _session(model, [("CUDAExecutionProvider", settings_text), "CPUExecutionProvider"])
+    settings = {
+        "enable_cuda_graph": str(int(capture)),
+        "use_tf32": "0",
+        "cudnn_conv_algo_search": "HEURISTIC",
+    }
+    session = _session(model, [("CUDAExecutionProvider", settings), "CPUExecutionProvider"])
     if session.get_providers()[0] != "CUDAExecutionProvider":
         raise RuntimeError("its libraries did not load")
     session.disable_fallback()

@@ -1,39 +1,131 @@
-"""From a picture to a face."""
+"""From a picture to a face: find it, follow it with the mesh, and refine the points that matter."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from hemiface.tracking.crop import Crop, Pyramid
 from hemiface.tracking.face import Face, Picture
-from hemiface.tracking.finder import LOOKS, Finder
+from hemiface.tracking.finder import LOOKS, Finder, Look, Search
+from hemiface.tracking.lock import Lock
 from hemiface.tracking.mesh import Mesh, crop_around
+from hemiface.tracking.refiner import SHAKEN, Refiner
 from hemiface.tracking.runtime import Device
+from hemiface.tracking.sight import Judge
+from hemiface.tracking.steady import share_to_follow, steadied
+
+_PRESENT = 0.5  # MediaPipe's own threshold on the mesh's confidence.
+# In shares of the crop's width: a face that has moved less leaves the crop almost still, and one
+# that has moved more is looked at again, since the mesh trails a face that is far off centre.
+_CROP_NOISE = 0.02
+_OFF_CENTRE = 0.06
+# The mesh is not the same on a face and on its mirror image. Half that difference is its bias,
+# which changes slowly enough to be measured this often and averaged.
+_MIRROR_EVERY_S = 0.5
+_MIRROR_SHARE = 0.3
+_BOTH_WAYS = (False, True)
+
+
+@dataclass(frozen=True, slots=True)
+class _Fix:
+    """The mesh's view of a face, and the crop that would suit that face."""
+
+    pyramid: Pyramid
+    crop: Crop
+    views: NDArray[np.float32]  # as it is and, at times, by way of its mirror image
 
 
 class Tracker:
+    """Warm once constructed. `device` is what the mesh really runs on."""
+
     def __init__(self, device: Device = "auto") -> None:
-        self._mesh, self._finder = Mesh(device), Finder()
-        self.device = self._mesh.device
+        self.mesh, self.refiner, self._finder = Mesh(device), Refiner(device), Finder()
+        self.device = self.mesh.device
+        self.mesh.warm(batch=len(_BOTH_WAYS))
         self.reset()
 
     def reset(self) -> None:
+        """Forget the video so far, and who its patient was."""
+        self._lock, self._judge, self._search = Lock(), Judge(), Search()
         self._crop: Crop | None = None
-
-    def track(self, picture: Picture, t_s: float) -> Face | None:
-        if self._crop is not None:
-            views, confidence = self._mesh.named(Pyramid(picture, self._crop), self._crop)
-            if confidence > 0.5:
-                self._crop = self._crop.toward(crop_around(views[0]), 0.5)
-                return Face(views[0], (picture.shape[1], picture.shape[0]))
-        face = self.photo(picture)
-        self._crop = crop_around(face.points) if face else None
-        return face
+        self._last: Face | None = None
+        self._last_s = self._mirrored_s = -math.inf
+        self._bias = np.zeros(1, np.float32)
 
     def photo(self, picture: Picture) -> Face | None:
-        for look in LOOKS:
-            for crop in self._finder.look(picture, *look):
-                for _ in range(3):
-                    views, confidence = self._mesh.named(
-                        Pyramid(picture, crop), crop, (False, True)
-                    )
-                    crop = crop_around(views.mean(axis=0))
-                if confidence > 0.5:
-                    return Face(views.mean(axis=0), (picture.shape[1], picture.shape[0]))
-        return None
+        """The largest face in a picture, measured on its own."""
+        fix = next(self._faces(picture, LOOKS), None)
+        if fix is None:
+            return None
+        guess = fix.views.mean(axis=0)
+        refined = self.refiner(fix.pyramid, self.refiner(fix.pyramid, guess).points, SHAKEN)
+        size = fix.pyramid.picture_px
+        return Face(refined.points, size, Judge().sight(refined, size))
+
+    def track(self, picture: Picture, t_s: float) -> Face | None:
+        """The patient's face in the next frame of a video."""
+        if t_s < self._last_s or (self._last and self._last.picture_px != picture.shape[1::-1]):
+            self.reset()
+        elapsed_s, self._last_s = t_s - self._last_s, t_s
+        fix = self._follow(picture, t_s, elapsed_s)
+        if fix is None:
+            self._last, elapsed_s = None, math.inf
+            fix = self._find_patient(picture, t_s)
+            if fix is None:
+                return None
+            self._crop = fix.crop
+        if len(fix.views) > 1:
+            bias = fix.views.mean(axis=0) - fix.views[0]
+            self._bias = self._bias + _MIRROR_SHARE * (bias - self._bias) if self._last else bias
+            self._mirrored_s = t_s
+        guess = fix.views[0] + self._bias
+        self._lock.keep(fix.pyramid, fix.crop, guess, t_s, elapsed_s)
+
+        refined = self.refiner(fix.pyramid, guess)
+        points, size = refined.points, fix.pyramid.picture_px
+        if self._last:
+            points = steadied(self._last.points, points, elapsed_s)
+        self._last = Face(points, size, self._judge.sight(refined, size, t_s))
+        return self._last
+
+    def _follow(self, picture: Picture, t_s: float, elapsed_s: float) -> _Fix | None:
+        if self._crop is None or self._last is None:
+            return None
+        ways = _BOTH_WAYS if t_s - self._mirrored_s >= _MIRROR_EVERY_S else (False,)
+        fix = self._fit(picture, self._crop, ways)
+        if fix and self._crop.distance(fix.crop) > _OFF_CENTRE:
+            fix = self._fit(picture, fix.crop, ways)
+        if fix is None or not self._lock.recognises(fix.pyramid, fix.crop, fix.views[0], True):
+            return None
+        share = share_to_follow(self._crop.distance(fix.crop) / _CROP_NOISE, elapsed_s / 4)
+        self._crop = self._crop.toward(fix.crop, float(share))
+        self._search = Search()
+        return fix
+
+    def _find_patient(self, picture: Picture, t_s: float) -> _Fix | None:
+        stranger = None
+        for fix in self._faces(picture, self._search.looks(picture, t_s, self._crop)):
+            if self._lock.recognises(fix.pyramid, fix.crop, fix.views[0], False):
+                return fix
+            stranger = stranger or fix
+        return stranger if stranger and self._lock.yields_to_stranger(t_s) else None
+
+    def _faces(self, picture: Picture, looks: Iterable[Look]) -> Iterator[_Fix]:
+        """Each face that the mesh confirms, once."""
+        for crop in self._finder.candidates(picture, looks):
+            fix = self._fit(picture, crop, _BOTH_WAYS, insist=False)
+            fix = fix and self._fit(picture, fix.crop, _BOTH_WAYS, insist=False)
+            if fix := fix and self._fit(picture, fix.crop, _BOTH_WAYS):
+                yield fix
+
+    def _fit(
+        self, picture: Picture, crop: Crop, ways: tuple[bool, ...], insist: bool = True
+    ) -> _Fix | None:
+        pyramid = Pyramid(picture, crop)
+        views, confidence = self.mesh.named(pyramid, crop, ways)
+        if confidence < (_PRESENT if insist else _PRESENT / 10):
+            return None
+        return _Fix(pyramid, crop_around(views.mean(axis=0)), views)

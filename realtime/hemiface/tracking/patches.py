@@ -1,0 +1,54 @@
+"""Where the refiner looks: an eye with its brow, and a corner of the mouth, one side at a time.
+
+Right-side patches are flipped, so in every patch x runs outward, toward the ear, and y down.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemiface.tracking.landmarks import PAIRED, rows
+
+# Patches are scaled as if every face had this usual distance between the eyes' centres.
+EYE_DISTANCE_MM = 63.0
+
+
+@dataclass(frozen=True)
+class Patch:
+    names: tuple[str, ...]  # The points that the refiner finds in it.
+    anchors: tuple[str, ...]  # Their mean places the patch.
+    size_px: tuple[int, int]  # width, height
+    anchor_px: tuple[float, float]
+    mm_per_px: float
+
+    def matrices(self, points: NDArray[np.float32]) -> NDArray[np.float64]:
+        """For each side, the 2×3 map from this patch to the picture."""
+        left, right = points[_EYE_CORNERS].mean(axis=1)
+        dx, dy, dz = (left - right).tolist()
+        step = math.hypot(dx, dy, dz) / EYE_DISTANCE_MM * self.mm_per_px
+        angle = math.atan2(dy, dx)
+        cos, sin = step * math.cos(angle), step * math.sin(angle)
+        matrices = np.array([[[cos, -sin, 0], [sin, cos, 0]], [[-cos, -sin, 0], [-sin, cos, 0]]])
+        anchors = points[rows(*self.anchors), :2].mean(axis=1)
+        matrices[:, :, 2] = anchors - matrices[:, :, :2] @ self.anchor_px
+        return matrices
+
+
+_EYE_CORNERS = rows("eye_outer", "eye_inner")
+
+
+def eye_distance_px(points: NDArray[np.float32]) -> float:
+    """Between the eyes' centres, depth included, so that it holds when the head turns."""
+    left, right = points[_EYE_CORNERS].sum(axis=1)
+    return max(math.hypot(*(left - right).tolist()) / 2, 1e-3)
+
+
+_EYE_NAMES = tuple(name for name in PAIRED if name.startswith(("brow", "eye", "lid", "iris")))
+# Tall enough for a fully raised brow and a sagging lower lid.
+EYE = Patch(_EYE_NAMES, ("eye_outer", "eye_inner"), (64, 80), (30, 59), 0.8)
+MOUTH = Patch(("corner",), ("corner",), (64, 48), (38, 24), 1.0)
+
+# The refiner's input is the eye's patch above the mouth's.
+SHEET_SHAPE = (EYE.size_px[1] + MOUTH.size_px[1], EYE.size_px[0], 3)

@@ -1,0 +1,1 @@
+"""Training the network that refines lids, brows and the corners of the mouth."""

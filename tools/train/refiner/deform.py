@@ -1,0 +1,140 @@
+"""Warping healthy faces into palsy: brows that hang or rise, lids that shut, corners that pull."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from tools.train.refiner.paint import blend, smooth, strokes
+from tools.train.refiner.tile import BROW, INNER, IRIS, LOWER, OUTER, PX_PER_MM, UPPER, Tile
+
+MM = PX_PER_MM
+
+
+def move_corner(tile: Tile, rng: Generator) -> None:
+    """Pull the corner and the flesh around it, and thin or fill the lips."""
+    height, width = tile.pixels.shape[:2]
+    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32) + 0.5
+    reach = rng.uniform(10, 22, 2) * MM
+    pull = np.clip(rng.normal((-0.05, 0.05), (0.25, 0.4)), -0.8, 0.8) * reach.min()
+    tile.points[0] += pull
+    dx, dy = x - tile.points[0, 0], y - tile.points[0, 1]
+    share = np.outer(
+        np.exp(-0.5 * (dy / (1.5 * reach[1])) ** 2), np.exp(-0.5 * (dx / reach[0]) ** 2)
+    )
+    thinning = rng.uniform(-0.2, 0.8) * dy * np.exp(-0.5 * (dy / (9 * MM)) ** 2)
+    _remap(tile, x - pull[0] * share, (y + thinning)[:, None] - pull[1] * share)
+
+
+def move_brow(tile: Tile, rng: Generator) -> None:
+    """Raise or drop the brow, stretching the skin between it and the lid, and reshape the eye."""
+    height, width = tile.pixels.shape[:2]
+    points = tile.points.copy()
+    centre = (points[OUTER] + points[INNER]) / 2
+    rise, tilt, arch = rng.uniform(-7, 9) * MM, rng.normal(0, 1.8) * MM, rng.normal(0, 1) * MM
+    sag, opening = rng.normal(0, 0.7) * MM, rng.uniform(0.75, 1.2) if tile.real else 1.0
+    lid_top = min(points[UPPER, 1].min(), centre[1]) - 1.5 * MM
+    lid_bottom = points[LOWER, 1].max() + MM
+    brow_bottom = min(points[BROW][1:4, 1].mean() + 6 * MM, lid_top - 2 * MM)
+
+    def knots(x: NDArray[Any]) -> tuple[list[Any], list[Any]]:
+        """Heights in each column, from the top, before and after."""
+        out = np.clip((x - centre[0]) / (22 * MM), -1.3, 1.3)
+        bend = sag * np.exp(-4 * out**2)
+        top = centre[1] + (lid_top - centre[1]) * opening + bend
+        bottom = centre[1] + (lid_bottom - centre[1]) * opening + bend
+        brow = brow_bottom - rise - tilt * out - arch * out**2
+        brow = np.minimum(brow, top - 0.3 * (lid_top - brow_bottom))
+        before = [brow_bottom - 14 * MM, brow_bottom, lid_top, lid_bottom]
+        return before, [brow - 14 * MM, brow, top, bottom]
+
+    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32) + 0.5
+    before, after = knots(x)
+    _remap(tile, np.broadcast_to(x, (height, width)), _ramp(y[:, None], after, before))
+    tile.points[:, 1] = _ramp(points[:, 1], *knots(points[:, 0]))
+
+
+def lower_lid(tile: Tile, rng: Generator) -> None:
+    """Draw the lids over an eye that stays where it is, often until they meet."""
+    height, width = tile.pixels.shape[:2]
+    points = tile.points
+    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32) + 0.5
+    y = y[:, None]
+    upper, lower = (_margin(points[[INNER, *lid, OUTER]], x) for lid in (UPPER, LOWER))
+    lower = np.maximum(lower, upper)
+    closure = min(rng.uniform(0.1, 1.55), 1.0)
+    new_lower = lower - (lower - upper) * min(rng.exponential(0.15), 0.6)
+    new_upper = upper + (new_lower - upper) * closure
+
+    lashes, fold = rng.uniform(0.6, 1.6) * MM, rng.uniform(4, 8) * MM
+    above = _ramp(y, [upper - fold, new_upper - lashes], [upper - fold, upper - lashes])
+    below = _ramp(y, [new_lower + MM, lower + 9 * MM], [lower + MM, lower + 9 * MM])
+    # The mesh's lower lid may lie a little inside the eye, which must not show when it is shut.
+    below = below + (closure == 1) * np.clip(lower - upper, 0, 0.7 * MM)
+    in_upper, in_lower = np.clip(new_upper - y + 0.5, 0, 1), np.clip(y - new_lower + 0.5, 0, 1)
+    eye, columns = tile.pixels, np.broadcast_to(x, (height, width))
+    cheek = eye[int(min(lower.max() + 8 * MM, height - 4)) :][:4, 45:70].mean(axis=(0, 1))
+    _remap(tile, columns, np.where(y < (new_upper + new_lower) / 2, above, below))
+    blend(tile, eye, 1 - np.clip(in_upper + in_lower, 0, 1))
+
+    # A lowered lid shows smooth skin, where stretching alone would smear the lashes.
+    travel = new_upper - upper
+    bare = np.clip((new_upper - lashes - y) / MM, 0, 1) * np.clip(
+        (y - upper) / (2 * MM) + 1.6, 0, 1
+    )
+    bare = bare * np.clip(travel / (3 * MM), 0, 1) * rng.uniform(0.5, 1)
+    blend(tile, cheek * rng.uniform(0.6, 1.05), smooth(bare, 1.0))
+    if rng.random() < 0.75:
+        roots = rng.uniform(points[INNER, 0] + 4 * MM, points[OUTER, 0], 40)
+        roots = np.column_stack([roots, np.interp(roots, x, new_upper) - 0.4 * MM])
+        hang = rng.uniform(0.5, 4) * MM * (closure - 0.55) / 0.45 if closure > 0.55 else -MM
+        sweep = (roots[:, :1] - points[UPPER[0], 0]) * 0.1 + rng.normal(0, 0.8, (40, 1))
+        tips = roots + np.hstack([sweep, hang * rng.uniform(0.5, 1, (40, 1))])
+        mask = smooth(strokes(tile, np.stack([roots, tips], axis=1), 1), 0.6)
+        blend(tile, cheek * 0.15, mask * rng.uniform(0.15, 0.8 if closure == 1 else 0.4))
+
+    points[UPPER, 1] = np.interp(points[UPPER, 0], x, new_upper)
+    points[LOWER, 1] = np.interp(points[LOWER, 0], x, new_lower)
+
+
+def turn_gaze(tile: Tile, rng: Generator) -> None:
+    """Slide the iris between the lids: the sitters all look into the lens."""
+    height, width = tile.pixels.shape[:2]
+    points = tile.points
+    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32) + 0.5
+    upper, lower = (_margin(points[[INNER, *lid, OUTER]], x) for lid in (UPPER, LOWER))
+    rim = [points[IRIS, 0].min() - MM, points[IRIS, 0].max() + MM]
+    ends = points[INNER, 0], points[OUTER, 0]
+    shift = rng.uniform(0.7 * (ends[0] - rim[0]), 0.7 * (ends[1] - rim[1]))
+    after = [ends[0], rim[0] + shift, rim[1] + shift, ends[1]]
+    eye = tile.pixels
+    columns = np.broadcast_to(_ramp(x, after, [ends[0], *rim, ends[1]]), (height, width))
+    _remap(tile, columns, np.broadcast_to(y[:, None], (height, width)))
+    blend(tile, eye, 1 - np.clip(np.minimum(y[:, None] - upper, lower - y[:, None]), 0, 1))
+    points[IRIS, 0] += shift
+
+
+def _margin(outline: NDArray[np.float32], x: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A smooth lid through five points: a bow on the line between the corners."""
+    (x0, y0), (x1, y1) = outline[0], outline[-1]
+    at, along = (outline[1:4, 0] - x0) / (x1 - x0), np.clip((x - x0) / (x1 - x0), 0, 1)
+    bow = (outline[1:4, 1] - y0 - at * (y1 - y0)) / (at * (1 - at))
+    return (y0 + along * (y1 - y0) + along * (1 - along) * np.interp(along, at, bow)).astype("f4")
+
+
+def _ramp(at: NDArray[Any], knots: list[Any], values: list[Any]) -> NDArray[Any]:
+    """Linear between the knots, which may differ by column, and a plain shift beyond them."""
+    shifts = [np.float32(value - knot) for knot, value in zip(knots, values, strict=True)]
+    result = at + shifts[0]
+    for k in range(len(knots) - 1):
+        span = np.float32(np.maximum(knots[k + 1] - knots[k], 1e-3))
+        result += np.clip((at - np.float32(knots[k])) / span, 0, 1) * (shifts[k + 1] - shifts[k])
+    return result
+
+
+def _remap(tile: Tile, x: NDArray[Any], y: NDArray[Any]) -> None:
+    maps = (np.asarray(x - 0.5, np.float32), np.asarray(y - 0.5, np.float32))
+    moved = cv2.remap(tile.pixels, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    tile.pixels = np.asarray(moved, np.uint8)
