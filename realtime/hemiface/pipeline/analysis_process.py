@@ -54,7 +54,9 @@ class Loop:
         reports: dict[str, object] = {}
         with ExitStack() as stack:
             stack.callback(out.beat, last=True)
-            context = Context(self._core, plan.settings, out.source, plan.mirrored, self._tell)
+            context = Context(
+                self._core, plan.settings, out.source, plan.mirrored, self._tell, self._modes
+            )
             for factory in plan.modes:
                 mode = factory(context)
                 self._modes[mode.name] = mode

@@ -1,7 +1,7 @@
 """Where a use of the monitor, such as recording or coaching, joins the analysis process."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
 from hemiface.analysis.result import Result, Settings
@@ -24,6 +24,7 @@ class Context:
     mirrored: bool
     # Sends an advisory or annotation to the feed and to every mode's `told`.
     tell: Callable[[Event], None]
+    modes: Mapping[str, "Mode"] = field(default_factory=dict)  # those made before it, by name
 
 
 class Mode:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -12,12 +13,19 @@ from platformdirs import user_data_path
 
 from hemiface.capture.files import printable
 from hemiface.errors import HemifaceError
-from hemiface.sessions.metadata import DATABASE, METADATA, VIDEO, SessionKind
+from hemiface.sessions.metadata import (
+    DATABASE,
+    METADATA,
+    VIDEO,
+    Metadata,
+    SessionKind,
+    read_metadata,
+)
 
 
 def data_folder() -> Path:
-    """This user's private place for Hemiface. HEMIFACE_DATA moves it."""
-    return Path(os.environ.get("HEMIFACE_DATA") or user_data_path("hemiface", appauthor=False))
+    """This user's private place for Hemiface. HEMIFACE_HOME moves it."""
+    return Path(os.environ.get("HEMIFACE_HOME") or user_data_path("hemiface", appauthor=False))
 
 
 def patient_folder(patient: str) -> Path:
@@ -62,6 +70,16 @@ def already_taken(folder: Path) -> HemifaceError:
 def find_sessions(folder: Path) -> list[Path]:
     """The sessions at and under a folder, later parts too, in order of name."""
     return sorted(Path(root) for root, _, names in os.walk(folder) if METADATA in names)
+
+
+def last_session(patient: str, kind: SessionKind) -> Metadata | None:
+    """Of those in the patient's own folder that can be read. A run with no code is nobody's."""
+    found = []
+    for folder in find_sessions(patient_folder(patient)) if patient.strip() else ():
+        with suppress(HemifaceError):
+            found.append(read_metadata(folder))
+    of_kind = (each for each in found if each.kind == kind)
+    return max(of_kind, key=lambda each: each.started_at, default=None)
 
 
 def make_private(folder: Path) -> None:

@@ -3,6 +3,7 @@
 import logging
 from itertools import count
 from pathlib import Path
+from typing import cast
 
 from msgspec.msgpack import decode
 from msgspec.structs import replace
@@ -29,19 +30,17 @@ from hemiface.sessions.writer import WARN_BYTES, SessionWriter
 from hemiface.tracking.face import Face
 
 _log = logging.getLogger(__name__)  # to standard error, for a run that has no window
-_RECORDERS: dict[int, "Recorder"] = {}
 
 
 def recorder_of(context: Context) -> "Recorder":
     """For a mode that follows a `Recording` in the plan."""
-    return _RECORDERS[id(context)]
+    return cast(Recorder, context.modes[RECORDER])
 
 
 class Recorder(Mode):
     name = RECORDER
 
     def __init__(self, context: Context, plan: Recording) -> None:
-        _RECORDERS[id(context)] = self
         self._context, self._plan = context, plan
         self._rater = ratings.rater_name(plan.rater)
         self._state = RecorderState(video=plan.video, patient=printable(plan.patient))
