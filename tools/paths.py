@@ -6,7 +6,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 REPO = Path(__file__).resolve().parent.parent
-DATA = Path(os.environ.get("HEMIFACE_DATA", REPO.parent / "shared" / "data"))
+DATA = Path(os.environ.get("HEMIFACE_SHARED", REPO.parent / "shared" / "data"))
 
 
 def cache_dir(name: str) -> Path:

@@ -29,11 +29,14 @@ _LONGEST_HOLE_S = 1.0
 class Analyzer:
     """`motion` is the last frame against rest, for callers that need more than the result."""
 
-    def __init__(self, settings: Settings = Settings(), model: Model | None = None) -> None:
+    def __init__(
+        self, settings: Settings = Settings(), model: Model | None = None, first_id: int = 1
+    ) -> None:
         self.settings = settings
         self.motion = Motion()
         self._model = model or default_model()
-        self._ids = count(1)
+        self._ids = count(first_id)
+        self._retaken = False
         self._movements = MovementDetector(self._ids)
         self._face_s: float | None = None
         self._forget()
@@ -65,10 +68,12 @@ class Analyzer:
             events += self.finish()
 
         episode = self._movements.current
+        retaken, self._retaken = self._retaken, False
         return Result(
             t_s=t_s,
             measures=measures,
             rest_known=rest is not None,
+            rest_retaken=retaken,
             left=self.motion.left,
             right=self.motion.right,
             movement=episode.movement if episode else None,
@@ -84,7 +89,12 @@ class Analyzer:
     def retake_rest(self) -> None:
         """Take the next still face as rest, and start the grade again."""
         self._rest.retake()
+        self._retaken = True
         self._grader = LiveGrader(self._model, self.settings.affected)
+
+    def take_id(self) -> int:
+        """An event id that this analyzer has not used and will not."""
+        return next(self._ids)
 
     def finish(self) -> tuple[Event, ...]:
         """End the episodes that are under way."""

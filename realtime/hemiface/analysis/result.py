@@ -20,6 +20,7 @@ class Result(Struct, frozen=True):
     t_s: float
     measures: Measures = Measures()
     rest_known: bool = False  # until then there are no excursions, movements or flags
+    rest_retaken: bool = False  # on the first frame after someone asked for that
     left: Excursion = Excursion()
     right: Excursion = Excursion()
     movement: Movement | None = None  # the voluntary movement under way
