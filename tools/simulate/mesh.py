@@ -30,7 +30,7 @@ def read_mesh(name: str) -> Mesh:
     """The head, with a wig's texture put where the skin's has the trousers."""
     path = DATA / "heads" / f"{name}.npz"
     if not path.is_file():
-        raise HemifaceError(f"{path} is missing: set HEMIFACE_DATA to the folder with heads/.")
+        raise HemifaceError(f"{path} is missing: set HEMIFACE_SHARED to the folder with heads/.")
     with np.load(path) as file:
         data = dict(file)
     texture, *wig = (
