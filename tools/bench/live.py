@@ -109,16 +109,30 @@ def start() -> list[Row]:
 
 def memory(minutes: float) -> list[Row]:
     """Resident sizes summed, which counts shared pages in every process that maps them."""
-    arguments = [str(clip_720p(30)), "--loop", "--json", "--duration", str(60 * minutes)]
-    sizes_mb = []
-    with virtual_display() as display:
-        command, environment = [*HEMIFACE, "monitor", *arguments], {**os.environ, **display}
+    sizes_mb: list[float] = []
+    with virtual_display() as display, subscriber() as (endpoint, socket):
+        command = [
+            *HEMIFACE,
+            "monitor",
+            str(clip_720p(30)),
+            "--loop",
+            "--json",
+            "--publish",
+            endpoint,
+        ]
+        environment = {**os.environ, **display}
         with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
-            deadline_s = time.monotonic() + 60 * minutes  # before the end: start-up comes on top
-            while time.monotonic() < deadline_s:
-                family = [process, *process.children(recursive=True)]
-                sizes_mb.append(sum(each.memory_info().rss for each in family) / 1e6)
-                time.sleep(1)
+            try:
+                for message in indices(socket, 60_000):
+                    if message["t_s"] >= 60 * minutes:
+                        break
+                    if message["t_s"] >= len(sizes_mb):  # once a second
+                        family = [process, *process.children(recursive=True)]
+                        sizes_mb.append(sum(each.memory_info().rss for each in family) / 1e6)
+                else:
+                    raise RuntimeError("The monitor stopped before the end of the run.")
+            finally:
+                process.terminate()
     _, early, *_, late = (np.median(part) for part in np.array_split(sizes_mb, 5))
     peak_mb, growth_mb = max(sizes_mb), float(late - early)
     return [

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
@@ -55,8 +54,6 @@ def run(pipe: Connection, window: str, addresses: Sequence[Address], *arguments:
     app = application(give_up)
     if not QOpenGLContext().create():
         give_up()
-    if sys.platform != "win32":
-        os.nice(3)  # measuring comes before drawing
     clients = [Client(address, pictures=True) for address in addresses]
     windows = [resolve_name(window)(client, *arguments) for client in clients]
     for each in windows:

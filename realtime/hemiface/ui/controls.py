@@ -61,7 +61,8 @@ class Painted(QWidget, Generic[Value]):
             self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        with Brush(self) as brush:
+        brush = Brush(self)
+        with brush:
             brush.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.draw(brush, self.width(), self.height())
 

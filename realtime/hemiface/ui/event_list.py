@@ -9,7 +9,7 @@ from hemiface.events.event import Event
 from hemiface.ui import theme, wording
 from hemiface.ui.controls import Brush, Painted
 
-ROW_PX = 27
+ROW_PX = 24
 
 
 class EventList(Painted[tuple[tuple[str, str, bool], ...]]):

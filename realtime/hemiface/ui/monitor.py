@@ -91,7 +91,8 @@ class MonitorWindow(LiveWindow):
         result = wording.measured(client)
         self.banner.set(wording.headline(client))
         self.bars.set(tuple(_pair(result, region) for region in REGIONS))
-        self.flags.set_events(client.flags)
+        growing = {flag.id: flag for flag in result.flags} if result else {}
+        self.flags.set_events(growing.get(flag.id, flag) for flag in client.flags)
         self._trace(samples, now_s)
         if result is None or now_s - self._numbers_s > NUMBERS_S:
             self._numbers_s = now_s if result else 0.0
