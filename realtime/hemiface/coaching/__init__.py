@@ -1,0 +1,1 @@
+"""Retraining: programmes, the coach that follows one, and progress over weeks."""

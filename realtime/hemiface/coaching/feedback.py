@@ -1,0 +1,54 @@
+"""What the coach tells the screen and the speaker at one moment."""
+
+from math import isnan, nan
+from typing import Literal
+
+from msgspec import Struct
+
+from hemiface.coaching.repetition import Verdict
+from hemiface.measures.values import Excursion
+from hemiface.vocabulary import Region, Side, Status
+
+Phase = Literal[
+    "settling",  # the resting face is being learnt
+    "resting",
+    "ready",
+    "reaching",  # moving, but not yet in the band
+    "holding",
+    "easing",  # over the band's ceiling
+    "releasing",
+    "unseen",
+    "paused",
+    "done",
+    "flaccid",  # a starter programme has met a face that does not move
+]
+Cue = Literal["start", "hold", "release", "open_eyes", "done", "pause"]
+
+# The tone and the glow start at this share of the tolerance, and are at their most at this one.
+_FIRST_SHARE, _FULL_SHARE = 0.5, 1.5
+
+
+class Quiet(Struct, frozen=True):
+    region: Region
+    share: float  # of its tolerance; NaN while it is not seen
+
+    @property
+    def glow(self) -> float:
+        """From 0, relaxed, to 1."""
+        glow = (self.share - _FIRST_SHARE) / (_FULL_SHARE - _FIRST_SHARE)
+        return 0.0 if isnan(glow) else min(max(glow, 0.0), 1.0)
+
+
+class Feedback(Struct, frozen=True):
+    phase: Phase = "settling"
+    exercise: int = 0
+    verdicts: tuple[tuple[Verdict, ...], ...] = ()  # so far, for each exercise
+    sides_mm: tuple[float, float] = (nan, nan)  # left, right
+    quiet: tuple[Quiet, ...] = ()
+    ring: float = 0.0  # the share of the hold that is done
+    tone: float = 0.0
+    cues: tuple[Cue, ...] = ()  # given at this very step
+    sight: Status = "ok"  # why the face is unseen
+    affected: Side | None = None
+    left: Excursion = Excursion()  # for drawing a face
+    right: Excursion = Excursion()

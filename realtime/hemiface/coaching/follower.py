@@ -1,0 +1,81 @@
+"""Finds the repetitions of one exercise in a stream of readings."""
+
+from math import inf
+from statistics import median
+
+from hemiface.coaching.programme import Exercise
+from hemiface.coaching.repetition import Attempt, Repetition
+from hemiface.coaching.signals import Reading
+
+# Shorter than this is a twitch, or for the eyes a blink.
+_LEAST_S, _LEAST_CLOSURE_S = 0.35, 0.55
+# What never rose this far past the threshold of a start was a waver of the resting face.
+_LEAST_HEIGHT = 1.25
+# Beside large repetitions, a movement of under this share of them is not one.
+_LEAST_SHARE_OF_USUAL = 0.2
+# A face lost for less than this is taken to have kept doing what it did.
+BRIEF_LOSS_S = 0.6
+# Nobody holds on this long past the cue to let go: the resting face itself has changed.
+_STUCK_S = 15.0
+
+
+class Follower:
+    def __init__(self, exercise: Exercise, number: int) -> None:
+        self._exercise, self._number = exercise, number
+        self.attempt: Attempt | None = None
+        self.confirmed = False  # that the attempt is a repetition
+        self._heights_mm: list[float] = []
+        self._least_height_mm = 0.0
+        self._base_mm = 0.0  # what is left of the last movement, if it was not wholly let go
+        self._last_s = -inf
+
+    @property
+    def stuck(self) -> bool:
+        attempt = self.attempt
+        return attempt is not None and attempt.lasted_s > self._exercise.hold_s + _STUCK_S
+
+    def step(self, reading: Reading, onset_mm: float, speaking: bool) -> Repetition | None:
+        elapsed_s, self._last_s = reading.t_s - self._last_s, reading.t_s
+        attempt = self.attempt
+        if attempt is None:
+            self._look_for_start(reading, onset_mm, elapsed_s)
+            return None
+        if elapsed_s > BRIEF_LOSS_S:
+            attempt.excused, elapsed_s = True, 0.0
+        attempt.add(reading, elapsed_s)
+        attempt.excused |= speaking
+        least_s = _LEAST_CLOSURE_S if self._exercise.shuts_eyes else _LEAST_S
+        self.confirmed |= attempt.lasted_s >= least_s and attempt.height_mm >= self._least_height_mm
+        if not attempt.released:
+            return None
+        self._base_mm = max(reading.level_mm, 0.0)
+        return self._end(attempt)
+
+    def finish(self) -> Repetition | None:
+        """The run has ended. A hold that this cuts short is not the patient's doing."""
+        attempt = self.attempt
+        if attempt is None or (attempt.holding and attempt.short):
+            self.abandon()
+            return None
+        return self._end(attempt)
+
+    def abandon(self) -> None:
+        self.attempt, self.confirmed = None, False
+
+    def _look_for_start(self, reading: Reading, onset_mm: float, elapsed_s: float) -> None:
+        self._base_mm = min(self._base_mm, max(reading.level_mm, 0.0))
+        if self._heights_mm:
+            onset_mm = max(onset_mm, _LEAST_SHARE_OF_USUAL * median(self._heights_mm))
+        if reading.level_mm - self._base_mm >= onset_mm:
+            self.attempt = Attempt(self._exercise, reading, self._base_mm, onset_mm)
+            self._least_height_mm = _LEAST_HEIGHT * onset_mm
+            self.attempt.excused = elapsed_s > BRIEF_LOSS_S  # it began unseen
+
+    def _end(self, attempt: Attempt) -> Repetition | None:
+        confirmed = self.confirmed
+        self.abandon()
+        # What was not seen, or was talk, fails nobody: the repetition is simply asked for again.
+        if not confirmed or (attempt.short and attempt.excused):
+            return None
+        self._heights_mm.append(attempt.height_mm)
+        return attempt.judge(self._number)

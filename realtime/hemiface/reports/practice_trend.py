@@ -1,0 +1,121 @@
+"""The trend of one exercise, drawn once for both the window and the report."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hemiface.coaching.progress import Series, Trend, smooth_words, trends
+from hemiface.coaching.words import TITLES
+from hemiface.sessions.practice import read_practice
+from hemiface.vocabulary import SIDES
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import FigureBase
+
+NOISE_NOTE = (
+    "Each point is one day's median. Shaded: the noise around the first days; "
+    "only a point outside it shows change."
+)
+
+
+class _Inks(NamedTuple):
+    text: str
+    muted: str
+    grid: str
+    sides: tuple[str, str]
+    accent: str
+    unwanted: tuple[str, str]
+
+
+_PAPER = _Inks(
+    "#1a222c", "#5b6775", "#e6e9ed", ("#0072b2", "#7a6a4f"), "#2a8a7a", ("#c77c00", "#8a5fb0")
+)
+_SCREEN = _Inks(
+    "#eef2f6", "#9fadbd", "#283341", ("#4aa8f0", "#efe6d8"), "#8fd3c7", ("#ffb531", "#c3a6e0")
+)
+_MARKERS = "os"
+
+
+def load_trends(folders: Iterable[Path]) -> list[Trend]:
+    """Of the practice among one patient's sessions, leaving out those that cannot be read."""
+    return trends(read_practice(folders)[0])
+
+
+def draw_trend(figure: "FigureBase", trend: Trend, dark: bool = False) -> None:
+    """Fills a figure or a subfigure that is at least 7 by 4.5 inches."""
+    inks = _SCREEN if dark else _PAPER
+    spacing = {"left": 0.07, "right": 0.98, "top": 0.76, "bottom": 0.13, "hspace": 0.55}
+    (unwanted, smooth), (sides, symmetry) = figure.subplots(2, 2, gridspec_kw=spacing)
+
+    for (region, series), ink, mark in zip(
+        trend.unwanted_mm.items(), inks.unwanted, _MARKERS, strict=False
+    ):
+        _plot(unwanted, series, ink, mark, region)
+    if not trend.unwanted_mm:
+        middle: dict[str, Any] = {"ha": "center", "transform": unwanted.transAxes}
+        unwanted.text(0.5, 0.5, "Not watched", color=inks.muted, **middle)
+    both = (trend.left_mm, trend.right_mm)
+    for side, series, ink, mark in zip(SIDES, both, inks.sides, _MARKERS, strict=True):
+        _plot(sides, series, ink, mark, side + (" (affected)" if side == trend.affected else ""))
+    _plot(symmetry, trend.symmetry, inks.accent, "o", scale=100)
+    days: Any = trend.days
+    shares = [100 * clean / made for clean, made in trend.smooth]
+    smooth.plot(days, shares, "o", color=inks.accent, ms=4, clip_on=False)
+    smooth.vlines(days, 0, shares, color=inks.accent, lw=1.5, alpha=0.5)
+
+    for axis, title, top in (
+        (unwanted, "Unwanted movement, mm", None),
+        (smooth, "Smooth repetitions, %", 100),
+        (sides, "Movement, mm", None),
+        (symmetry, "Symmetry, %", 100),
+    ):
+        _dress(axis, trend, title, top, inks)
+
+    title = f"{TITLES[trend.movement]}: {smooth_words(*trend.smooth[-1])} on {days[-1]:%d %b %Y}"
+    figure.text(0.07, 0.98, title, va="top", size=13, weight="bold", color=inks.text)
+    advice = "\n".join(each.describe() for each in trend.suggestions)
+    figure.text(0.07, 0.915, advice, va="top", size=9.5, color=inks.text)
+    figure.text(0.07, 0.015, NOISE_NOTE, size=8, color=inks.muted)
+
+
+def _plot(
+    axis: "Axes", series: Series, ink: str, mark: str, label: str = "", scale: float = 1
+) -> None:
+    days: Any = series.days
+    low, high = series.noise
+    axis.axhspan(scale * low, scale * high, color=ink, alpha=0.15, lw=0)
+    values = [scale * value for value in series.values]
+    axis.plot(days, values, marker=mark, color=ink, lw=1.5, ms=4, label=label, clip_on=False)
+
+
+def _dress(axis: "Axes", trend: Trend, title: str, top: float | None, inks: _Inks) -> None:
+    first, last = trend.days[0], trend.days[-1]
+    span = max((last - first).days, 6)
+    every = 2 if span < 10 else 7 * -(-span // 35)
+    ticks: Any = [first + timedelta(days) for days in range(0, span + 1, every)]
+    axis.set_xticks(ticks, [f"{day.day} {day:%b}" for day in ticks])
+    limits: Any = (first - timedelta(1), first + timedelta(span + 1))
+    axis.set_xlim(*limits)
+    axis.set_ylim(0 if top else min(axis.dataLim.y0, 0), top or max(1.1 * axis.get_ylim()[1], 1))
+    axis.set_title(title, loc="left", size=10, color=inks.text)
+    axis.set_facecolor("none")
+    axis.grid(axis="y", color=inks.grid)
+    axis.set_axisbelow(True)
+    axis.spines[["top", "right", "left"]].set_visible(False)
+    axis.spines["bottom"].set_color(inks.muted)
+    axis.tick_params(colors=inks.muted, labelsize=8.5, left=False)
+    if axis.get_legend_handles_labels()[1]:
+        axis.legend(
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            ncols=2,
+            frameon=False,
+            fontsize=8,
+            labelcolor=inks.text,
+            borderaxespad=0,
+            handlelength=1,
+            handletextpad=0.4,
+            columnspacing=0.8,
+        )

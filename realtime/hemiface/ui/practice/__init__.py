@@ -1,0 +1,1 @@
+"""Retraining: the patient's screen, and the therapist's form and trend."""

@@ -1,0 +1,191 @@
+"""The fields of one exercise in the therapist's form."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QGridLayout,
+    QHBoxLayout,
+    QWidget,
+)
+
+from hemiface.coaching import programme as limits
+from hemiface.coaching.programme import DRILLS, Exercise, plain_exercise
+from hemiface.coaching.words import TITLES
+from hemiface.events.patterns import watched
+from hemiface.ui import theme
+from hemiface.ui.controls import Button, Line
+from hemiface.vocabulary import REGIONS
+
+STYLE = f"""
+QLineEdit, QComboBox, QDoubleSpinBox {{
+    background: {theme.BACKGROUND}; border: 2px solid {theme.LINE}; border-radius: 10px;
+    min-height: {theme.TOUCH_PX}px; padding: 0 10px; font-size: {theme.BODY_PX}px;
+    selection-background-color: {theme.ACCENT}; selection-color: {theme.BACKGROUND};
+}}
+QLineEdit:focus, QComboBox:focus, QDoubleSpinBox:focus, QListWidget:focus {{
+    border-color: {theme.ACCENT};
+}}
+QDoubleSpinBox:disabled {{ color: {theme.LINE}; border-color: {theme.RAISED}; }}
+QAbstractItemView {{
+    background: {theme.CARD}; border: 2px solid {theme.CARD}; font-size: {theme.BODY_PX}px;
+    outline: none; border-radius: 10px;
+}}
+QAbstractItemView::item {{ min-height: {theme.TOUCH_PX}px; padding: 2px 10px; border-radius: 8px; }}
+QAbstractItemView::item:selected {{ background: {theme.LINE}; color: {theme.TEXT}; }}
+QPushButton#step {{ padding: 0; min-width: 44px; font-size: {theme.LARGE_PX}px; }}
+"""
+
+
+def caption(text: str) -> Line:
+    return Line(text, colour=theme.MUTED)
+
+
+def toggle(text: str, changed: Callable[[], object]) -> Button:
+    button = Button(text, changed)
+    button.setCheckable(True)
+    return button
+
+
+class Choice(QComboBox):
+    def __init__(self, name: str, options: dict[str, object]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.addItems(list(options))
+        self._values = list(options.values())
+
+    def choose(self, value: object) -> None:
+        self.setCurrentIndex(self._values.index(value))
+
+
+class Number(QWidget):
+    """Typed, or stepped by a finger. With `off`, the step below the least means no value."""
+
+    def __init__(
+        self, name: str, span: tuple[float, float], step: float, unit: str = "", off: str = ""
+    ) -> None:
+        super().__init__()
+        self._least, self._optional = span[0], bool(off)
+        self.box = box = QDoubleSpinBox()
+        box.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        box.setDecimals(0 if step == 1 and not unit else 2)
+        box.setRange(0 if off else span[0], span[1])
+        box.setSingleStep(step)
+        box.setSuffix(unit)
+        box.setSpecialValueText(off)
+        box.setKeyboardTracking(False)
+        box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        box.setAccessibleName(name)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(4)
+        less, more = Button("−", lambda: self._step(-step)), Button("+", lambda: self._step(step))
+        for button in (less, more):
+            button.setObjectName("step")
+            button.setAutoRepeat(True)
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the arrow keys do the same
+        for widget, stretch in ((less, 0), (box, 1), (more, 0)):
+            row.addWidget(widget, stretch)
+
+    @property
+    def value(self) -> float | None:
+        value = self.box.value()
+        return None if self._optional and not value else max(value, self._least)
+
+    def _step(self, step: float) -> None:
+        value = round(self.box.value() + step, 2)
+        if self._optional and value < self._least:
+            value = self._least if step > 0 else 0
+        self.box.setValue(value)
+
+
+class ExerciseFields(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._filling = False
+        self.movement = Choice("Movement", {TITLES[drill]: drill for drill in DRILLS})
+        self.repetitions = Number("Repetitions", limits.REPETITIONS, 1)
+        self.hold = Number("Hold", limits.HOLD_S, 0.5, " s")
+        self.rest = Number("Rest", limits.REST_S, 0.5, " s")
+        self.floor = Number("Band's floor", limits.BAND_MM, 0.5, " mm", "None")
+        self.ceiling = Number("Band's ceiling", limits.BAND_MM, 0.5, " mm", "None")
+        self.both = toggle("Both sides must reach it", self._edited)
+        self.quiet = {
+            region: Number(
+                f"Keep the {region} quiet", limits.TOLERANCE_MM, 0.1, " mm", "Not watched"
+            )
+            for region in REGIONS
+        }
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(22)
+        grid.setVerticalSpacing(4)
+        rows: tuple[tuple[tuple[str, QWidget], ...], ...] = (
+            (("Movement", self.movement),),
+            (("Repetitions", self.repetitions), ("Hold", self.hold), ("Rest between", self.rest)),
+            (("Band's floor", self.floor), ("Band's ceiling", self.ceiling), ("", self.both)),
+            tuple((f"Keep the {r} quiet, within", field) for r, field in self.quiet.items()),
+        )
+        for line, cells in enumerate(rows):
+            for column, (name, field) in enumerate(cells):
+                grid.addWidget(caption(name), 2 * line, column)
+                grid.addWidget(field, 2 * line + 1, column)
+                grid.setColumnStretch(column, 1)
+                if isinstance(field, Number):
+                    field.box.valueChanged.connect(self._edited)
+        self.movement.activated.connect(self._moved)
+        self._shown = plain_exercise(DRILLS[0])
+
+    @property
+    def exercise(self) -> Exercise:
+        brow_mm, eye_mm, mouth_mm = (field.value for field in self.quiet.values())
+        return Exercise(
+            DRILLS[self.movement.currentIndex()],
+            round(self.repetitions.box.value()),
+            self.hold.box.value(),
+            self.rest.box.value(),
+            self.floor.value,
+            self.ceiling.value,
+            self.both.isChecked(),
+            brow_mm,
+            eye_mm,
+            mouth_mm,
+        )
+
+    def fill(self, exercise: Exercise) -> None:
+        self._filling, self._shown = True, exercise
+        self.movement.choose(exercise.movement)
+        for field, value in (
+            (self.repetitions, exercise.repetitions),
+            (self.hold, exercise.hold_s),
+            (self.rest, exercise.rest_s),
+            (self.floor, exercise.floor_mm),
+            (self.ceiling, exercise.ceiling_mm),
+            *((field, exercise.tolerances_mm.get(r)) for r, field in self.quiet.items()),
+        ):
+            field.box.setValue(value or 0)
+        self.both.setChecked(exercise.both_sides)
+        for region, field in self.quiet.items():
+            field.setEnabled(region in watched(exercise.movement))
+        self._filling = False
+
+    def _moved(self) -> None:
+        """One movement's band and quiet regions mean nothing for another."""
+        now = self.exercise
+        if now.movement != self._shown.movement:
+            self.fill(
+                replace(
+                    plain_exercise(now.movement, now.repetitions, now.hold_s), rest_s=now.rest_s
+                )
+            )
+            self._edited()
+
+    def _edited(self) -> None:
+        if not self._filling:
+            self.changed.emit()
