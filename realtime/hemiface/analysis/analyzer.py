@@ -24,6 +24,8 @@ from hemiface.vocabulary import Side
 FORGET_AFTER_S = 15.0
 # Nothing was held across a hole in the frames longer than this.
 _LONGEST_HOLE_S = 1.0
+# A movement made further than this from the resting pose is too uncertain to name a side or grade.
+_GRADED_WITHIN_DEG = 15.0
 
 
 class Analyzer:
@@ -109,15 +111,16 @@ class Analyzer:
         if self._speech.step(self.motion, t_s) and shown not in ("brow_raise", *CLOSURES):
             shown = "sentence"
         events = self._movements.step(shown, measures, self.motion, t_s)
-        self._grader.step(self._movements.current, rest)
+        episode = self._movements.current
+        if not (episode and episode.peak and _turned_away(episode.peak, rest)):
+            self._grader.step(episode, rest)
         context = Context(
             trigger=shown,
             affected=self._affected,
             affected_given=self.settings.affected is not None,
             blinking=self._blinks.under_way,
             noise_mm=self._rest.noise_mm,
-            pose=measures.pose,
-            rest_pose=rest.pose,
+            turned_deg=measures.pose.turned_deg(rest.pose),
         )
         return events + self._involuntary.step(self.motion, context, t_s)
 
@@ -138,3 +141,7 @@ class Analyzer:
         self._speech = SpeechDetector()
         self._involuntary = InvoluntaryDetector(self._ids)
         self._grader = LiveGrader(self._model, self.settings.affected)
+
+
+def _turned_away(peak: Measures, rest: Measures) -> bool:
+    return peak.pose.turned_deg(rest.pose) > _GRADED_WITHIN_DEG

@@ -11,7 +11,6 @@ from hemiface.events.event import Event
 from hemiface.events.movements import family
 from hemiface.events.recognise import CLOSURES
 from hemiface.measures.motion import Motion
-from hemiface.measures.values import HeadPose
 from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side
 
 # Onlookers notice about 1 mm at the lid and 3 mm at the brow or mouth. These sit far enough under
@@ -40,8 +39,7 @@ class Context:
     affected_given: bool
     blinking: bool
     noise_mm: NDArray  # (side, region)
-    pose: HeadPose
-    rest_pose: HeadPose
+    turned_deg: float  # from the pose at rest
 
 
 @dataclass
@@ -149,11 +147,7 @@ def _blink_hides(run: _Run, region: Region) -> bool:
 
 def _floor_mm(region: Region, context: Context) -> float:
     noise = hypot(*context.noise_mm[:, REGIONS.index(region)].tolist())
-    turned_deg = hypot(
-        context.pose.yaw_deg - context.rest_pose.yaw_deg,
-        context.pose.pitch_deg - context.rest_pose.pitch_deg,
-    )
-    return max(LEAST_MM[region], _NOISE_FACTOR * noise, _MM_PER_DEGREE * turned_deg)
+    return max(LEAST_MM[region], _NOISE_FACTOR * noise, _MM_PER_DEGREE * context.turned_deg)
 
 
 def _threshold_mm(

@@ -11,6 +11,9 @@ from hemiface.vocabulary import SIDES, Movement, Region, Side, other
 
 LABELS: dict[Region, str] = {"brow": "brow_rise", "eye": "eye_narrowing", "mouth": "corner_rise"}
 
+_SINK_MM = 1.0
+_FROWN_MM = 1.5
+
 # Where synkinesis can show during each family of movements.
 _WATCHED: dict[Movement, tuple[Region, ...]] = {
     "brow_raise": ("eye", "mouth"),
@@ -63,7 +66,11 @@ def showing(motion: Motion, side: Side, region: Region) -> Showing:
         index = SIDES.index(side)
         rests = motion.rest_fissure_mm
         opposite *= max(1.0, rests[index] / max(rests[1 - index], 1.0))
-    return Showing(own, own - max(opposite, 0.0) if not isnan(opposite) else nan)
+    # Both sides seeming to sink a little is the head's frame slipping, as it does when the eyes
+    # shut. A brow that sinks further is frowning.
+    slipped = region == "mouth" or (region == "brow" and opposite > -_FROWN_MM)
+    least = -min(max(own, 0.0), _SINK_MM) if slipped else 0.0
+    return Showing(own, nan if isnan(opposite) else own - max(opposite, least))
 
 
 def lead_share(motion: Motion, trigger: Movement, side: Side) -> float:

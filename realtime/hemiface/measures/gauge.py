@@ -1,5 +1,7 @@
 """From one patient's faces to their measures."""
 
+from math import isnan
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +16,7 @@ from hemiface.tracking.landmarks import row, rows
 
 # Tracked eye corners slide when the lids close, so only eyes this open say where the eyes are.
 _OPEN_MM = 5.0
+_TRUST_OPEN_EYES = 0.7
 # The eyes' place is averaged over about this many views.
 _MEMORY = 600
 
@@ -46,9 +49,7 @@ class Gauge:
         hidden = quality.hidden_rows(sight)[:, None]
         eyes = eye_centres(head.points)
         points = np.where(hidden, np.nan, head.points)
-        if learn:
-            self._learn_eyes(points, eyes)
-        front = level(points, eyes if self._eyes is None else self._eyes)
+        front = level(points, self._place_eyes(points, eyes, learn))
         if learn:
             self._iris.learn(front, head.px_per_unit)
         eye_distance_mm = self._entered_mm or self._iris.eye_distance_mm
@@ -66,8 +67,12 @@ class Gauge:
             eye_distance_mm=eye_distance_mm,
         )
 
-    def _learn_eyes(self, points: NDArray, eyes: NDArray) -> None:
-        if all(upper - lower >= _OPEN_MM for upper, lower in points[_LIDS, 1].tolist()):
+    def _place_eyes(self, points: NDArray, seen: NDArray, learn: bool) -> NDArray:
+        """Where the eyes' centres are: partly as seen now, and partly as they usually are."""
+        gaps = [upper - lower for upper, lower in points[_LIDS, 1].tolist()]
+        open_share = 0.0 if isnan(sum(gaps)) else min(max(min(gaps) / _OPEN_MM, 0.0), 1.0)
+        usual = seen if self._eyes is None else self._eyes
+        if learn and open_share == 1:
             self._views = min(self._views + 1, _MEMORY)
-            known = eyes if self._eyes is None else self._eyes
-            self._eyes = known + (eyes - known) / self._views
+            usual = self._eyes = usual + (seen - usual) / self._views
+        return usual + (seen - usual) * _TRUST_OPEN_EYES * open_share

@@ -11,20 +11,21 @@ from hemiface.measures.values import HeadPose
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import NAMES, row, rows
 
-# How far each point is trusted to stay put through expressions.
+# How far each point is trusted to stay put through expressions. The tracker's forehead rides
+# 3 mm with the brows and its outline twists with a one-sided smile, so they add little but depth.
 _PAIRED_WEIGHTS = {
-    "eye_inner": 3.0,
-    "eye_outer": 1.0,
-    "forehead": 0.5,
-    "forehead_outer": 1.0,
-    "temple": 1.0,
-    "ear": 1.0,
-    "cheekbone": 1.0,
+    "eye_inner": 8.0,
+    "eye_outer": 5.0,
+    "forehead": 0.2,
+    "forehead_outer": 0.3,
+    "temple": 0.5,
+    "ear": 0.7,
+    "cheekbone": 0.5,
     "nose_root": 1.0,
     "nose_side": 2.0,
     "nose_flank": 1.0,
 }
-_MIDLINE_WEIGHTS = {"forehead_top": 0.5, "nasion": 2.0, "nose_bridge": 2.0, "nose_tip": 1.0}
+_MIDLINE_WEIGHTS = {"forehead_top": 0.2, "nasion": 1.0, "nose_bridge": 2.0, "nose_tip": 1.0}
 _WEIGHTS = np.zeros(len(NAMES))
 _WEIGHTS[rows(*_PAIRED_WEIGHTS)] = list(_PAIRED_WEIGHTS.values())
 _WEIGHTS[[row(name) for name in _MIDLINE_WEIGHTS]] = list(_MIDLINE_WEIGHTS.values())

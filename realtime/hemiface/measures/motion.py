@@ -1,15 +1,20 @@
 """How far a face has moved from its rest."""
 
-from math import cos, nan, radians, sin
+from math import copysign, cos, nan, radians, sin, tan
 
 from msgspec import Struct
 
-from hemiface.measures.values import Excursion, Measures, SideMeasures
+from hemiface.measures.values import Excursion, Measures
 from hemiface.vocabulary import Side
 
 # The smile's muscle pulls the corner up and out. Along that line a paralysed corner that the
 # healthy side drags inward counts as no movement, though it travels as far.
 _PULL_UP, _PULL_OUT = sin(radians(50)), cos(radians(50))
+
+# One camera cannot see depth well, and a feature whose depth is wrong by this much seems to slide
+# as the head turns or nods. Both sides slide together, which no weakness does.
+_BROW_DEPTH_ERROR_MM = 8.0
+_MOUTH_DEPTH_ERROR_MM = 20.0
 
 
 class Motion(Struct, frozen=True):
@@ -28,26 +33,49 @@ class Motion(Struct, frozen=True):
 def motion(now: Measures, rest: Measures) -> Motion:
     # The scale is refined after rest is taken; that must not read as movement.
     rescale = now.eye_distance_mm / rest.eye_distance_mm
+    turn = abs(tan(radians(now.pose.yaw_deg)) - tan(radians(rest.pose.yaw_deg)))
+    nod = abs(tan(radians(now.pose.pitch_deg)) - tan(radians(rest.pose.pitch_deg)))
+
+    def moved(field: str) -> tuple[float, float]:
+        return (
+            getattr(now.left, field) - getattr(rest.left, field) * rescale,
+            getattr(now.right, field) - getattr(rest.right, field) * rescale,
+        )
+
+    brow, up, out = moved("brow_mm"), moved("corner_mm"), moved("corner_out_mm")
+    brow_slip = _slip(*brow, _BROW_DEPTH_ERROR_MM * nod)
+    up_slip = _slip(*up, _MOUTH_DEPTH_ERROR_MM * nod)
+    left_slip = _slip(out[0], -out[1], _MOUTH_DEPTH_ERROR_MM * turn)
+    opened, parted = moved("fissure_mm"), moved("dental_show_mm")
+    upper, lower, ala = moved("upper_lip_mm"), moved("lower_lip_mm"), moved("ala_mm")
+    lips_slip = _slip(max(upper), min(lower), _MOUTH_DEPTH_ERROR_MM * nod)
+
+    def excursion(side: int) -> Excursion:
+        corner_up = up[side] - up_slip
+        corner_out = out[side] - (left_slip, -left_slip)[side]
+        return Excursion(
+            brow_mm=brow[side] - brow_slip,
+            eye_mm=-opened[side],
+            mouth_mm=corner_up * _PULL_UP + corner_out * _PULL_OUT,
+            corner_up_mm=corner_up,
+            corner_out_mm=corner_out,
+            upper_lip_mm=upper[side] - lips_slip,
+            lower_lip_mm=lips_slip - lower[side],
+            ala_mm=ala[side] - lips_slip,
+            lip_gap_mm=parted[side],
+        )
+
     return Motion(
-        left=_excursion(now.left, rest.left, rescale),
-        right=_excursion(now.right, rest.right, rescale),
+        left=excursion(0),
+        right=excursion(1),
         fissure_mm=(now.left.fissure_mm, now.right.fissure_mm),
         rest_fissure_mm=(rest.left.fissure_mm * rescale, rest.right.fissure_mm * rescale),
-        jaw_mm=rest.chin_mm * rescale - now.chin_mm,
+        jaw_mm=rest.chin_mm * rescale - now.chin_mm + lips_slip,
     )
 
 
-def _excursion(now: SideMeasures, rest: SideMeasures, rescale: float) -> Excursion:
-    up = now.corner_mm - rest.corner_mm * rescale
-    out = now.corner_out_mm - rest.corner_out_mm * rescale
-    return Excursion(
-        brow_mm=now.brow_mm - rest.brow_mm * rescale,
-        eye_mm=rest.fissure_mm * rescale - now.fissure_mm,
-        mouth_mm=up * _PULL_UP + out * _PULL_OUT,
-        corner_up_mm=up,
-        corner_out_mm=out,
-        upper_lip_mm=now.upper_lip_mm - rest.upper_lip_mm * rescale,
-        lower_lip_mm=rest.lower_lip_mm * rescale - now.lower_lip_mm,
-        ala_mm=now.ala_mm - rest.ala_mm * rescale,
-        lip_gap_mm=now.dental_show_mm - rest.dental_show_mm * rescale,
-    )
+def _slip(one_mm: float, another_mm: float, most_mm: float) -> float:
+    """The part of two points' common shift that a change of pose could account for."""
+    if not one_mm * another_mm > 0:
+        return 0.0
+    return copysign(min(abs(one_mm), abs(another_mm), most_mm), one_mm)

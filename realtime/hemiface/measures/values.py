@@ -1,6 +1,6 @@
 """The measures of one frame. NaN means not measured; it is never written as zero."""
 
-from math import nan
+from math import hypot, nan
 
 from msgspec import Struct
 
@@ -23,6 +23,10 @@ class HeadPose(Struct, frozen=True):
     yaw_deg: float = nan
     pitch_deg: float = nan
     roll_deg: float = nan
+
+    def turned_deg(self, since: "HeadPose") -> float:
+        """How far the face has turned or nodded from another pose. Roll changes no view."""
+        return hypot(self.yaw_deg - since.yaw_deg, self.pitch_deg - since.pitch_deg)
 
 
 class SideMeasures(Struct, frozen=True):
