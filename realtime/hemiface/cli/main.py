@@ -8,24 +8,28 @@ from typing import Annotated
 import typer
 
 from hemiface import __version__
-from hemiface.cli.analyze import analyze
-from hemiface.cli.demo import demo
-from hemiface.cli.monitor import monitor
+from hemiface.cli import analyze, demo, exercise, monitor, sessions, therapy, view
 from hemiface.cli.output import say, warn
-from hemiface.cli.view import view
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.processes import limit_threads
 
 COMMANDS = (
-    demo,
-    monitor,
-    view,
-    analyze,
+    demo.demo,
+    monitor.monitor,
+    view.view,
+    analyze.analyze,
+    sessions.review,
+    sessions.export,
+    sessions.import_,
+    sessions.reanalyze,
+    exercise.exercise,
+    therapy.programme,
+    therapy.progress,
 )
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in COMMANDS:
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -47,7 +51,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a file's name in a script the console lacks
     try:
-        app(prog_name="hemiface")
+        sys.exit(app(prog_name="hemiface", standalone_mode=False))
+    except typer.TyperException as error:
+        mistake = " ".join(error.format_message().split()).rstrip(".")
+        warn(f"{mistake}; add --help to see the options.")
+        sys.exit(2)
     except HemifaceError as error:
         warn(str(error))
         sys.exit(1)
