@@ -1,6 +1,6 @@
 """A small ordinal model: one severity score, cut into six grades by five thresholds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import onnx
@@ -12,8 +12,8 @@ from scipy.special import expit
 from hemiface.grading.features import FEATURES
 
 _HIDDEN = 12
-_MEMBERS = 5  # fitted from different starts and averaged
-_DECAY = 2.0  # of the squared weights, against the summed log loss
+_MEMBERS = 3  # fitted from different starts and averaged
+_DECAY = 4.0  # of the squared weights, against the summed log loss
 _CLIP = 4.0  # standard deviations: a wild measure may not decide a grade alone
 
 
@@ -28,6 +28,16 @@ class Ordinal:
     hidden_bias: NDArray
     output: NDArray
     thresholds: NDArray
+
+    def logits(self, features: NDArray) -> NDArray:
+        """Of being worse than each of the first five grades."""
+        x = _inputs(features, self.mean, self.spread)
+        severity = x @ self.linear + np.tanh(x @ self.hidden + self.hidden_bias) @ self.output
+        return severity[:, None] - self.thresholds
+
+    def sharpened(self, factor: float) -> "Ordinal":
+        scaled = ("linear", "output", "thresholds")
+        return replace(self, **{name: getattr(self, name) * factor for name in scaled})
 
     def to_onnx(self) -> onnx.ModelProto:
         constants = {
@@ -67,16 +77,24 @@ class Ordinal:
             [numpy_helper.from_array(np.asarray(v, np.float32), k) for k, v in constants.items()],
         )
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-        helper.set_model_props(model, {"format": "1", "features": ",".join(FEATURES)})
+        helper.set_model_props(model, {"features": ",".join(FEATURES)})
         return model
+
+
+def probabilities(logits: NDArray) -> NDArray:
+    return -np.diff(expit(logits), axis=1, prepend=1, append=0)
+
+
+def _inputs(features: NDArray, mean: NDArray, spread: NDArray) -> NDArray:
+    standard = np.clip(np.nan_to_num((features - mean) / spread), -_CLIP, _CLIP)
+    return np.hstack([standard, np.isnan(features)])
 
 
 def fit(features: NDArray, grades: NDArray, weights: NDArray, seed: int = 0) -> Ordinal:
     """`grades` run from 1 to 6. A row of weight w counts as w patients."""
     known = np.ma.masked_invalid(features.astype(float))
     mean, spread = known.mean(axis=0).filled(0.0), known.std(axis=0).filled(1.0) + 1e-3
-    standard = np.clip(np.nan_to_num((features - mean) / spread), -_CLIP, _CLIP)
-    x = np.hstack([standard, np.isnan(features)])
+    x = _inputs(features, mean, spread)
     rng = np.random.default_rng(seed)
     members = [_fit_one(x, grades - 1, weights, rng) for _ in range(_MEMBERS)]
     linear, hidden, bias, output, thresholds = zip(*members, strict=True)
@@ -126,4 +144,6 @@ def _fit_one(
         return float(total), gradient + 2 * decay * flat
 
     start = np.concatenate([rng.normal(0, 0.1, ends[-1]), [-4.0], np.log([2.0] * 4)])
-    return unpack(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 300}).x)
+    # A grade that nobody has would push its threshold away without end.
+    bounds = [(None, None)] * ends[-1] + [(-60, 60)] + [(-6, 4)] * 4
+    return unpack(minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 200}).x)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from hemiface.events.recognise import effort_mm, larger
 from hemiface.grading.estimate import Grade
 from hemiface.grading.features import likelier_side
 from hemiface.grading.performance import TESTS, Performance
-from hemiface.vocabulary import MOVEMENT_WORDS, REGIONS, Side
+from hemiface.vocabulary import MOVEMENT_WORDS, REGIONS, Region, Side
 
 # The six grades' probabilities, given which side to take as the weak one.
 Model = Callable[[Performance, Side], Sequence[float]]
@@ -16,9 +17,22 @@ CENTRAL_ADVICE = (
     "The mouth is clearly weak under a normal brow and eye. A central cause is not excluded: "
     "a new weakness needs emergency assessment."
 )
+TWO_SIDED = (
+    "Both sides move too little. Ask for full effort; if this is full effort, the weakness may "
+    "be two-sided, which the scale does not grade."
+)
 # As a share of the other side, and in mm: healthy smiles differ by up to 4 mm.
 _CLEARLY_WEAK_SHORTFALL = 0.5
 _CLEARLY_WEAK_MM = 4.5
+# A lopsided moment of rest can fake a lopsided excursion, so the smile itself must hang too.
+_HANGS_MM = 2.5
+
+# Healthy adults' full efforts, whose standard deviations are about a quarter of these.
+_USUAL_MM: dict[Region, float] = {"brow": 10.6, "mouth": 9.3}
+# Brow and smile together, as a share of the usual: under the first is too little for anyone, and
+# under the second too little for someone whose better eye does not shut either.
+_FEEBLE, _DOUBTFUL = 0.53, 0.75
+_STAYS_OPEN_MM = 1.5
 
 
 def assess(performance: Performance, model: Model, affected: Side | None = None) -> Grade:
@@ -33,21 +47,48 @@ def assess(performance: Performance, model: Model, affected: Side | None = None)
             affected=weak,
             reason=f"The {weak} side moves less, but the {affected} was given as affected. "
             "Check the side, and whether the camera mirrors.",
+            withheld="other_side",
         )
-    if _central(performance):
-        return Grade(affected=weak, reason=CENTRAL_ADVICE)
+    if central(performance):
+        return Grade(affected=weak, reason=CENTRAL_ADVICE, withheld="central")
 
     side = affected or weak or likelier_side(performance)
     probabilities = tuple(model(performance, side))
-    # The median grade, which unlike the likeliest never jumps over a neighbour.
-    grade = int(np.searchsorted(np.cumsum(probabilities), 0.5)) + 1
+    grade = median_grade(probabilities)
+    # A model of differences finds an even weakness normal, or nearly so.
+    if (grade <= 2 or weak is None) and _both_feeble(performance):
+        return Grade(reason=TWO_SIDED, withheld="two_sided")
     return Grade(grade, probabilities, side if grade > 1 else None)
 
 
-def _central(performance: Performance) -> bool:
+def median_grade(probabilities: Sequence[float]) -> int:
+    """Unlike the likeliest grade, the median never jumps over a neighbour."""
+    return int(np.searchsorted(np.cumsum(probabilities), 0.5)) + 1
+
+
+def central(performance: Performance) -> bool:
     """The forehead and lids are served from both sides of the brain, and the mouth from one."""
+    smiles = performance.performed("mouth")
+    if not smiles:
+        return False
     mouth = performance.shortfall("mouth")
     upper_spared = all(performance.weakness(region) * mouth <= 0 for region in ("brow", "eye"))
     left, right = performance.travel_mm("mouth")
     clear = abs(mouth) >= _CLEARLY_WEAK_SHORTFALL and abs(left - right) >= _CLEARLY_WEAK_MM
-    return clear and upper_spared
+    rest, fullest = performance.rest, performance.peaks[smiles[0]]
+    left_hangs_mm = (rest.right.corner_mm + fullest.right.corner_up_mm) - (
+        rest.left.corner_mm + fullest.left.corner_up_mm
+    )
+    return clear and upper_spared and left_hangs_mm * np.sign(mouth) >= _HANGS_MM
+
+
+def _both_feeble(performance: Performance) -> bool:
+    peaks = performance.peaks
+    vigour = np.mean(
+        [
+            max(larger(effort_mm(m, peaks[m])) for m in performance.performed(region)) / usual_mm
+            for region, usual_mm in _USUAL_MM.items()
+        ]
+    )
+    stays_open = min(peaks[performance.performed("eye")[0]].fissure_mm) >= _STAYS_OPEN_MM
+    return bool(vigour < (_DOUBTFUL if stays_open else _FEEBLE))

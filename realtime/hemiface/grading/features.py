@@ -13,12 +13,14 @@ from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side, other
 _SYNKINESIS: dict[str, tuple[tuple[Movement, ...], Region]] = {
     "eye_in_pucker": (("pucker",), "eye"),
     "eye_in_smile": (SMILES, "eye"),
-    "eye_in_snarl": (("snarl",), "eye"),
+    "eye_in_snarl": (("snarl", "upper_teeth"), "eye"),
     "corner_in_brow_raise": (("brow_raise",), "mouth"),
     "corner_in_closure": (("eyes_gentle",), "mouth"),
     "corner_in_tight_closure": (("eyes_tight",), "mouth"),
     "brow_in_other": (("pucker", "eyes_gentle", *SMILES), "brow"),
 }
+# Healthy faces never make these, so they can tell the side when movement is nearly even.
+_TELLING = ("eye_in_pucker", "corner_in_brow_raise", "corner_in_closure")
 _LIFTS = ("mouth_mm", "corner_up_mm", "upper_lip_mm")
 
 FEATURES = (
@@ -33,20 +35,21 @@ FEATURES = (
     "smile_lack_mm",
     "snarl_ratio",
     "snarl_ala_ratio",
-    "pucker_lack_mm",
+    "pucker_ratio",
     "lower_lip_ratio",
     "rest_brow_mm",
     "rest_fissure_mm",
     "rest_corner_mm",
     "rest_corner_out_mm",
     *(f"{name}_mm" for name in _SYNKINESIS),
+    "largest_synkinesis_mm",
 )
 
 
 def likelier_side(performance: Performance) -> Side:
     """The side to describe, even when neither is clearly weak. Mirroring the face swaps it."""
     lack = np.nansum([performance.shortfall(region) for region in REGIONS])
-    for name in ("eye_in_pucker", "corner_in_brow_raise", "corner_in_closure"):
+    for name in _TELLING:
         left, right = (max(np.nan_to_num(_synkinesis(performance, s, name)), 0.5) for s in SIDES)
         lack += 0.15 * (left - right)
     return SIDES[bool(lack < 0)]
@@ -60,12 +63,14 @@ def features(performance: Performance, weak: Side) -> NDArray[np.float32]:
     closures = performance.performed("eye")
     rest_weak, rest_strong = performance.rest.side(weak), performance.rest.side(strong)
 
-    def ratio(field: str, motions: list[Motion], least_mm: float = 1.5) -> float:
-        own, opposite = (sum(getattr(m.side(s), field) for m in motions) for s in (weak, strong))
+    def ratio(field: str, motions: list[Motion], least_mm: float = 1.5, sign: int = 1) -> float:
+        own, opposite = (
+            sign * sum(getattr(m.side(s), field) for m in motions) for s in (weak, strong)
+        )
         return float(np.clip(own / opposite, -0.5, 1.25)) if opposite >= least_mm else nan
 
-    def posed(movement: Movement) -> list[Motion]:
-        return [peaks[movement]] if movement in peaks else []
+    def posed(*movements: Movement) -> list[Motion]:
+        return [peaks[movement] for movement in movements if movement in peaks][:1]
 
     def lack_mm(movements: list[Movement]) -> float:
         efforts = [effort_mm(m, peaks[m])[order] for m in movements if m in peaks]
@@ -76,6 +81,7 @@ def features(performance: Performance, weak: Side) -> NDArray[np.float32]:
         return own - opposite
 
     closed = closed_share(peaks[closures[0]])[order] if closures else (nan, nan)
+    synkinesis = {name: _synkinesis(performance, weak, name) for name in _SYNKINESIS}
     values = (
         ratio("brow_mm", posed("brow_raise")),
         lack_mm(["brow_raise"]),
@@ -84,15 +90,16 @@ def features(performance: Performance, weak: Side) -> NDArray[np.float32]:
         gap_mm("eyes_tight"),
         *(ratio(field, smiles) for field in _LIFTS),
         lack_mm(performance.performed("mouth")),
-        ratio("upper_lip_mm", posed("snarl")),
+        ratio("upper_lip_mm", posed("snarl", "upper_teeth")),
         ratio("ala_mm", posed("snarl"), 1.0),
-        lack_mm(["pucker"]),
+        ratio("corner_out_mm", posed("pucker"), sign=-1),
         ratio("lower_lip_mm", posed("lower_lip")),
         rest_weak.brow_mm - rest_strong.brow_mm,
         rest_weak.fissure_mm - rest_strong.fissure_mm,
         rest_weak.corner_mm - rest_strong.corner_mm,
         rest_weak.corner_out_mm - rest_strong.corner_out_mm,
-        *(_synkinesis(performance, weak, name) for name in _SYNKINESIS),
+        *synkinesis.values(),
+        max((size for size in synkinesis.values() if not isnan(size)), default=nan),
     )
     return np.array(values, dtype=np.float32)
 

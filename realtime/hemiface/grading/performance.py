@@ -19,8 +19,9 @@ TESTS: dict[Region, tuple[Movement, ...]] = {
 }
 
 # The better side must go this far, under half of an average full effort, for a ratio to mean much.
-_ENOUGH_MM: dict[Region, float] = {"brow": 3.0, "mouth": 3.5}
-_ENOUGH_CLOSED_SHARE = 0.7
+ENOUGH_MM: dict[Region, float] = {"brow": 3.0, "mouth": 3.5}
+# Trackers can read a shut eye as a third open, and a paralysed lid sinks about half-way by itself.
+ENOUGH_CLOSED_SHARE = 0.6
 
 # How much less than the other one side of a healthy face may move: as a share, and in mm.
 _HEALTHY_SHORTFALL: dict[Region, tuple[float, float]] = {
@@ -92,5 +93,5 @@ class Performance:
 
 def _enough(region: Region, movement: Movement, peak: Motion) -> bool:
     if region == "eye":
-        return larger(closed_share(peak)) >= _ENOUGH_CLOSED_SHARE
-    return larger(effort_mm(movement, peak)) >= _ENOUGH_MM[region]
+        return larger(closed_share(peak)) >= ENOUGH_CLOSED_SHARE
+    return larger(effort_mm(movement, peak)) >= ENOUGH_MM[region]

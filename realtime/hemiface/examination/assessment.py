@@ -1,0 +1,119 @@
+"""All that is said of one examination, for the screen, JSON and every report."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from hemiface.events.recognise import effort_mm
+from hemiface.examination.record import Examination
+from hemiface.examination.takes import Outcome, Take
+from hemiface.grading import findings, scales
+from hemiface.grading.emotrics import AutoEface, Emotrics, auto_eface, emotrics
+from hemiface.grading.entries import Entries
+from hemiface.grading.estimate import Withheld
+from hemiface.grading.features import likelier_side
+from hemiface.measures.motion import motion
+from hemiface.measures.values import Indices, Measures
+from hemiface.vocabulary import ROMAN, Movement, Side
+
+VERSION = 1
+
+
+class PoseResult(Struct, frozen=True):
+    outcome: Outcome
+    fault: str
+    left_mm: float  # each side's own movement from rest, along its muscle's pull
+    right_mm: float
+    index: Indices
+    corrected: Indices
+    emotrics: Emotrics
+
+
+class Assessment(Struct, frozen=True, kw_only=True):
+    version: int = VERSION
+    house_brackmann: int | None
+    probabilities: tuple[float, ...] | None
+    affected: Side | None
+    affected_given: Side | None
+    reason: str  # why there is no grade
+    withheld: Withheld | None
+    reasons: list[str]  # the findings, in plain words
+    missing: list[Movement]  # asked for and absent, unseen or not performed
+    scored_side: Side | None  # the side that the scales describe
+    fngs: scales.Fngs | None
+    sunnybrook: scales.Sunnybrook | None
+    auto_eface: AutoEface | None
+    involuntary: list[findings.Synkinesis]
+    poses: dict[Movement, PoseResult]
+    clinician: Entries
+    patient: str
+    taken_at: datetime
+    source: str
+    protocol: str
+    notes: tuple[str, ...]
+    model: str
+    caveat: str
+
+    @property
+    def headline(self) -> str:
+        if self.house_brackmann:
+            return f"House-Brackmann {ROMAN[self.house_brackmann - 1]}"
+        return "No grade" if self.withheld == "central" else "Not assessable"
+
+    @property
+    def side_words(self) -> str:
+        if self.affected:
+            how = "as given" if self.affected == self.affected_given else "inferred from movement"
+            return f"{self.affected.capitalize()} side weak ({how})"
+        return "Neither side weak" if self.house_brackmann else ""
+
+
+def assessment(examination: Examination) -> Assessment:
+    grade, performance, entries = examination.grade, examination.performance, examination.entries
+    # The scales compare one side with the other, so they would call an even weakness normal, and
+    # with the side in doubt they would describe the wrong one.
+    side = grade.affected or examination.given_side
+    if grade.house_brackmann:
+        side = side or likelier_side(performance)
+    if grade.withheld == "other_side" or not performance.peaks:
+        side = None
+    if grade.withheld == "two_sided" and not grade.affected:
+        side = None
+    peaks = {movement: take.peak for movement, take in examination.done.items()}
+    movements = dict.fromkeys([*examination.asked, *(t.movement for t in examination.takes)])
+    return Assessment(
+        house_brackmann=grade.house_brackmann,
+        probabilities=grade.probabilities,
+        affected=grade.affected,
+        affected_given=examination.given_side,
+        reason=grade.reason,
+        withheld=grade.withheld,
+        reasons=findings.reasons(performance, grade.affected),
+        missing=[m for m in examination.asked if examination.outcome(m) != "done"],
+        scored_side=side,
+        fngs=scales.fngs(performance, side, entries) if side else None,
+        sunnybrook=scales.sunnybrook(performance, side, entries) if side else None,
+        auto_eface=auto_eface(peaks, side) if side else None,
+        involuntary=findings.synkineses(performance, side) if side else [],
+        poses={movement: _pose(examination, movement) for movement in movements},
+        clinician=entries,
+        patient=examination.patient,
+        taken_at=examination.taken_at,
+        source=examination.source,
+        protocol=examination.protocol,
+        notes=examination.notes,
+        model=examination.model,
+        caveat=examination.caveat,
+    )
+
+
+def _pose(examination: Examination, movement: Movement) -> PoseResult:
+    take = examination.take(movement) or Take.still(movement, Measures())
+    return PoseResult(
+        examination.outcome(movement),
+        examination.fault(movement),
+        *effort_mm(movement, motion(take.peak, examination.rest)),
+        take.index,
+        take.corrected,
+        emotrics(take.peak),
+    )

@@ -1,0 +1,55 @@
+"""Variations of one patient's performance, so that the model does not lean on tidy input."""
+
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from hemiface.grading.performance import Performance
+from hemiface.measures.motion import Motion
+from hemiface.measures.values import Excursion, SideMeasures
+from hemiface.vocabulary import Movement
+
+# Live, a grade rests on a brow raise, either closure and either smile.
+_ONE_OF: tuple[tuple[Movement, ...], ...] = (
+    ("brow_raise",),
+    ("eyes_gentle", "eyes_gentle", "eyes_tight"),
+    ("smile_closed", "smile_open"),
+)
+
+
+def with_fewer_poses(performance: Performance, rng: np.random.Generator) -> Performance:
+    needed = {choices[rng.integers(len(choices))] for choices in _ONE_OF}
+    chance = rng.choice([0.0, 0.5, 0.85])
+    kept = {m: p for m, p in performance.peaks.items() if m in needed or rng.random() < chance}
+    return replace(performance, peaks=kept)
+
+
+def rougher(performance: Performance, rng: np.random.Generator, level: float) -> Performance:
+    """At level 1, each side is about as uneven as the London Set's real, healthy faces."""
+
+    def error(spread: float) -> float:
+        return float(rng.normal(0, spread * level))
+
+    def rest(side: SideMeasures) -> SideMeasures:
+        spreads = {"brow_mm": 0.7, "fissure_mm": 0.3, "corner_mm": 0.7, "corner_out_mm": 1.2}
+        return structs.replace(side, **{k: getattr(side, k) + error(s) for k, s in spreads.items()})
+
+    def excursion(side: Excursion) -> Excursion:
+        gain = 1 + error(0.06)
+        return Excursion(*(mm * gain + error(0.4) for mm in structs.astuple(side)))
+
+    def peak(motion: Motion) -> Motion:
+        left, right = (max(gap + error(0.3), 0.0) for gap in motion.fissure_mm)
+        return structs.replace(
+            motion,
+            left=excursion(motion.left),
+            right=excursion(motion.right),
+            fissure_mm=(left, right),
+        )
+
+    old = performance.rest
+    return Performance(
+        structs.replace(old, left=rest(old.left), right=rest(old.right)),
+        {movement: peak(motion) for movement, motion in performance.peaks.items()},
+    )
