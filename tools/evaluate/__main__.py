@@ -17,6 +17,8 @@ PARTS = {
     "tracking": ("Excursions and closure, simulated", "tracking:run"),
     "pose": ("Head pose, simulated", "pose:run"),
     "flags": ("Flags, simulated", "flags:run"),
+    "exercise": ("Exercise repetitions, simulated", "exercise:run"),
+    "bedside": ("Bedside advisories, simulated", "bedside:run"),
 }
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from hemiface import __version__
-from hemiface.cli import analyze, demo, exercise, monitor, sessions, therapy, view
+from hemiface.cli import analyze, bedside, demo, exercise, monitor, pairing, sessions, therapy, view
 from hemiface.cli.output import say, warn
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.processes import limit_threads
@@ -25,6 +25,9 @@ COMMANDS = (
     exercise.exercise,
     therapy.programme,
     therapy.progress,
+    bedside.bedside,
+    pairing.pair,
+    pairing.revoke,
 )
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
