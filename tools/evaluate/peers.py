@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.face import Face, Picture
-from hemiface.tracking.landmarks import MESH_NUMBERS
+from hemiface.tracking.landmarks import MESH_NUMBERS, centre_brows
 from tools.paths import DATA
 
 Track = Callable[[Picture], Face | None]
@@ -31,7 +31,7 @@ class _Peer:
     def __call__(self, picture: Picture) -> Face | None:
         mesh = self.mesh(picture)
         size = picture.shape[1], picture.shape[0]
-        return None if mesh is None else Face(mesh[MESH_NUMBERS], size)
+        return None if mesh is None else Face(centre_brows(mesh[MESH_NUMBERS]), size)
 
 
 class FaceMesh(_Peer):

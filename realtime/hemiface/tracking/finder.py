@@ -20,6 +20,8 @@ _MOST_FACES = 4
 # A picture has changed when a cell of its thumbnail has, by this many of 255 levels.
 _CHANGE = 12
 _SEARCH_STILL_EVERY_S = 1.0
+# A wholly new scene gets every look at once, but a shaking camera must not get that every frame.
+_THOROUGH_EVERY_S = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,25 +112,28 @@ class Finder:
 
 
 class Search:
-    """Spreads the looks for a lost face over frames, and rests while the picture does not change."""
+    """Spreads the looks for a lost face over frames, and rests while the picture is still."""
 
     def __init__(self) -> None:
         self._thumbnail: NDArray | None = None
         self._turn = self._left = 0
-        self._began_s = -math.inf
+        self._changed_s = self._thorough_s = -math.inf
 
     def looks(self, picture: Picture, t_s: float, last: Crop | None) -> tuple[Look, ...]:
         step = max(max(picture.shape) // 128, 1)
         thumbnail = cv2.resize(picture[::step, ::step], (16, 16), interpolation=cv2.INTER_AREA)
         likeliest = Look(far=False, zoom=0.45, at=last) if last else LOOKS[0]
-        if self._thumbnail is None:
-            self._thumbnail, self._began_s = thumbnail, t_s
+        change = (
+            np.full(1, 255) if self._thumbnail is None else cv2.absdiff(thumbnail, self._thumbnail)
+        )
+        changed = change.max() > _CHANGE or t_s - self._changed_s >= _SEARCH_STILL_EVERY_S
+        if changed:
+            self._thumbnail, self._changed_s, self._left = thumbnail, t_s, len(LOOKS)
+        if change.mean() > _CHANGE / 2 and t_s - self._thorough_s >= _THOROUGH_EVERY_S:
+            self._thorough_s = t_s
             return likeliest, *LOOKS
-        changed = cv2.norm(thumbnail, self._thumbnail, cv2.NORM_INF) > _CHANGE
-        if changed or t_s - self._began_s >= _SEARCH_STILL_EVERY_S:
-            self._thumbnail, self._began_s, self._left = thumbnail, t_s, len(LOOKS)
         if not self._left:
             return ()
         self._left -= 1
         self._turn = (self._turn + 1) % len(LOOKS)
-        return (likeliest, LOOKS[self._turn]) if self._began_s == t_s else (LOOKS[self._turn],)
+        return (likeliest, LOOKS[self._turn]) if changed else (LOOKS[self._turn],)

@@ -91,6 +91,27 @@ OUTLINES = {
     ),
 }
 
+# The mesh's five points bunch toward the brow's tail, so that its third lies about 6 mm outside the
+# middle, where a weak forehead shows less. Each row slides one point along the outline.
+_EVEN_BROW = np.array(
+    [
+        [1, 0, 0, 0, 0],
+        [0, 0.55, 0.45, 0, 0],
+        [0, 0, 0.45, 0.55, 0],
+        [0, 0, 0, 0.7, 0.3],
+        [0, 0, 0, 0, 1],
+    ],
+    np.float32,
+)
+
+
+def centre_brows(points: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Named points as the mesh spaces them, with `brow` moved to the brow's middle."""
+    centred = points.copy()
+    centred[OUTLINES["brow"]] = _EVEN_BROW @ points[OUTLINES["brow"]]
+    return centred
+
+
 # The mesh numbers that the network's finer outputs replace, in the order of those outputs.
 # fmt: off
 _LIPS = (

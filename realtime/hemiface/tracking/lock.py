@@ -17,7 +17,7 @@ from hemiface.tracking.patches import eye_distance_px
 # Correlations of thumbnails. Different people seldom reach the first; one person's consecutive
 # views seldom fall below the second.
 _SAME_PERSON = 0.8
-_PLAUSIBLE = 0.6
+_PLAUSIBLE = 0.7
 _NEW_VIEW = 0.93
 # A face this near the patient's place, in crops' widths, and this near in size, is in that place.
 _SAME_PLACE = 0.25

@@ -78,4 +78,6 @@ class Refiner:
         points = guess.copy()
         points[_ROWS, :2] = found
         points[_LIPS, :2] += _LIP_SHARES * (found[:, -1:] - guess[_ROWS[:, -1:], :2])
-        return Refined(points, flags[:, [0, 1, 3]], flags[:, [2, 2, 4]], sheets[0])
+        # Blur is seldom local, and a smooth patch alone can be mistaken for it.
+        blurred = (flags[:, [2, 2, 4]] + flags[:, [2, 4]].mean()) / 2
+        return Refined(points, flags[:, [0, 1, 3]], blurred, sheets[0])

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from hemiface.tracking.crop import Crop, Pyramid
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.finder import LOOKS, Finder, Look, Search
+from hemiface.tracking.landmarks import centre_brows
 from hemiface.tracking.lock import Lock
 from hemiface.tracking.mesh import Mesh, crop_around
 from hemiface.tracking.refiner import SHAKEN, Refiner
 from hemiface.tracking.runtime import Device
+from hemiface.tracking.shape import Shape
 from hemiface.tracking.sight import Judge
 from hemiface.tracking.steady import share_to_follow, steadied
 
@@ -63,7 +65,7 @@ class Tracker:
         guess = fix.views.mean(axis=0)
         refined = self.refiner(fix.pyramid, self.refiner(fix.pyramid, guess).points, SHAKEN)
         size = fix.pyramid.picture_px
-        return Face(refined.points, size, Judge().sight(refined, size))
+        return Face(centre_brows(refined.points), size, Judge().sight(refined, size))
 
     def track(self, picture: Picture, t_s: float) -> Face | None:
         """The patient's face in the next frame of a video."""
@@ -85,10 +87,14 @@ class Tracker:
         self._lock.keep(fix.pyramid, fix.crop, guess, t_s, elapsed_s)
 
         refined = self.refiner(fix.pyramid, guess)
-        points, size = refined.points, fix.pyramid.picture_px
+        points, size = centre_brows(refined.points), fix.pyramid.picture_px
+        sight = self._judge.sight(refined, size, t_s)
         if self._last:
+            points = self._shape.impose(points, sight, elapsed_s)
             points = steadied(self._last.points, points, elapsed_s)
-        self._last = Face(points, size, self._judge.sight(refined, size, t_s))
+        else:
+            self._shape = Shape(points)
+        self._last = Face(points, size, sight)
         return self._last
 
     def _follow(self, picture: Picture, t_s: float, elapsed_s: float) -> _Fix | None:

@@ -21,8 +21,8 @@ Tiles = dict[Patch, list[Tile]]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--eye-steps", type=int, default=14000)
-    parser.add_argument("--mouth-steps", type=int, default=8000)
+    parser.add_argument("--eye-steps", type=int, default=18000)
+    parser.add_argument("--mouth-steps", type=int, default=9000)
     parser.add_argument("--out", type=Path, default=REPO / "models" / "refiner.onnx")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)

@@ -13,10 +13,39 @@ from tools.train.refiner.tile import BROW, INNER, IRIS, LOWER, OUTER, PX_PER_MM,
 MM = PX_PER_MM
 
 
+def open_mouth(tile: Tile, rng: Generator) -> None:
+    """Part the lips as in speech: the sitters only rest or smile."""
+    x, y = _axes(tile)
+    middle_x, corner_x = tile.lower_lip[0, 0], tile.points[0, 0]
+    seam = np.interp(x, *np.vstack([tile.lower_lip, tile.points]).T)
+    out = np.clip(np.abs(x - middle_x) / (corner_x - middle_x - 0.5 * MM), 0, 1)
+    gap = rng.uniform(2, 20) * MM * (1 - out**2) ** rng.uniform(0.5, 1)
+    top = seam - gap * rng.uniform(0.15, 0.5)
+    _remap(tile, x, y[:, None] - np.where(y[:, None] < top + gap / 2, top - seam, top + gap - seam))
+    inside = np.clip(np.minimum(y[:, None] - top, top + gap - y[:, None]) + 0.5, 0, 1)
+    inside *= np.clip(gap, 0, 1)
+    blend(tile, rng.uniform(5, 45) * np.array([0.8, 0.8, 1.6]), inside)
+    teeth = np.clip(top + rng.uniform(-3, 8) * MM - y[:, None], 0, 1) * np.clip(
+        2.2 - 2.5 * out, 0, 1
+    )
+    blend(tile, rng.uniform(110, 210) * np.array([0.85, 0.95, 1]), inside * teeth)
+
+
+def purse(tile: Tile, rng: Generator) -> None:
+    """Gather the lips toward the midline, and make them fuller."""
+    x, y = _axes(tile)
+    corner_x, corner_y = tile.points[0]
+    narrowing, fullness = rng.uniform(1.1, 1.7), rng.uniform(0.1, 0.5)
+    dy = y - corner_y
+    swell = np.outer(
+        dy * np.exp(-0.5 * (dy / (12 * MM)) ** 2), np.clip((corner_x - x) / (6 * MM), 0, 1)
+    )
+    _remap(tile, x + np.minimum(x - corner_x, 0) * (narrowing - 1), y[:, None] - fullness * swell)
+
+
 def move_corner(tile: Tile, rng: Generator) -> None:
     """Pull the corner and the flesh around it, and thin or fill the lips."""
-    height, width = tile.pixels.shape[:2]
-    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32) + 0.5
+    x, y = _axes(tile)
     reach = rng.uniform(10, 22, 2) * MM
     pull = np.clip(rng.normal((-0.05, 0.05), (0.25, 0.4)), -0.8, 0.8) * reach.min()
     tile.points[0] += pull
@@ -30,11 +59,11 @@ def move_corner(tile: Tile, rng: Generator) -> None:
 
 def move_brow(tile: Tile, rng: Generator) -> None:
     """Raise or drop the brow, stretching the skin between it and the lid, and reshape the eye."""
-    height, width = tile.pixels.shape[:2]
     points = tile.points.copy()
     centre = (points[OUTER] + points[INNER]) / 2
-    rise, tilt, arch = rng.uniform(-7, 9) * MM, rng.normal(0, 1.8) * MM, rng.normal(0, 1) * MM
+    rise, tilt, arch = rng.uniform(-10, 11) * MM, rng.normal(0, 2.2) * MM, rng.normal(0, 1) * MM
     sag, opening = rng.normal(0, 0.7) * MM, rng.uniform(0.75, 1.2) if tile.real else 1.0
+    thickness = rng.uniform(0.6, 1.25)
     lid_top = min(points[UPPER, 1].min(), centre[1]) - 1.5 * MM
     lid_bottom = points[LOWER, 1].max() + MM
     brow_bottom = min(points[BROW][1:4, 1].mean() + 6 * MM, lid_top - 2 * MM)
@@ -46,26 +75,26 @@ def move_brow(tile: Tile, rng: Generator) -> None:
         top = centre[1] + (lid_top - centre[1]) * opening + bend
         bottom = centre[1] + (lid_bottom - centre[1]) * opening + bend
         brow = brow_bottom - rise - tilt * out - arch * out**2
-        brow = np.minimum(brow, top - 0.3 * (lid_top - brow_bottom))
-        before = [brow_bottom - 14 * MM, brow_bottom, lid_top, lid_bottom]
-        return before, [brow - 14 * MM, brow, top, bottom]
+        brow = np.minimum(brow, top - 0.2 * (lid_top - brow_bottom))
+        before = [brow_bottom - 7 * MM, brow_bottom, lid_top, lid_bottom]
+        return before, [brow - 7 * MM * thickness, brow, top, bottom]
 
-    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32) + 0.5
+    x, y = _axes(tile)
     before, after = knots(x)
-    _remap(tile, np.broadcast_to(x, (height, width)), _ramp(y[:, None], after, before))
+    _remap(tile, x, _ramp(y[:, None], after, before))
     tile.points[:, 1] = _ramp(points[:, 1], *knots(points[:, 0]))
 
 
 def lower_lid(tile: Tile, rng: Generator) -> None:
     """Draw the lids over an eye that stays where it is, often until they meet."""
-    height, width = tile.pixels.shape[:2]
     points = tile.points
-    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32) + 0.5
+    x, y = _axes(tile)
     y = y[:, None]
     upper, lower = (_margin(points[[INNER, *lid, OUTER]], x) for lid in (UPPER, LOWER))
     lower = np.maximum(lower, upper)
     closure = min(rng.uniform(0.1, 1.55), 1.0)
-    new_lower = lower - (lower - upper) * min(rng.exponential(0.15), 0.6)
+    squeeze = rng.uniform(0.2, 0.7) if rng.random() < 0.3 else rng.uniform(0, 0.2)
+    new_lower = lower - (lower - upper) * squeeze
     new_upper = upper + (new_lower - upper) * closure
 
     lashes, fold = rng.uniform(0.6, 1.6) * MM, rng.uniform(4, 8) * MM
@@ -74,10 +103,14 @@ def lower_lid(tile: Tile, rng: Generator) -> None:
     # The mesh's lower lid may lie a little inside the eye, which must not show when it is shut.
     below = below + (closure == 1) * np.clip(lower - upper, 0, 0.7 * MM)
     in_upper, in_lower = np.clip(new_upper - y + 0.5, 0, 1), np.clip(y - new_lower + 0.5, 0, 1)
-    eye, columns = tile.pixels, np.broadcast_to(x, (height, width))
-    cheek = eye[int(min(lower.max() + 8 * MM, height - 4)) :][:4, 45:70].mean(axis=(0, 1))
-    _remap(tile, columns, np.where(y < (new_upper + new_lower) / 2, above, below))
-    blend(tile, eye, 1 - np.clip(in_upper + in_lower, 0, 1))
+    eye = tile.pixels
+    cheek = eye[int(min(lower.max() + 8 * MM, len(eye) - 4)) :][:4, 45:70].mean(axis=(0, 1))
+    _remap(tile, x, np.where(y < (new_upper + new_lower) / 2, above, below))
+    aperture = 1 - np.clip(in_upper + in_lower, 0, 1)
+    blend(tile, eye, aperture)
+    if closure > 0.5 and rng.random() < 0.35:  # An eye that tries to shut rolls up, showing white.
+        blend(tile, (0.6 * cheek + 0.4 * cheek.max() + 15) * rng.uniform(0.65, 1.1), aperture)
+        points[IRIS, 1] -= 7 * MM
 
     # A lowered lid shows smooth skin, where stretching alone would smear the lashes.
     travel = new_upper - upper
@@ -101,19 +134,23 @@ def lower_lid(tile: Tile, rng: Generator) -> None:
 
 def turn_gaze(tile: Tile, rng: Generator) -> None:
     """Slide the iris between the lids: the sitters all look into the lens."""
-    height, width = tile.pixels.shape[:2]
     points = tile.points
-    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32) + 0.5
+    x, y = _axes(tile)
     upper, lower = (_margin(points[[INNER, *lid, OUTER]], x) for lid in (UPPER, LOWER))
     rim = [points[IRIS, 0].min() - MM, points[IRIS, 0].max() + MM]
     ends = points[INNER, 0], points[OUTER, 0]
     shift = rng.uniform(0.7 * (ends[0] - rim[0]), 0.7 * (ends[1] - rim[1]))
     after = [ends[0], rim[0] + shift, rim[1] + shift, ends[1]]
     eye = tile.pixels
-    columns = np.broadcast_to(_ramp(x, after, [ends[0], *rim, ends[1]]), (height, width))
-    _remap(tile, columns, np.broadcast_to(y[:, None], (height, width)))
+    _remap(tile, _ramp(x, after, [ends[0], *rim, ends[1]]), y[:, None])
     blend(tile, eye, 1 - np.clip(np.minimum(y[:, None] - upper, lower - y[:, None]), 0, 1))
     points[IRIS, 0] += shift
+
+
+def _axes(tile: Tile) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The centres of the columns and of the rows."""
+    height, width = tile.pixels.shape[:2]
+    return np.arange(0.5, width, dtype=np.float32), np.arange(0.5, height, dtype=np.float32)
 
 
 def _margin(outline: NDArray[np.float32], x: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -135,6 +172,10 @@ def _ramp(at: NDArray[Any], knots: list[Any], values: list[Any]) -> NDArray[Any]
 
 
 def _remap(tile: Tile, x: NDArray[Any], y: NDArray[Any]) -> None:
-    maps = (np.asarray(x - 0.5, np.float32), np.asarray(y - 0.5, np.float32))
-    moved = cv2.remap(tile.pixels, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    """Fill each pixel from the place given for it."""
+    maps = [np.empty(tile.pixels.shape[:2], np.float32) for _ in range(2)]
+    maps[0][:], maps[1][:] = x - 0.5, y - 0.5
+    moved = cv2.remap(
+        tile.pixels, maps[0], maps[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
     tile.pixels = np.asarray(moved, np.uint8)

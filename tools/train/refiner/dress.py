@@ -21,7 +21,7 @@ def age_eye(tile: Tile, rng: Generator) -> None:
         band = smooth(strokes(tile, points[None, BROW] + (0, 2 * MM), int(11 * MM)), 2.5)
         band[int(points[UPPER, 1].min() - 3 * MM) :] = 0
         bald = cv2.blur(cv2.dilate(tile.pixels, np.ones((13, 3), np.uint8)), (9, 9))
-        fade = rng.uniform(0.2, 0.7) + 0.15 * clouds(tile, rng, (9, 9))
+        fade = rng.uniform(0.2, 0.78) + 0.15 * clouds(tile, rng, (9, 9))
         blend(tile, cv2.convertScaleAbs(bald, alpha=0.94), band * np.clip(fade, 0, 0.9))
     if rng.random() < 0.5:
         forehead = points[2] + np.outer(-np.cumsum(rng.uniform(3, 8, 4)), (0, MM)) - (35 * MM, -MM)

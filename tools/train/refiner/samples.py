@@ -15,8 +15,11 @@ _REAL_SHARE = 0.6
 # Dressing a tile costs more than learning from it, so each is seen about this often.
 _VIEWS_PER_TILE = 8
 _POOL = 1500
+# Shut lids are taught as overlapping, which the tracker reads as no gap. Taught as just touching,
+# half of all shut eyes would read as open.
+_OVERLAP_MM = 0.4
 # Spreads of blur that still leave a lid's margin to be found, and that surely do not.
-_SHARP_MM, _BLURRED_MM = 1.5, 2.4
+_SHARP_MM, _BLURRED_MM = 1.9, 2.8
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,11 @@ class Supply:
             weights[:, :5] = covered[:, :1] < 0.5
             gap_mm = (points[:, LOWER[1], 1] - points[:, UPPER[1], 1]) / PX_PER_MM
             weights[:, IRIS] *= np.clip(gap_mm / 4 - 0.25, 0.02, 1)[:, None]
+            rolled_up = points[:, IRIS][:, 0, 1] < points[:, UPPER[1], 1] - 4 * PX_PER_MM
+            weights[rolled_up, IRIS] *= 0.1
+            shut = np.flatnonzero(gap_mm < 0.05)[:, None]
+            points[shut, UPPER, 1] += _OVERLAP_MM * PX_PER_MM / 2
+            points[shut, LOWER, 1] -= _OVERLAP_MM * PX_PER_MM / 2
         blurred = np.interp(blur_mm, (_SHARP_MM, _BLURRED_MM), (0.25, 0.75))
         flags = np.column_stack([covered, blurred])
         flags = np.where(flags <= 0.25, 0, np.where(flags >= 0.75, 1, np.nan))
@@ -66,7 +74,7 @@ class Supply:
         if self._patch is EYE:
             steps = [
                 (deform.turn_gaze, 0.3 * tile.real),
-                (deform.lower_lid, 0.45 * tile.real),
+                (deform.lower_lid, 0.5 * tile.real),
                 (deform.move_brow, 0.8 if tile.real else 0.3),
                 (dress.age_eye, 0.8),
                 (dress.glasses, 0.17),
@@ -74,6 +82,8 @@ class Supply:
             ]
         else:
             steps = [
+                (deform.open_mouth, 0.2 * tile.real),
+                (deform.purse, 0.15 * tile.real),
                 (deform.move_corner, 0.85 if tile.real else 0.4),
                 (dress.age_mouth, 0.8),
                 (dress.cover, 0.12),
@@ -104,7 +114,7 @@ class Supply:
         centred = matrices.copy()  # OpenCV counts from pixels' centres.
         centred[:, :, 2] += matrices[:, :, :2].sum(axis=2) / 2 - 0.5
         blur_mm = np.where(
-            rng.random(size) < 0.05, rng.uniform(2, 5, size), rng.uniform(-0.9, 1.3, size)
+            rng.random(size) < 0.07, rng.uniform(1.5, 5.5, size), rng.uniform(-0.9, 1.4, size)
         )
         streak = np.exp(rng.normal(0, 0.15, size))
         saturation = np.where(rng.random(size) < 0.1, 0, rng.uniform(0.5, 1.4, size))[:, None, None]

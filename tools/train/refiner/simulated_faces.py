@@ -8,7 +8,7 @@ from hemiface.tracking.patches import EYE, MOUTH, Patch
 from tools.simulate import Light, Occluder, Patient, draw_controls, draw_scene, heads, still
 from tools.train.refiner.tile import Tile, cut
 
-_PICTURES_PER_HEAD = 130
+_PICTURES_PER_HEAD = 220
 
 
 def tiles() -> dict[Patch, list[Tile]]:

@@ -1,6 +1,6 @@
 """A training example: one side's region with a margin around it, x outward and y down."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hemiface.tracking.crop import Pyramid
 from hemiface.tracking.face import Picture
-from hemiface.tracking.landmarks import rows
+from hemiface.tracking.landmarks import row, rows
 from hemiface.tracking.mesh import crop_around
 from hemiface.tracking.patches import EYE, MOUTH, Patch
 
@@ -30,20 +30,24 @@ class Tile:
     real: bool
     # For the brow and the eye, or for the corner: 1 covered, 0 clear, and between for doubtful.
     covered: NDArray[np.float32]
+    lower_lip: NDArray[np.float32]  # Its inner edge before any warp, from the midline outward.
 
     def copy(self) -> "Tile":
-        return Tile(self.pixels.copy(), self.points.copy(), self.real, self.covered.copy())
+        return replace(self, points=self.points.copy(), covered=self.covered.copy())
 
 
 def cut(picture: Picture, points: NDArray[np.float32], patch: Patch, real: bool) -> list[Tile]:
     """Both sides' tiles from a picture and its true named points."""
     (width, height), anchor = FRAMES[patch]
     pyramid, tiles = Pyramid(picture, crop_around(points)), []
-    for matrix, own in zip(patch.matrices(points), points[rows(*patch.names), :2], strict=True):
+    wanted = rows(*patch.names, "lip_lower_inner")
+    wanted = np.insert(wanted, -1, row("lip_lower_inner_middle"), axis=1)
+    for matrix, own in zip(patch.matrices(points), points[wanted, :2], strict=True):
         axes = matrix[:, :2] / (patch.mm_per_px * PX_PER_MM)
         matrix = np.column_stack([axes, matrix @ [*patch.anchor_px, 1] - axes @ anchor])
         pixels = np.empty((height, width, 3), np.uint8)
         pyramid.cut(matrix, pixels)
         inside = cv2.transform(own[None], cv2.invertAffineTransform(matrix))[0]
-        tiles.append(Tile(pixels, inside, real, np.zeros(2 if patch is EYE else 1, np.float32)))
+        covered = np.zeros(2 if patch is EYE else 1, np.float32)
+        tiles.append(Tile(pixels, inside[:-2], real, covered, inside[-2:]))
     return tiles
