@@ -14,7 +14,8 @@ _PULL_UP, _PULL_OUT = sin(radians(50)), cos(radians(50))
 # One camera cannot see depth well, and a feature whose depth is wrong by this much seems to slide
 # as the head turns or nods. Both sides slide together, which no weakness does.
 _BROW_DEPTH_ERROR_MM = 8.0
-_MOUTH_DEPTH_ERROR_MM = 20.0
+_MOUTH_DEPTH_ERROR_MM = 22.0
+_POSE_NOISE = tan(radians(3))  # an expression alone changes the measured pose by this much
 
 
 class Motion(Struct, frozen=True):
@@ -33,8 +34,8 @@ class Motion(Struct, frozen=True):
 def motion(now: Measures, rest: Measures) -> Motion:
     # The scale is refined after rest is taken; that must not read as movement.
     rescale = now.eye_distance_mm / rest.eye_distance_mm
-    turn = abs(tan(radians(now.pose.yaw_deg)) - tan(radians(rest.pose.yaw_deg)))
-    nod = abs(tan(radians(now.pose.pitch_deg)) - tan(radians(rest.pose.pitch_deg)))
+    turn = _swing(now.pose.yaw_deg, rest.pose.yaw_deg)
+    nod = _swing(now.pose.pitch_deg, rest.pose.pitch_deg)
 
     def moved(field: str) -> tuple[float, float]:
         return (
@@ -72,6 +73,11 @@ def motion(now: Measures, rest: Measures) -> Motion:
         rest_fissure_mm=(rest.left.fissure_mm * rescale, rest.right.fissure_mm * rescale),
         jaw_mm=rest.chin_mm * rescale - now.chin_mm + lips_slip,
     )
+
+
+def _swing(now_deg: float, rest_deg: float) -> float:
+    """How far a point slides for each millimetre of error in its depth."""
+    return max(abs(tan(radians(now_deg)) - tan(radians(rest_deg))) - _POSE_NOISE, 0.0)
 
 
 def _slip(one_mm: float, another_mm: float, most_mm: float) -> float:
