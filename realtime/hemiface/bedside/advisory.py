@@ -36,6 +36,8 @@ Action = Literal[
     "switched_off",
     "switched_on",
     "new_patient",
+    "clock_changed",
+    "picture_changed",
 ]
 
 

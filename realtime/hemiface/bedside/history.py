@@ -4,7 +4,7 @@ from math import isnan, nan
 
 from msgspec import Struct
 
-from hemiface.bedside.advisory import Entry
+from hemiface.bedside.advisory import Advisory, Entry
 from hemiface.events.recognise import Pair
 
 HANDOVER_MINUTES = 12 * 60
@@ -23,12 +23,17 @@ class Minute(Struct, frozen=True, array_like=True):
     blinks_per_minute: Pair
     flags: int
 
+    @property
+    def measured(self) -> bool:
+        return self.seen_s >= _LEAST_SEEN_S
+
 
 class Handover(Struct, frozen=True):
     now_s: float
     minutes: tuple[Minute, ...] = ()
     entries: tuple[Entry, ...] = ()
-    examined_at: float | None = None  # Unix seconds
+    up: tuple[Advisory, ...] = ()
+    examined_ago_s: float | None = None
 
 
 class Mean(Struct):

@@ -56,5 +56,9 @@ class AskHandover(_Order, frozen=True):
     pass
 
 
+class Supervised(_Order, frozen=True):
+    """The supervisor's sign of life, which no station can give."""
+
+
 BedOrder = Acknowledge | Snooze | Pause | Resume | Switch | Confirm | RetakeBaseline
 Order = BedOrder | NewPatient | AskHandover

@@ -13,6 +13,8 @@ from hemiface.vocabulary import Status
 # Most blind spells end by themselves, and a ward is better for not hearing of them.
 QUIET_FAULT_S = 60.0
 
+Mishap = Literal["restarted", "clock_changed", "picture_changed", "unsupervised"]
+
 
 class Urgency(IntEnum):
     DROOP = 0
@@ -42,8 +44,10 @@ class BedState(Struct, frozen=True):
     gaps_mm: Pair = (nan, nan)
     name: str = ""
     patient: str = ""
-    recording: bool = False
-    saving: bool = True
+    recording: bool = False  # with video
+    warning: str = ""  # about the disk
+    mishap: Mishap | None = None  # just now; the watch goes on
+    changing: bool = False  # to a new patient
 
     @property
     def blind(self) -> bool:
@@ -58,7 +62,7 @@ class BedState(Struct, frozen=True):
                 return Urgency.DROOP
             if advisory.waiting:
                 return Urgency.EYE if advisory.about_patient else Urgency.FAULT
-        if self.question or not self.saving:
+        if self.question or self.warning:
             return Urgency.QUESTION
         if self.advisories:
             return Urgency.ATTENDED

@@ -6,11 +6,14 @@ written only on the card.
 """
 
 import os
+import re
 import stat
 import sys
 import tempfile
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
+from zlib import crc32
 
 import msgspec
 import psutil
@@ -20,6 +23,9 @@ from platformdirs import user_cache_path
 from hemiface.bus.messages import VERSION
 from hemiface.errors import HemifaceError
 
+BED = "bed-"  # begins the name of every bed's sockets
+LONGEST_NAME = 40
+
 
 class Address(msgspec.Struct, frozen=True):
     name: str
@@ -28,7 +34,27 @@ class Address(msgspec.Struct, frozen=True):
     pictures: str
     commands: str
     key: str | None = None
+    born_s: float = 0.0  # tells that process from a later one with its number
     version: int = VERSION
+
+
+def slug(name: str) -> str:
+    """A bed's or a station's name, fit for a file and short enough for a socket. Names that
+    differ only in case, spacing or punctuation are one."""
+    words = re.findall(r"\w+", unicodedata.normalize("NFKC", name).casefold())
+    if not words or len(name) > LONGEST_NAME or not name.strip().isprintable():
+        raise HemifaceError(
+            f"{name[:LONGEST_NAME]!r} will not do as a name: give up to {LONGEST_NAME} "
+            "characters, with a letter or a digit among them."
+        )
+    whole = "-".join(words)
+    if len(whole.encode()) <= 24:
+        return whole
+    return f"{whole.encode()[:15].decode(errors='ignore')}-{crc32(whole.encode()):08x}"
+
+
+def bed_address_name(name: str) -> str:
+    return BED + slug(name).removeprefix(BED)
 
 
 def private_folder() -> Path:
@@ -65,31 +91,41 @@ def running() -> list[Address]:
     for card in sorted(private_folder().glob("*.json")):
         with suppress(OSError, msgspec.DecodeError):
             address = msgspec.json.decode(card.read_bytes(), type=Address)
-            if not _alive(address.pid, since=card.stat().st_mtime):
+            if not _alive(address):
                 withdraw(card.stem)
             elif address.version == VERSION:
                 found.append(address)
     return found
 
 
-def _alive(pid: int, since: float) -> bool:
+def born_s(pid: int) -> float:
+    """Linux reckons a process's start from the boot time, which moves when the clock is set."""
+    boot_at = psutil.boot_time() if sys.platform == "linux" else 0.0
+    return psutil.Process(pid).create_time() - boot_at
+
+
+def _alive(address: Address) -> bool:
     try:
-        process = psutil.Process(pid)
-        # A process much younger than the card has only inherited the number.
-        return process.status() != psutil.STATUS_ZOMBIE and process.create_time() < since + 3600
+        zombie = psutil.Process(address.pid).status() == psutil.STATUS_ZOMBIE
+        return not zombie and abs(born_s(address.pid) - address.born_s) < 2
     except psutil.Error:
         return False
 
 
 def find(names: list[str]) -> list[Address]:
-    """The monitors with these names, or all of them."""
+    """The monitors and beds with these names, or all of them."""
     monitors = {address.name: address for address in running()}
     if not monitors:
         raise HemifaceError("No monitor is running: start one with `hemiface monitor`.")
-    for name in names:
-        if name not in monitors:
+    found = []
+    for name in names or monitors:
+        address = monitors.get(name)
+        with suppress(HemifaceError):
+            address = address or monitors.get(bed_address_name(name))
+        if address is None:
             raise HemifaceError(f"No monitor is called {name}: choose from {', '.join(monitors)}.")
-    return [monitors[name] for name in names or monitors]
+        found.append(address)
+    return found
 
 
 def new_socket(context: zmq.Context, kind: int, **options: int | bytes) -> zmq.Socket:

@@ -14,7 +14,7 @@ from msgspec.msgpack import Decoder, decode, encode
 
 from hemiface.analysis.result import Result
 from hemiface.bus import messages
-from hemiface.bus.address import Address, new_socket
+from hemiface.bus.address import Address, new_socket, running
 from hemiface.bus.messages import Command, Heartbeat, Preview, Reply, Sample
 from hemiface.bus.server import waiting
 from hemiface.events.event import Event
@@ -28,7 +28,8 @@ _SAMPLE = Decoder(Sample)
 class Client:
     """Use it from one thread. No call blocks unless it is given a time to wait."""
 
-    def __init__(self, address: Address, pictures: bool = False) -> None:
+    def __init__(self, address: Address, pictures: bool = False, samples: bool = True) -> None:
+        """Without `samples`, it hears only the heartbeat and the modes' states until it looks."""
         self.address = address
         self.heartbeat = Heartbeat("starting")
         self.sample: Sample | None = None
@@ -37,19 +38,58 @@ class Client:
         self._sample_s, self._heard_s = -inf, time.monotonic()
         self._ids = count()
         self._callbacks: dict[int, Callable[[Reply], None] | None] = {}
-        self._data = self._connect(address.data, zmq.SUB, subscribe=b"")
+        self._looking, self._sought_s = False, -inf
+        self._open(samples)
+        self.look(pictures)
+
+    def _open(self, samples: bool) -> None:
+        address = self.address
+        self._data = self._connect(address.data, zmq.SUB)
+        for topic in (b"",) if samples else (messages.HEARTBEAT, messages.MODE):
+            self._data.subscribe(topic)
         self._commands = self._connect(address.commands, zmq.DEALER, sndhwm=0, linger=500)
         self._pictures = self._connect(address.pictures, zmq.SUB, rcvhwm=2)
-        if pictures:
-            self._pictures.subscribe(b"")
+
+    def move(self, address: Address) -> None:
+        """Follow a monitor that has been restarted. Where sockets are ports, it has new ones."""
+        old, self.address = self.address, address
+        moves = (
+            (self._data, old.data, address.data),
+            (self._commands, old.commands, address.commands),
+            (self._pictures, old.pictures, address.pictures),
+        )
+        for socket, before, now in moves:
+            if (before, old.key) != (now, address.key):
+                with suppress(zmq.ZMQError):
+                    socket.disconnect(before)
+                self._dial(socket, now)
+
+    def look(self, pictures: bool) -> None:
+        """Start or stop taking pictures, and the samples that go with them."""
+        if pictures != self._looking:
+            self._looking = pictures
+            option = zmq.SUBSCRIBE if pictures else zmq.UNSUBSCRIBE
+            self._pictures.setsockopt(option, b"")
+            self._data.setsockopt(option, messages.SAMPLE)
 
     def _connect(self, endpoint: str, kind: int, **options: int | bytes) -> zmq.Socket:
         socket = new_socket(zmq.Context.instance(), kind, **options)
+        self._dial(socket, endpoint)
+        return socket
+
+    def _dial(self, socket: zmq.Socket, endpoint: str) -> None:
         if self.address.key:
             socket.curve_publickey, socket.curve_secretkey = zmq.curve_keypair()
             socket.curve_serverkey = self.address.key.encode()
         socket.connect(endpoint)
-        return socket
+
+    def find_again(self) -> None:
+        """For a bed, which keeps its name through a restart. Costs nothing unless it is lost."""
+        if self.lost and time.monotonic() - self._sought_s > messages.HEARTBEAT_S:
+            self._sought_s = time.monotonic()
+            for address in running():
+                if address.name == self.address.name:
+                    self.move(address)
 
     @property
     def result(self) -> Result | None:
@@ -61,7 +101,11 @@ class Client:
     @property
     def lost(self) -> bool:
         """Whether the monitor itself has fallen silent."""
-        return time.monotonic() - self._heard_s > LOST_S
+        return self.silent_s > LOST_S
+
+    @property
+    def silent_s(self) -> float:
+        return time.monotonic() - self._heard_s
 
     @property
     def picture_descriptor(self) -> int:
@@ -79,7 +123,7 @@ class Client:
         """Queued, in order, and never dropped. `poll` calls `on_reply` once it has been done."""
         command = Command(next(self._ids), mode, encode(body))
         self._callbacks[command.id] = on_reply
-        self._commands.send(encode(command))
+        self._commands.send(encode(command), zmq.NOBLOCK)
 
     def poll(self, wait_s: float = 0.0) -> list[Sample]:
         """Take in what has arrived, and return the new samples."""
@@ -100,10 +144,12 @@ class Client:
         if samples:
             self.sample, self._sample_s = samples[-1], self._heard_s
         for (body,) in waiting(self._commands):
-            reply = decode(body, type=Reply)
-            if callback := self._callbacks.pop(reply.id, None):
-                callback(reply)
+            self._replied(decode(body, type=Reply))
         return samples
+
+    def _replied(self, reply: Reply) -> None:
+        if callback := self._callbacks.pop(reply.id, None):
+            callback(reply)
 
     def take_picture(self) -> tuple[Preview, Picture] | None:
         """The newest preview, if there is one since the last call."""

@@ -49,14 +49,34 @@ class Heartbeat(Struct, frozen=True):
     skipped: int = 0
 
 
-class Command(Struct, frozen=True):
+class Command(Struct, frozen=True, tag=True):
     id: int
     mode: str
     body: bytes  # MessagePack of a type that the mode defines
 
 
-class Reply(Struct, frozen=True):
+class Reply(Struct, frozen=True, tag=True):
     """Sent once the command has been carried out, or with the reason why it was not."""
 
     id: int
     error: str = ""
+    body: bytes = b""  # MessagePack of what the mode answered, if anything
+
+
+class Ask(Struct, frozen=True, tag=True):
+    """From a station, across the network."""
+
+    id: int
+    picture: bool
+
+
+class Glance(Struct, frozen=True, tag=True):
+    """All that a station is told of a bed."""
+
+    id: int
+    silent_s: float  # since the gateway itself heard from the bed
+    heartbeat: Heartbeat
+    bed: bytes  # MessagePack of its state
+    sample: Sample | None = None
+    preview: Preview | None = None
+    jpeg: bytes = b""

@@ -7,7 +7,15 @@ from contextlib import suppress
 import msgspec
 import zmq
 
-from hemiface.bus.address import Address, announce, new_socket, private_folder, running, withdraw
+from hemiface.bus.address import (
+    Address,
+    announce,
+    born_s,
+    new_socket,
+    private_folder,
+    running,
+    withdraw,
+)
 from hemiface.bus.messages import Command, Preview, Reply, plain
 from hemiface.errors import HemifaceError
 from hemiface.tracking.face import Picture
@@ -50,7 +58,9 @@ class Server:
             endpoints.append(socket.getsockopt_string(zmq.LAST_ENDPOINT))
         data, pictures, commands = endpoints
         key = public.decode() if public else None
-        self.address = Address(name, os.getpid(), data, pictures, commands, key)
+        self.address = Address(
+            name, os.getpid(), data, pictures, commands, key, born_s(os.getpid())
+        )
         announce(self.address)
 
     def send(self, topic: bytes, message: object) -> None:
@@ -77,16 +87,16 @@ class Server:
     def send_picture(self, preview: Preview, pixels: Picture) -> None:
         self._pictures.send_multipart((self._encode(preview), pixels.data), copy=False)
 
-    def serve(self, obey: Callable[[Command], None]) -> None:
+    def serve(self, obey: Callable[[Command], object]) -> None:
         """Greet new viewers and carry out the commands that have arrived."""
         if list(waiting(self._data)):
             self.repeat()
         for sender, *parts in waiting(self._commands):
-            with suppress(msgspec.DecodeError):
+            with suppress(ValueError, RecursionError):
                 command = msgspec.msgpack.decode(parts[-1], type=Command)
                 try:
-                    obey(command)
-                    reply = Reply(command.id)
+                    answer = obey(command)
+                    reply = Reply(command.id, body=b"" if answer is None else self._encode(answer))
                 except (HemifaceError, msgspec.DecodeError) as error:
                     reply = Reply(command.id, str(error))
                 self._commands.send_multipart((sender, self._encode(reply)))

@@ -10,9 +10,16 @@ from pathlib import Path
 from hemiface.capture.camera import Camera
 from hemiface.capture.frame import Frame
 from hemiface.capture.ring import Ring
-from hemiface.capture.video import Video
+from hemiface.capture.video import Video, public_url
 from hemiface.errors import HemifaceError
 from hemiface.tracking.face import Picture
+
+_RETRY_S = 0.5
+
+
+def is_live(source: str) -> bool:
+    """Whether it is a camera or a stream, which may come back after failing."""
+    return "://" in source or bool(re.fullmatch(r"[0-9]{1,4}|/dev/(video|v4l/).+", source))
 
 
 def open_source(source: str, mirrored: bool) -> Camera | Video:
@@ -33,38 +40,53 @@ def open_source(source: str, mirrored: bool) -> Camera | Video:
 
 
 class Capture(threading.Thread):
-    """Stamps each frame and writes it. A recording is played at its own rate."""
+    """Stamps each frame and writes it. A recording is played at its own rate.
+
+    With `reconnect`, a camera or a stream is opened again whenever it is lost. It must be there at
+    the start, so that a mistyped one is refused, unless this run resumes an earlier one.
+    """
 
     def __init__(
-        self, source: str, ring: Ring, mirrored: bool, duration_s: float | None, loop: bool
+        self,
+        source: str,
+        ring: Ring,
+        mirrored: bool,
+        duration_s: float | None,
+        loop: bool,
+        reconnect: bool = False,
+        resume_s: float = 0.0,
     ) -> None:
         super().__init__(name="capture", daemon=True)  # a camera's read can block for 10 s
         self._source, self._mirrored, self._loop = source, mirrored, loop
-        self._opened = open_source(source, mirrored)
+        self._reconnect, self._resume_s = reconnect and is_live(source), resume_s
+        self._opened = None if self._reconnect and resume_s else open_source(source, mirrored)
         self._ring, self._duration_s = ring, duration_s
         self._stopping = threading.Event()
-        # A file's folders may name the patient, and would not fit on the screen.
-        self.source_name = self._opened.name if "://" in source else Path(self._opened.name).name
+        self._origin_s: float | None = None  # when the source's clock read zero, on ours
+        if "://" in source:
+            self.source_name = public_url(source)
+        else:  # a file's folders may name the patient, and would not fit on the screen
+            self.source_name = Path(self._opened.name).name if self._opened else "camera"
         self.error: Exception | None = None
 
     def stop(self) -> None:
         self._stopping.set()
         self._ring.end()
-        if self.ident is None:
-            self._opened.close()
-        else:
+        if self.ident is not None:
             self.join(1.0)
+        elif self._opened:
+            self._opened.close()
 
     def run(self) -> None:
-        recorded = isinstance(self._opened, Video) and self._opened.recorded
-        started_s = None
         try:
             for seq, (picture, t_s) in enumerate(self._pictures()):
-                started_s = time.perf_counter() if started_s is None else started_s
+                if self._origin_s is None:
+                    self._origin_s = time.perf_counter() - t_s
                 if self._duration_s is not None and t_s >= self._duration_s:
                     break
+                recorded = isinstance(self._opened, Video) and self._opened.recorded
                 # In short steps: sleep is precise on Windows, where Event.wait is not.
-                while recorded and (early_s := started_s + t_s - time.perf_counter()) > 0:
+                while recorded and (early_s := self._origin_s + t_s - time.perf_counter()) > 0:
                     time.sleep(min(early_s, 0.1))
                     if self._stopping.is_set():
                         break
@@ -77,11 +99,22 @@ class Capture(threading.Thread):
             self._ring.end()
 
     def _pictures(self) -> Iterator[tuple[Picture, float]]:
-        offset_s = t_s = 0.0
-        while True:
-            for picture, t_s in self._opened:
-                yield picture, offset_s + t_s
-            if not (self._loop and isinstance(self._opened, Video)):
-                return
-            offset_s += t_s + self._opened.period_s
-            self._opened = open_source(self._source, self._mirrored)
+        offset_s = self._resume_s if self._loop or self._reconnect else 0.0
+        while not self._stopping.is_set():
+            try:
+                self._opened = opened = self._opened or open_source(self._source, self._mirrored)
+                if self._reconnect and self._origin_s is not None:
+                    offset_s = max(offset_s, time.perf_counter() - self._origin_s)
+                start_s = offset_s
+                period_s = opened.period_s if isinstance(opened, Video) else _RETRY_S
+                for picture, t_s in opened:
+                    offset_s = start_s + t_s + period_s
+                    if start_s + t_s >= self._resume_s:
+                        yield picture, start_s + t_s
+                if not (self._loop and isinstance(opened, Video)):
+                    return
+            except HemifaceError:
+                if not self._reconnect:
+                    raise
+                self._stopping.wait(_RETRY_S)
+            self._opened = None

@@ -1,5 +1,6 @@
 """Video files and streams, with their true times, turned as a player would turn them."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -21,7 +22,7 @@ _FILE_OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpeg,mpegts,mpegvideo,asf,flv,ogg,gif,mxf,yuv4mpegpipe",
 }
 _STREAM_OPTIONS = {"rtsp_transport": "tcp", "analyzeduration": "500000"}
-STREAM_TIMEOUT_S = 10.0
+STREAM_TIMEOUT_S = (8.0, 5.0)  # to open, and between packets
 # A sound track may outlast the pictures by this much in a whole file.
 _SHORTFALL_S = 0.5
 
@@ -61,6 +62,8 @@ class Video:
         stream.thread_type = "AUTO" if large else "SLICE"
         self._reformatter = VideoReformatter()
         self.recorded = not remote or self.duration_s > 0  # as against arriving live
+        # Motion JPEG carries no times, and FFmpeg makes up 25 a second whatever the camera sends.
+        self._unstamped = remote and container.format.name in ("mpjpeg", "mjpeg", "jpeg_pipe")
 
     @classmethod
     def from_file(cls, path: Path, mirrored: bool = False) -> "Video":
@@ -95,7 +98,7 @@ class Video:
         origin_s, t_s = None, -self.period_s
         try:
             for frame in self._decode():
-                stamp_s = frame.time
+                stamp_s = time.perf_counter() if self._unstamped else frame.time
                 if stamp_s is None:
                     t_s += self.period_s
                 else:

@@ -18,6 +18,9 @@ def analyze(
     affected: options.Affected = None,
     mirrored: options.Mirrored = False,
     eye_distance: options.EyeDistance = None,
+    bedside: Annotated[
+        bool, typer.Option("--bedside", help="Add a bedside watch's advisories to events.csv.")
+    ] = False,
     overwrite: options.Overwrite = False,
     cores: Annotated[int | None, typer.Option(min=1, help="Use only this many cores.")] = None,
     cpu: options.Cpu = False,
@@ -29,9 +32,11 @@ def analyze(
     from rich.progress import Progress
 
     from hemiface.pipeline import batch
-    from hemiface.ui.wording import counted
+    from hemiface.pipeline.bedside.mode import BedMode
+    from hemiface.ui.wording import clock, counted
 
-    work = batch.Batch(options.settings(affected, eye_distance), mirrored, cpu, cores)
+    settings, modes = options.settings(affected, eye_distance), (BedMode,) if bedside else ()
+    work = batch.Batch(settings, mirrored, cpu, cores=cores, modes=modes)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Analysing", total=1)
@@ -48,6 +53,8 @@ def analyze(
             else:
                 frames = f"{each.measured} of {counted(each.frames, 'frame')}"
                 say(f"{each.source}: {frames} measured, {counted(len(each.flags), 'flag')}")
+                for advisory in each.advisories:
+                    say(f"  Advisory at {clock(advisory.onset_s)}: {advisory.describe()}")
         say(f"The results are in {out}")
     errors = [each.error for each in outcomes if each.error]
     for error in errors:

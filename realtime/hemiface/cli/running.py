@@ -4,8 +4,8 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from math import inf
 
 from msgspec.structs import asdict
@@ -22,6 +22,7 @@ from hemiface.ui.terminal import TerminalView
 
 MONITOR_WINDOW = "hemiface.ui.monitor:MonitorWindow"
 POLL_S = 0.1
+NO_DISPLAY = "There is no display, so this runs in the terminal. Ctrl-C ends it."
 
 
 def has_display() -> bool:
@@ -41,7 +42,7 @@ class Screen:
         if window and has_display():
             self._window = Child("hemiface.ui.application:run", window, addresses, *arguments)
         elif window:
-            warn("There is no display, so this runs in the terminal. Ctrl-C ends it.")
+            warn(NO_DISPLAY)
 
     def poll(self) -> bool:
         """False once the user has closed the window."""
@@ -79,32 +80,39 @@ def run_live(
     plan: Plan, headless: bool, as_json: bool, window: str = MONITOR_WINDOW, *arguments: object
 ) -> Summary:
     """`window` names a class made with (Client, *arguments). Closing it ends the run."""
-    interrupts: list[int] = []
-
-    def interrupted(number: int, _frame: object) -> None:
-        interrupts.append(number)
-        if len(interrupts) > 2:
-            raise KeyboardInterrupt
-
     with (
         Live(plan) as live,
         closing(
             Screen([live.address], None if headless else window, as_json, *arguments)
         ) as screen,
+        caught_signals() as signals,
     ):
-        handlers = {n: signal.signal(n, interrupted) for n in (signal.SIGINT, signal.SIGTERM)}
-        try:
-            if not as_json:
-                say(f"Monitoring. `hemiface view {live.address.name}` opens a window on this run.")
-            stopping = False
-            while (summary := live.poll(POLL_S)) is None:
-                if not stopping and (interrupts or not screen.poll()):
-                    stopping = True
-                    live.stop()
-        finally:
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
+        if not as_json:
+            say(f"Monitoring. `hemiface view {live.address.name}` opens a window on this run.")
+        stopping = False
+        while (summary := live.poll(POLL_S)) is None:
+            if not stopping and (signals or not screen.poll()):
+                stopping = True
+                live.stop()
     return summary
+
+
+@contextmanager
+def caught_signals() -> Iterator[list[int]]:
+    """Lists Ctrl-C and SIGTERM, so that the run can end in good order. A third one ends it now."""
+    signals: list[int] = []
+
+    def caught(number: int, _frame: object) -> None:
+        signals.append(number)
+        if len(signals) > 2:
+            raise KeyboardInterrupt
+
+    handlers = {n: signal.signal(n, caught) for n in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield signals
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def watch(addresses: Sequence[Address], headless: bool, duration_s: float | None) -> None:

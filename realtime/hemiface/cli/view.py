@@ -1,24 +1,83 @@
 """`hemiface view`."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hemiface.cli import options
+
+if TYPE_CHECKING:
+    from hemiface.bus.address import Address
+    from hemiface.bus.pairing import Pairing
+
+WARD_WINDOW = "hemiface.ui.bedside.ward:WardWindow"
 
 
 def view(
     addresses: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[ADDRESS]...", help="The names that monitors print. All of yours if none."
+            metavar="[ADDRESS]...",
+            help="Names of beds or monitors, or files from `hemiface pair`. If none, all your "
+            "beds, or else all your monitors.",
         ),
     ] = None,
     headless: options.Headless = False,
     duration: options.Duration = None,
 ) -> None:
-    """Watch monitors that are already running. Closing this never stops them."""
-    from hemiface.bus.address import find
+    """Watch a ward of beds, or monitors that are already running. Closing this never stops them."""
+    from hemiface.bus.address import BED, find, running
+    from hemiface.bus.pairing import SUFFIX, read_pairing
     from hemiface.cli.running import watch
+    from hemiface.errors import HemifaceError
 
-    watch(find(addresses or []), headless, duration)
+    given = addresses or []
+    files = [each for each in given if each.lower().endswith(SUFFIX) or _is_file(each)]
+    pairings = [read_pairing(Path(file)) for file in files]
+    names = [each for each in given if each not in files]
+    found = find(names) if names else []
+    beds = [each for each in found or running() if each.name.startswith(BED)]
+    if not (beds or pairings):
+        watch(found or find([]), headless, duration)
+    elif found and beds != found:
+        raise HemifaceError(
+            "A ward shows only beds: view the monitors with a command of their own."
+        )
+    else:
+        watch_ward(found, pairings, headless, duration)
+
+
+def _is_file(name: str) -> bool:
+    from os.path import isfile  # unlike Path's, it never raises
+
+    return isfile(name)  # noqa: PTH113
+
+
+def watch_ward(
+    beds: Sequence["Address"],
+    pairings: Sequence["Pairing"],
+    headless: bool,
+    duration_s: float | None,
+) -> None:
+    import time
+    from contextlib import closing
+    from functools import partial
+    from math import inf
+
+    from hemiface.cli.kept_screen import KeptScreen
+    from hemiface.cli.output import warn
+    from hemiface.cli.running import POLL_S
+    from hemiface.pipeline.watched import Watched
+    from hemiface.ui.bedside.following import Ward
+
+    def window(hung_s: float) -> Watched:
+        target = "hemiface.ui.application:run_alone"
+        return Watched(target, WARD_WINDOW, beds, pairings, hung_s=hung_s)
+
+    end_s = time.monotonic() + (duration_s or inf)
+    ward = partial(Ward, beds, pairings)
+    with closing(KeptScreen(None if headless else window, ward, False, warn)) as screen:
+        while screen.poll() and time.monotonic() < end_s:
+            time.sleep(POLL_S)

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
+import numpy as np
 from msgspec.msgpack import decode
 
 from hemiface.bus import messages
@@ -63,6 +64,8 @@ class Loop:
                 stack.callback(self._close, mode, reports)
             gc.freeze()  # or a full collection walks every imported module, and frames are skipped
             pipe.send("warm")
+            if plan.reconnect:  # the first picture may never come
+                self._origin_s = time.monotonic() - plan.resume_s
             while not any(mode.done for mode in self._modes.values()):
                 try:
                     frame = ring.take(IDLE_S)
@@ -81,7 +84,11 @@ class Loop:
     def _step(self, frame: Frame | None) -> None:
         if frame is not None:
             self._origin_s = time.monotonic() - frame.t_s
-            face, result = self._core.process(frame.picture, frame.t_s)
+            if any(mode.private for mode in self._modes.values()):
+                frame = frame._replace(picture=np.zeros(frame.picture.shape, np.uint8))
+                face, result = None, self._core.analyzer.step(None, frame.t_s)
+            else:
+                face, result = self._core.process(frame.picture, frame.t_s)
             self._publisher.frame(frame, result)
             self._publisher.picture(frame, face)
             for mode in self._modes.values():
@@ -108,10 +115,10 @@ class Loop:
         for mode in self._modes.values():
             mode.told(event)
 
-    def _obey(self, command: Command) -> None:
+    def _obey(self, command: Command) -> object:
         if command.mode in self._modes:
-            self._modes[command.mode].command(command.body)
-        elif command.mode == messages.CORE and decode(command.body) == messages.RETAKE_REST:
+            return self._modes[command.mode].command(command.body)
+        if command.mode == messages.CORE and decode(command.body) == messages.RETAKE_REST:
             self._core.retake_rest()
-        else:
-            raise HemifaceError(f"This monitor has no {command.mode}: start one that has.")
+            return None
+        raise HemifaceError(f"This monitor has no {command.mode}: start one that has.")

@@ -48,6 +48,7 @@ class Outcome(Struct, frozen=True):
     flags: tuple[Event, ...] = ()
     grade: Grade = Grade()
     error: str = ""  # the frames before the fault are kept
+    advisories: tuple[Event, ...] = ()
     series: np.ndarray | None = None
 
 

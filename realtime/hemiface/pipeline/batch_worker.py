@@ -65,8 +65,10 @@ class _File:
             mode.close()
         self._tables.add_events(job.source, self._events)
         flags = tuple(event for event in self._events if event.kind == "involuntary")
+        advisories = (event for event in self._events if event.kind == "advisory")
         return Outcome(
             *(job.source, photo, self._frames, self._measured, flags, self._grade, error),
+            advisories=tuple(sorted(advisories, key=lambda event: event.onset_s)),
             series=self._series.array(),
         )
 

@@ -16,6 +16,10 @@ ORPHAN_S = 2.0  # the same, once this process has been killed
 OVERTIME_S = 2.0  # past the duration, for a source whose own clock has stopped
 
 
+class CrashError(HemifaceError):
+    """A failure that starting again may mend."""
+
+
 class Live:
     """Entering opens the source and binds the sockets; `poll` then drives the run."""
 
@@ -28,7 +32,7 @@ class Live:
         self._summary: Summary | None = None
 
     def __enter__(self) -> "Live":
-        plan, name = self._plan, secrets.token_hex(3)
+        plan, name = self._plan, self._plan.name or secrets.token_hex(3)
         with ExitStack() as stack:
             ring = Ring()
             stack.callback(withdraw, name)
@@ -45,7 +49,11 @@ class Live:
             # Only now, so that the decoders load while the analysis does.
             from hemiface.capture.source import Capture
 
-            self._capture = Capture(plan.source, ring, plan.mirrored, plan.duration_s, plan.loop)
+            self._capture = Capture(
+                *(plan.source, ring, plan.mirrored, plan.duration_s, plan.loop),
+                reconnect=plan.reconnect,
+                resume_s=plan.resume_s,
+            )
             stack.callback(self._capture.stop)
             self.address = self._receive()
             self._analysis.send(self._capture.source_name)
@@ -54,6 +62,10 @@ class Live:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+
+    @property
+    def warm(self) -> bool:
+        return self._started_s is not None
 
     def poll(self, wait_s: float) -> Summary | None:
         """The summary once the run has ended. Raises what ended it, if that was a failure."""
@@ -70,11 +82,12 @@ class Live:
             return self._summary
         now_s, duration_s = time.monotonic(), self._plan.duration_s
         if self._started_s is not None:
-            overdue = duration_s is not None and now_s > self._started_s + duration_s + OVERTIME_S
+            run_s = self._plan.resume_s + now_s - self._started_s
+            overdue = duration_s is not None and run_s > duration_s + OVERTIME_S
             if overdue or not self._capture.is_alive():
                 self.stop()
         if self._started_s and self._stopped_s and now_s > self._stopped_s + FINISH_S:
-            raise HemifaceError("The analysis stopped answering: start it again.")
+            raise CrashError("The analysis stopped answering: start it again.")
         return None
 
     def stop(self) -> None:
@@ -87,7 +100,7 @@ class Live:
         try:
             return self._analysis.receive()
         except EOFError:
-            raise HemifaceError(
+            raise CrashError(
                 "The analysis process was killed or crashed: start again, "
                 "with HEMIFACE_DEBUG=1 to see why if it recurs."
             ) from None

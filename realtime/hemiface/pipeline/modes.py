@@ -36,6 +36,7 @@ class Mode:
 
     name: ClassVar[str]
     done = False  # set it to end the run
+    private = False  # while it is set, everyone gets black pictures with no face
 
     def step(self, frame: Frame, face: Face | None, result: Result) -> None:
         """Every analysed frame. The picture is lent: copy it to keep it past this call."""
@@ -46,8 +47,9 @@ class Mode:
     def told(self, event: Event) -> None:
         """Every event: the core's, after the step that raised it, and those of other modes."""
 
-    def command(self, body: bytes) -> None:
-        """From `Client.command`. Decode it with `msgspec.msgpack.decode(body, type=...)`."""
+    def command(self, body: bytes) -> object:
+        """From `Client.command`. Decode it with `msgspec.msgpack.decode(body, type=...)`. What it
+        returns goes back as `Reply.body`."""
         raise HemifaceError(f"The {self.name} takes no commands: update the viewer.")
 
     def state(self) -> object:

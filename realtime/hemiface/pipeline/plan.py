@@ -19,6 +19,9 @@ class Plan(Struct, frozen=True):
     cpu: bool = False  # even where CUDA works
     loop: bool = False
     modes: ModeFactories = ()
+    name: str | None = None  # of its sockets; None makes one up
+    reconnect: bool = False  # to a camera or a stream that is lost, for as long as it takes
+    resume_s: float = 0.0  # how far an earlier run had got: this one's clock starts there
 
 
 class Summary(Struct, frozen=True):

@@ -28,14 +28,16 @@ def usable_cores() -> int:
 class Child:
     """Runs `target(pipe, *arguments)`. The target is named as "module:function", so that the
     parent need not import Qt or the networks. If the parent is killed, the child has
-    `orphan_s` to close its files."""
+    `orphan_s` to close its files. Only a `parent` may have children of its own."""
 
-    def __init__(self, target: str, *arguments: object, orphan_s: float = 0.0) -> None:
+    def __init__(
+        self, target: str, *arguments: object, orphan_s: float = 0.0, parent: bool = False
+    ) -> None:
         limit_threads()
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(
-            target=_run, args=(target, theirs, arguments, orphan_s), daemon=True
+            target=_run, args=(target, theirs, arguments, orphan_s), daemon=not parent
         )
         with _interrupt_ignored():
             self.process.start()

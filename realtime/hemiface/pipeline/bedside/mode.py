@@ -1,0 +1,177 @@
+"""The bed's watch inside the analysis: over a video, or live with its state kept on disk."""
+
+import time
+from math import inf
+from pathlib import Path
+from typing import Literal, cast
+
+from msgspec import Struct
+from msgspec.msgpack import decode
+from msgspec.structs import replace
+
+from hemiface.analysis.result import Result
+from hemiface.bedside import orders
+from hemiface.bedside.advisory import Entry
+from hemiface.bedside.bed import Bed, News
+from hemiface.bedside.equipment import Looker
+from hemiface.bedside.history import HANDOVER_MINUTES, Handover, Minute
+from hemiface.bedside.state import BedState, Mishap
+from hemiface.capture.frame import Frame
+from hemiface.pipeline.bedside.store import Store, uptime_s
+from hemiface.pipeline.modes import Context, Mode
+from hemiface.sessions.places import last_session
+from hemiface.sessions.recording import RECORDER, RecorderState
+from hemiface.tracking.face import Face
+
+SAVE_S = 2.0  # whatever is logged is saved at once
+MISHAP_S = 5.0  # on the screen; the log keeps it
+_CLOCK_STEP_S = 10.0
+_UNSUPERVISED_S = 2.0
+MOST_ENTRIES = 5000  # in one handover
+UNSAVED = "Nothing can be saved, so a restart would lose the night: free some disk space."
+
+
+class Report(Struct, frozen=True):
+    state: BedState
+    log: tuple[Entry, ...]
+    new_patient: bool
+
+
+class BedMode(Mode):
+    """Tells advisories as events, on the video's own clock."""
+
+    name = orders.MODE
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._bed, self._looker = Bed(), Looker()
+        self._source_s = 0.0  # what the source's clock reads when the bed's reads zero
+        self._onsets_s: dict[int, float] = {}  # an episode keeps its onset when the clocks drift
+
+    def step(self, frame: Frame, face: Face | None, result: Result) -> None:
+        self._take(self._bed.step(result, self._looker.look(frame.picture), frame.t_s))
+
+    def close(self) -> object:
+        """Advisories that are still up end with the run."""
+        self._tell([Entry(self._bed.t_s, "cleared", each) for each in self._bed.board.up.values()])
+        return None
+
+    def _take(self, news: News) -> None:
+        self._tell(news)
+
+    def _tell(self, news: News) -> None:
+        for entry in news:
+            if isinstance(entry, Entry) and (event := entry.event()):
+                onset_s = self._onsets_s.setdefault(
+                    event.id, max(0.0, event.onset_s + self._source_s)
+                )
+                if event.ended:
+                    del self._onsets_s[event.id]
+                self._context.tell(replace(event, onset_s=onset_s))
+
+
+class LiveBedMode(BedMode):
+    """Runs on a clock of its own, which goes on through restarts and reconnections."""
+
+    def __init__(self, name: str, patient: str, path: Path, context: Context) -> None:
+        super().__init__(context)
+        self._name, self._patient = name, patient
+        self._store = Store(path)
+        self._saved_s = self._mishap_s = -inf
+        self._mishap: Mishap | None = None
+        self._shape: tuple[int, ...] | None = None
+        self._boot_at = time.time() - uptime_s()
+        saved = self._store.load()
+        now_s = saved.now_s + saved.age_s if saved else 0.0
+        self._origin_s, self._supervised_s = uptime_s() - now_s, now_s
+        # The events of this run begin with those that were up when the last one ended.
+        self._carried: News = []
+        if saved:
+            self._carried = [Entry(now_s, "raised", each) for each in saved.bed.board.up.values()]
+            self._bed = saved.bed
+            self._mishap, self._mishap_s = "restarted", now_s
+            self._take(self._bed.restart(now_s))
+        else:
+            self._take([Entry(now_s, "started")])
+
+    @property
+    def _now_s(self) -> float:
+        return uptime_s() - self._origin_s
+
+    def step(self, frame: Frame, face: Face | None, result: Result) -> None:
+        now_s = self._set_against(frame.t_s)
+        before, self._shape = self._shape, frame.picture.shape
+        if before not in (None, self._shape):
+            self._note("picture_changed")
+        self._take(self._bed.step(result, self._looker.look(frame.picture), now_s))
+
+    def idle(self, t_s: float) -> None:
+        self._take(self._bed.idle(self._set_against(t_s)))
+
+    def _set_against(self, source_s: float) -> float:
+        now_s = self._now_s
+        self._source_s = source_s - now_s
+        carried, self._carried = self._carried, []
+        self._tell(carried)
+        before_at, self._boot_at = self._boot_at, time.time() - uptime_s()
+        if abs(self._boot_at - before_at) > _CLOCK_STEP_S:
+            self._note("clock_changed")
+        return now_s
+
+    def _note(self, mishap: Literal["clock_changed", "picture_changed"]) -> None:
+        if mishap != self._mishap or self._now_s - self._mishap_s > MISHAP_S:
+            self._take([Entry(self._now_s, mishap)])
+        self._mishap, self._mishap_s = mishap, self._now_s
+
+    def command(self, body: bytes) -> Handover | None:
+        order = decode(body, type=orders.Order | orders.Supervised)
+        if isinstance(order, orders.Supervised):
+            self._supervised_s = self._now_s
+            return None
+        if isinstance(order, orders.AskHandover):
+            return self._handover()
+        if isinstance(order, orders.NewPatient):
+            self._take([Entry(self._now_s, "new_patient", by=order.by)])
+            self.done = True  # the supervisor starts again, so that nothing at all carries over
+        else:
+            self._take(self._bed.obey(order, self._now_s))
+        return None
+
+    def state(self) -> BedState:
+        if self.done:
+            return BedState(0.0, name=self._name, changing=True)
+        recorder = self._context.modes.get(RECORDER)
+        kept = cast(RecorderState, recorder.state()) if recorder else RecorderState()
+        mishap = self._mishap if self._now_s - self._mishap_s < MISHAP_S else None
+        if self._now_s - self._supervised_s > _UNSUPERVISED_S:
+            mishap = "unsupervised"
+        return replace(
+            self._bed.state(),
+            mishap=mishap,
+            name=self._name,
+            patient=self._patient,
+            recording=kept.recording and kept.video,
+            warning=kept.warning if self._store.working else UNSAVED,
+        )
+
+    def close(self) -> Report:
+        super().close()
+        self._store.save(self._bed, self._now_s, ())
+        report = Report(self.state(), self._handover().entries, self.done)
+        self._store.close()
+        return report
+
+    def _take(self, news: News) -> None:
+        self.private = self._bed.paused_until_s is not None
+        if news or self._now_s - self._saved_s > SAVE_S:
+            self._saved_s = self._now_s
+            self._store.save(self._bed, self._saved_s, news)  # before anyone is told
+        self._tell(news)
+
+    def _handover(self) -> Handover:
+        since_s = self._now_s - 60 * HANDOVER_MINUTES
+        minutes = (*self._store.since(Minute, since_s), self._bed.tally.minute())
+        entries = tuple(self._store.since(Entry, since_s)[-MOST_ENTRIES:])
+        examined = last_session(self._patient, "examination")
+        age_s = time.time() - examined.started_at.timestamp() if examined else None
+        return Handover(self._now_s, minutes, entries, tuple(self._bed.board.up.values()), age_s)

@@ -1,0 +1,220 @@
+"""Keeps a bed watched: whatever dies or hangs is started again from the saved state.
+
+It holds no camera, network or model itself, so that there is little here to crash.
+"""
+
+import time
+from contextlib import ExitStack
+from functools import partial
+from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hemiface.analysis.result import Settings
+from hemiface.bedside import orders
+from hemiface.bedside.state import BedState
+from hemiface.bus.address import Address, bed_address_name, withdraw
+from hemiface.bus.client import Client
+from hemiface.bus.messages import HEARTBEAT_S
+from hemiface.bus.pairing import endpoint
+from hemiface.errors import HemifaceError
+from hemiface.pipeline.bedside import workers
+from hemiface.pipeline.bedside.mode import LiveBedMode
+from hemiface.pipeline.bedside.service import ServiceLog, feed_watchdog
+from hemiface.pipeline.bedside.stay import Place
+from hemiface.pipeline.live import FINISH_S, CrashError
+from hemiface.pipeline.plan import Plan, Summary
+from hemiface.pipeline.watched import STARTING_S, Kept, Watched
+from hemiface.sessions.recording import Recording
+
+# Viewers show the silence sooner. This leaves time to be measuring again within 10 s.
+HUNG_S = 4.0
+# A driver can stick where reconnecting does not reach; a new process frees it.
+STUCK_S = 60.0
+_RETRY_S = 1.0
+
+
+class BedPlan(Struct, frozen=True):
+    live: Plan
+    name: str | None = None  # None takes the first free number
+    patient: str = ""
+    recording: Recording | None = None  # it ends with this patient's stay
+    listen: str | None = None  # HOST:PORT; None opens no port
+
+
+class Supervisor:
+    """Used as `Live` is."""
+
+    address: Address
+
+    def __init__(self, plan: BedPlan) -> None:
+        self._plan = plan
+        self._run: Watched | None = None
+        self._client: Client | None = None
+        self._gateway: Kept | None = None
+        self._began_s: float | None = None  # when watching first began
+        self._warm_s: float | None = None  # of the present run
+        self._again_s = self._fed_s = 0.0
+        self._stopped_s = self._blind_s = inf
+        self._ended = True
+        self._recording = plan.recording
+
+    def __enter__(self) -> "Supervisor":
+        plan = self._plan
+        if plan.listen is not None:
+            endpoint(plan.listen)
+        with ExitStack() as stack:
+            self._place = Place(plan.name)
+            stack.callback(self._place.close)
+            self.name = self._place.name
+            self._socket_name = bed_address_name(self.name)
+            self.log = ServiceLog(self._socket_name)
+            stack.callback(self.log.close)
+            stack.callback(self._shut_down)
+            self._stay = self._place.stay(plan.live.source, plan.patient)
+            if self._recording and not self._stay.first:
+                self._recording = replace(self._recording, patient="")
+            self.log.write("started")
+            while self._client is None:
+                self.poll(0.02)
+            while self._gateway and workers.LISTENING not in self._gateway.news():
+                self._feed_watchdog()
+                time.sleep(0.02)
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def poll(self, wait_s: float) -> Summary | None:
+        """The summary once the watch has ended. Raises only what starting again cannot mend."""
+        self._feed_watchdog()
+        if self._run is None and time.monotonic() >= self._again_s:
+            self._launch()
+        if self._run is None:
+            time.sleep(wait_s)
+        else:
+            self._run.pipe.poll(wait_s)
+            if summary := self._follow(self._run):
+                return summary
+        if self._gateway and self._began_s is not None:
+            try:
+                self._gateway.news()
+            except HemifaceError:
+                self.log.write("the gateway cannot listen; trying again")
+                self._gateway.stop()
+        return None
+
+    def stop(self, ended: bool = True) -> None:
+        """With `ended` off, the same command carries on from here the next time it is given."""
+        if self._stopped_s == inf:
+            self._stopped_s, self._ended = time.monotonic(), ended
+            if self._run:
+                self._run.send(workers.STOP)
+
+    def _launch(self) -> None:
+        plan, first = self._plan.live, self._stay.first
+        patient = self._plan.patient if first else ""
+        mode = partial(LiveBedMode, self.name, patient, self._place.path(self._stay))
+        plan = replace(plan, name=self._socket_name, reconnect=True, modes=(mode, *plan.modes))
+        if not first:
+            plan = replace(plan, settings=Settings())
+        if self._recording:
+            plan = replace(plan, modes=(replace(self._recording, resume=True), *plan.modes))
+        if self._began_s is not None:
+            plan = replace(plan, resume_s=time.monotonic() - self._began_s)
+        self._run = Watched("hemiface.pipeline.bedside.workers:capture", plan, hung_s=HUNG_S)
+        if self._stopped_s < inf:
+            self._run.send(workers.STOP)
+
+    def _follow(self, run: Watched) -> Summary | None:
+        try:
+            for message in run.news():
+                if isinstance(message, Summary):
+                    return self._finished(message)
+                run.note_family()
+                if isinstance(message, Address):
+                    self._connect(message)
+                else:
+                    self._warm_s = time.monotonic()
+                    self._began_s = self._began_s or self._warm_s
+            trouble = self._trouble(run)
+        except EOFError:
+            trouble = "the capture process died or hung"
+        except CrashError:
+            trouble = "the analysis process died"
+        except HemifaceError:
+            from hemiface.capture.source import is_live
+
+            if self._began_s is None or not is_live(self._plan.live.source):
+                raise
+            trouble = "the run failed"
+        if trouble:
+            if self._began_s is None or time.monotonic() > self._stopped_s + FINISH_S:
+                raise CrashError(f"The watch ended because {trouble}: start it again.")
+            self.log.write(f"{trouble}; restarting")
+            self._end_run()
+        return None
+
+    def _trouble(self, run: Watched) -> str:
+        now_s = time.monotonic()
+        if self._client is None or self._warm_s is None:
+            return "the analysis did not start" if now_s - run.started_s > STARTING_S else ""
+        self._client.poll()
+        closing = self._client.heartbeat.state == "ended" or self._stopped_s < inf
+        if min(self._client.silent_s, now_s - self._warm_s) > (FINISH_S if closing else HUNG_S):
+            return "the analysis process hung"
+        state = self._client.mode(orders.MODE, BedState)
+        blind = state is not None and state.fault in ("camera_gone", "frozen_picture")
+        if blind != (self._blind_s < inf):
+            self.log.write("no new pictures" if blind else "pictures again")
+            self._blind_s = now_s if blind else inf
+        stuck = now_s - max(self._blind_s, self._warm_s) > STUCK_S
+        return "the camera is stuck" if stuck else ""
+
+    def _connect(self, address: Address) -> None:
+        self.address = address
+        if self._client:
+            self._client.move(address)
+            return
+        self._client = Client(address, samples=False)
+        if self._plan.listen is not None:
+            replaced = partial(self.log.write, "the gateway died or hung; restarting")
+            self._gateway = Kept(self._start_gateway, replaced)
+
+    def _start_gateway(self) -> Watched:
+        target = "hemiface.pipeline.bedside.workers:gateway"
+        return Watched(target, self.address, self._plan.listen, hung_s=HUNG_S)
+
+    def _finished(self, summary: Summary) -> Summary | None:
+        self._end_run()
+        if summary.modes[orders.MODE].new_patient:
+            self._stay, self._recording = self._place.next_stay(self._stay), None
+            if self._stopped_s == inf:
+                self.log.write("starting afresh")
+                return None
+        self._place.note(replace(self._stay, ended=self._ended))
+        return summary
+
+    def _end_run(self) -> None:
+        if self._run:
+            self._again_s = self._run.started_s + _RETRY_S
+            self._run.stop()
+        self._run = self._warm_s = None
+
+    def _feed_watchdog(self) -> None:
+        if time.monotonic() - self._fed_s > HEARTBEAT_S:
+            self._fed_s = time.monotonic()
+            feed_watchdog()
+            if self._client and self._warm_s is not None:
+                self._client.command(orders.MODE, orders.Supervised())
+
+    def _shut_down(self) -> None:
+        self._end_run()
+        if self._gateway:
+            self._gateway.stop()
+        if self._client:
+            self._client.close()
+        withdraw(self._socket_name)
+        self.log.write("stopped")

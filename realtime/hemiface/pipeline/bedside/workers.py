@@ -1,0 +1,40 @@
+"""The supervisor's child processes."""
+
+from contextlib import closing
+from multiprocessing.connection import Connection
+
+from hemiface.bus.address import Address
+from hemiface.pipeline.bedside.stay import keyring
+from hemiface.pipeline.live import Live
+from hemiface.pipeline.plan import Plan
+from hemiface.pipeline.watched import answer
+
+STOP = "stop"
+WARM = "warm"
+LISTENING = "listening"
+_TURN_S = 0.05
+
+
+def capture(pipe: Connection, plan: Plan) -> None:
+    """Holds the camera and the analysis. Sends the Address, WARM, and at the end the Summary."""
+    live = Live(plan).__enter__()  # whatever ends this process, the supervisor clears up after it
+    pipe.send(live.address)
+    warm = False
+    while (summary := live.poll(_TURN_S)) is None:
+        if STOP in answer(pipe):
+            live.stop()
+        if live.warm and not warm:
+            warm = True
+            pipe.send(WARM)
+    live.__exit__()
+    pipe.send(summary)
+
+
+def gateway(pipe: Connection, bed: Address, listen: str) -> None:
+    from hemiface.bus.gateway import Gateway
+
+    with closing(Gateway(bed, listen, keyring())) as door:
+        pipe.send(LISTENING)
+        while True:
+            answer(pipe)
+            door.serve(_TURN_S)

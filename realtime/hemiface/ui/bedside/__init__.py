@@ -1,0 +1,1 @@
+"""The screens of one bed and of a ward."""

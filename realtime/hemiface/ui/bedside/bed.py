@@ -1,0 +1,223 @@
+"""One bed's screen, on its own machine or opened from the ward."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from math import inf
+
+from msgspec.msgpack import decode
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+
+from hemiface.bedside import orders
+from hemiface.bedside.history import Handover
+from hemiface.bus.client import Client
+from hemiface.bus.messages import Reply, Sample
+from hemiface.ui import theme
+from hemiface.ui.bedside import words
+from hemiface.ui.bedside.following import Bell, Followed, Shown
+from hemiface.ui.bedside.handover import HandoverPage
+from hemiface.ui.bedside.night import NightView
+from hemiface.ui.bedside.panels import PAUSE_MINUTES, Chip, Curtain, Headline, PartSwitch, Row
+from hemiface.ui.bedside.words import Words
+from hemiface.ui.controls import RIGHT, Button, Card, Line
+from hemiface.ui.live_window import LiveWindow
+from hemiface.ui.recording import Question
+
+_HANDOVER_EVERY_S = 20.0
+_REFUSAL_S = 8.0  # a refused order's reason stays up this long
+_LIMITS = "It sees only the mouth's corners and the eyelids, and cannot exclude a stroke."
+
+
+class BedScreen(LiveWindow):
+    def __init__(self, bed: Followed, bell: Bell, back: Callable[[], None] | None = None) -> None:
+        super().__init__(bed.client)
+        self.bed, self.bell, self.shown = bed, bell, bed.shown()
+        self.name = Line("", theme.LARGE_PX, bold=True)
+        self.note = Line("", theme.BODY_PX, theme.FLAG, RIGHT, True)
+        self.headline, self.curtain, self.aside = Headline(), Curtain(Words("")), Chip(None)
+        self.patient_rows = [Row(self.send) for _ in range(3)]
+        self.equipment = Row(self.send)
+        # As the picture has them: the patient's right is on the viewer's left.
+        self.parts = [PartSwitch(part, self.send) for part in ("right_eye", "mouth", "left_eye")]
+        self.handover, self.night = HandoverPage(), NightView(self._leave_night)
+        self.pause = Button("", self._pause)
+        self.page_button = Button("", self._turn_page)
+        self.night_button = Button("Night view", self._enter_night, key="N")
+        self.retake = Button("New baseline", self._retake)
+        self.new_patient = Button("New patient", self._new_patient)
+        self.back = Button("Ward", back, key="Esc") if back else None
+        self._asked_s = self._refused_s = -inf
+        self._refusal = ""
+        self._lay_out()
+        self.refresh([])
+
+    def _lay_out(self) -> None:
+        self._view = _stack(self.curtain, self.picture.native)
+        left = _column(self._view, _line(*self.parts))
+        left.setFixedWidth(500)
+        patient = Card("About the patient", *self.patient_rows, filler := QWidget())
+        filler.setSizePolicy(self.curtain.sizePolicy())
+        right = _column(patient, Card("About the equipment", self.equipment))
+        self._pages = _stack(_line(left, right), self.handover)
+        buttons = self.pause, self.page_button, self.night_button, self.retake, self.new_patient
+        bar = _line(*filter(None, (self.back, *buttons)))
+        self.aside.setFixedWidth(580)
+        top = _line(self.name, self.aside, self.note)
+        for fixed in (top, bar):
+            fixed.setFixedHeight(32 if fixed is top else theme.TOUCH_PX + 6)
+        day = _column(top, self.headline, self._pages, bar, margin_px=12)
+        self._moods = _stack(day, self.night)
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.addWidget(self._moods)
+
+    def send(self, order: orders.Order) -> None:
+        self.client.command(orders.MODE, order, self._answered)
+
+    def refresh(self, samples: list[Sample]) -> None:
+        self.shown = shown = self.bed.shown()
+        state, now_s = shown.state, time.monotonic()
+        idle = shown.lost or state.changing
+        self.name.set("   ·   ".join(filter(None, (shown.name, state.patient))))
+        self.headline.set(shown.headline)
+        self.aside.set(shown.aside)
+        self.night.follow(shown, mute=self.bell.speaker.problem is not None)
+        notes = ["Recording video"] * (state.recording and not idle)
+        notes += ["No sound on this machine"] * (self.bell.speaker.problem is not None)
+        refused = now_s - self._refused_s < _REFUSAL_S
+        self.note.set("   ·   ".join(notes))
+        if refused:
+            self.aside.set(Words(self._refusal, "", "eye"))
+        paused = state.paused_until_s is not None
+        pictured = not (idle or paused or state.fault in ("camera_gone", "frozen_picture"))
+        self.curtain.set(shown.watching)
+        self._view.setCurrentIndex(pictured)
+        self.client.look(pictured and not self._pages.currentIndex() and self.night.isHidden())
+        self._list_advisories(shown)
+        for part in self.parts:
+            part.follow(shown)
+        _label(self.pause, "Resume" if paused else f"Pause {PAUSE_MINUTES} min for care", "P")
+        _label(self.page_button, "Back to live" if self.handover.isVisible() else "Handover", "H")
+        for button in (self.pause, self.retake, self.new_patient):
+            button.setEnabled(not idle)
+        if state.changing:
+            self.handover.set(Handover(0.0), shown)
+            self._asked_s = -inf
+        elif self.handover.isVisible() and not idle and now_s - self._asked_s > _HANDOVER_EVERY_S:
+            self._asked_s = now_s
+            self.send(orders.AskHandover())
+
+    def _list_advisories(self, shown: Shown) -> None:
+        state, rows = shown.state, iter(self.patient_rows)
+        about_patient = [each for each in state.advisories if each.about_patient]
+        waiting = [each for each in about_patient if each.waiting]
+        for each, row in zip(waiting, rows, strict=False):
+            row.set_advisory(each, shown)
+        if (asked := words.question(state)) and (spare := next(rows, None)):
+            spare.set(asked, ("Confirm", orders.Confirm()), lost=shown.lost)
+        for each, row in zip((a for a in about_patient if not a.waiting), rows, strict=False):
+            row.set_advisory(each, shown)
+        if not about_patient and not asked:
+            seeing = shown.watching.tone == "calm"
+            title = "No advisory" if seeing else "Not known: the patient is not fully watched"
+            next(rows).set(Words(title, _LIMITS))
+        for row in rows:
+            row.hide()
+        fault = next((each for each in state.advisories if not each.about_patient), None)
+        if fault and not shown.lost:
+            self.equipment.set_advisory(fault, shown)
+        elif shown.watching.tone in ("blind", "paused"):
+            self.equipment.set(shown.watching)
+        elif problem := state.warning or self.bell.speaker.problem:
+            title = "Disk trouble" if state.warning else "Advisories will not sound here"
+            self.equipment.set(Words(title, problem, "blind"))
+        else:
+            self.equipment.set(Words("No advisory", "The camera sees all that is switched on."))
+
+    def _answered(self, reply: Reply) -> None:
+        if reply.error:
+            self._refusal, self._refused_s = reply.error, time.monotonic()
+        elif reply.body:
+            with suppress(ValueError):
+                self.handover.set(decode(reply.body, type=Handover), self.shown)
+
+    def _pause(self) -> None:
+        paused = self.shown.state.paused_until_s is not None
+        self.send(orders.Resume() if paused else orders.Pause(PAUSE_MINUTES))
+
+    def _turn_page(self) -> None:
+        self._asked_s = -inf
+        self._pages.setCurrentIndex(1 - self._pages.currentIndex())
+
+    def _enter_night(self) -> None:
+        self._pages.setCurrentIndex(0)
+        self._moods.setCurrentWidget(self.night)
+        self.night.setFocus()
+
+    def _leave_night(self) -> None:
+        self._moods.setCurrentIndex(0)
+
+    def _retake(self) -> None:
+        detail = "The mouth as it is now becomes the usual one, with any droop that it has."
+        if Question(self, "Take a new baseline?", detail, "Take it", "Keep the old one").exec():
+            self.send(orders.RetakeBaseline())
+
+    def _new_patient(self) -> None:
+        detail = (
+            "This clears the baseline, every advisory and the handover, and ends any recording."
+        )
+        if Question(self, "Start for a new patient?", detail, "Clear everything", "Cancel").exec():
+            self.send(orders.NewPatient())
+
+
+class BedWindow(BedScreen):
+    """The window of `hemiface bedside`. Closing it ends the watch."""
+
+    def __init__(self, client: Client, bell: Bell | None = None) -> None:
+        super().__init__(Followed(client), bell or Bell())
+
+    def refresh(self, samples: list[Sample]) -> None:
+        super().refresh(samples)
+        self.bell.ring([self.shown])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        detail = "Nobody will be told of a droop or an open eye at this bed."
+        if Question(self, "Stop watching?", detail, "Stop and close", "Go on watching").exec():
+            self.bell.close()
+            super().closeEvent(event)
+        else:
+            event.ignore()
+
+
+def _label(button: Button, text: str, key: str) -> None:
+    if button.text() != f"{text}  ({key})":
+        button.setText(f"{text}  ({key})")
+        button.setShortcut(key)  # a new text clears it
+
+
+def _stack(*pages: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack
+
+
+def _line(*widgets: QWidget) -> QWidget:
+    return _filled(QHBoxLayout(), widgets, 0)
+
+
+def _column(*widgets: QWidget, margin_px: int = 0) -> QWidget:
+    return _filled(QVBoxLayout(), widgets, margin_px)
+
+
+def _filled(
+    layout: QHBoxLayout | QVBoxLayout, widgets: tuple[QWidget, ...], margin_px: int
+) -> QWidget:
+    holder = QWidget()
+    holder.setLayout(layout)
+    layout.setContentsMargins(*(margin_px,) * 4)
+    layout.setSpacing(theme.GAP_PX)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return holder

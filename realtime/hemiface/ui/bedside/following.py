@@ -1,0 +1,177 @@
+"""Beds as a viewer knows them: what to show of each, which comes first, and when to sound."""
+
+import re
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from math import inf
+from typing import NamedTuple
+
+from hemiface.bedside import orders
+from hemiface.bedside.advisory import Advisory
+from hemiface.bedside.state import BedState, Urgency
+from hemiface.bus.address import BED, Address, running
+from hemiface.bus.client import Client
+from hemiface.bus.pairing import Pairing
+from hemiface.bus.remote import RemoteClient
+from hemiface.sound.speaker import Speaker
+from hemiface.ui.bedside import words
+from hemiface.ui.bedside.words import Clock, Words
+
+# A restart is over by then, and is not worth waking a ward for.
+QUIET_LOST_S = 15.0
+NOTICE_EVERY_S = 30.0
+_CLOCK_SLACK_S = 3.0  # within it the times on screen hold still
+_SCAN_S = 1.0
+
+
+class Shown(NamedTuple):
+    name: str
+    headline: Words  # the one thing to read
+    watching: Words
+    urgency: Urgency
+    state: BedState  # the last known, if the bed is lost
+    clock: Clock
+    lost: bool
+    alarm: bool
+    notice: bool
+
+    @property
+    def aside(self) -> Words | None:
+        """What the headline must not hide."""
+        if self.watching.tone != "calm" and self.watching.title != self.headline.title:
+            return self.watching
+        if self.state.mishap and not self.lost:
+            return Words(words.MISHAP_WORDS[self.state.mishap], "", "question")
+        return None
+
+    @property
+    def waiting(self) -> Advisory | None:
+        return next((each for each in self.state.advisories if each.waiting), None)
+
+
+class Followed:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.silenced = False  # a lost bed cannot be told, so this viewer alone knows
+        self._clock = Clock(-inf)
+
+    def shown(self) -> Shown:
+        client = self.client
+        client.find_again()
+        known = client.mode(orders.MODE, BedState)
+        state = known or BedState(0.0, name=client.address.name)
+        ended = client.heartbeat.state == "ended" and not state.changing
+        restarting = state.changing and client.silent_s < QUIET_LOST_S
+        lost = known is None or ended or (client.lost and not restarting)
+        origin_at = time.time() - client.silent_s - state.now_s
+        if abs(origin_at - self._clock.origin_at) > _CLOCK_SLACK_S:
+            self._clock = Clock(origin_at)
+        clock = self._clock
+        waiting = [each for each in state.advisories if each.waiting]
+        alarm = any(each.about_patient for each in waiting)
+        if lost:
+            watching = self._why_lost(known, ended)
+            known_of = ", ".join(
+                words.title(a.finding) for a in state.advisories if a.about_patient
+            )
+            headline = watching._replace(detail=f"Last known: {known_of}") if known_of else watching
+            urgency = min(state.urgency, Urgency.ATTENDED if self.silenced else Urgency.LOST)
+            notice = client.silent_s > QUIET_LOST_S and not self.silenced
+            alarm &= not self.silenced
+        else:
+            self.silenced = False
+            watching = words.watching(state, clock)
+            headline, urgency, notice = (
+                _headline(state, watching, clock),
+                state.urgency,
+                state.sounding,
+            )
+        return Shown(state.name, headline, watching, urgency, state, clock, lost, alarm, notice)
+
+    def _why_lost(self, known: BedState | None, ended: bool) -> Words:
+        if known is None and self.client.silent_s < QUIET_LOST_S:
+            return Words("Not watching yet", "Starting, or out of reach", "blind")
+        if known is None:
+            return Words(
+                "Lost: no contact", "Check that it runs, and the network and pairing", "blind"
+            )
+        since = self._clock(known.now_s)
+        if ended:
+            return Words(f"Stopped at {since}", "Nothing is being watched", "blind")
+        return Words(f"Lost since {since}", "Nothing is being watched: go to the bed", "blind")
+
+
+def _headline(state: BedState, watching: Words, clock: Clock) -> Words:
+    about_patient = [each for each in state.advisories if each.about_patient]
+    if waiting := [each for each in about_patient if each.waiting]:
+        return words.advisory(waiting[0], clock)
+    if watching.tone in ("blind", "paused"):
+        return watching
+    if asked := words.question(state):
+        return asked
+    if state.warning:
+        return Words("Disk trouble", state.warning, "question")
+    if state.advisories:
+        first = state.advisories[0]
+        said = words.advisory(first, clock)
+        return said._replace(detail=words.standing(first, clock).capitalize())
+    return watching
+
+
+class Ward:
+    """With no beds given, it follows all of this user's, and those that start later."""
+
+    def __init__(self, addresses: Sequence[Address], pairings: Sequence[Pairing]) -> None:
+        self._everyone = not addresses and not pairings
+        self._scanned_s = -inf
+        self.beds = {each.name: Followed(Client(each, samples=False)) for each in addresses}
+        for pairing in pairings:
+            for place in pairing.beds:
+                if place not in self.beds:
+                    self.beds[place] = Followed(RemoteClient(place, pairing))
+
+    def poll(self) -> dict[str, Shown]:
+        """The most urgent first, and otherwise by name."""
+        if self._everyone and time.monotonic() - self._scanned_s > _SCAN_S:
+            self._scan()
+        for bed in self.beds.values():
+            bed.client.poll()
+        shown = ((key, bed.shown()) for key, bed in self.beds.items())
+        return dict(sorted(shown, key=lambda item: (item[1].urgency, _natural(item[1].name))))
+
+    def close(self) -> None:
+        for bed in self.beds.values():
+            bed.client.close()
+
+    def _scan(self) -> None:
+        self._scanned_s = time.monotonic()
+        for address in running():
+            if address.name.startswith(BED) and address.name not in self.beds:
+                self.beds[address.name] = Followed(Client(address, samples=False))
+
+
+def _natural(name: str) -> str:
+    """Bed 9 comes before bed 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(8), name.casefold())
+
+
+class Bell:
+    """The alarm is for the patient. Equipment gets one soft notice now and then."""
+
+    def __init__(self, speaker: Speaker | None = None) -> None:
+        self._stack = ExitStack()
+        self.speaker = speaker or self._stack.enter_context(Speaker())
+        self._noticed_s = -inf
+
+    def ring(self, beds: Iterable[Shown]) -> None:
+        calls = [(bed.alarm, bed.notice) for bed in beds]
+        alarm, notice = (any(call[kind] for call in calls) for kind in (0, 1))
+        self.speaker.alarm(alarm)
+        if notice and not alarm and time.monotonic() - self._noticed_s > NOTICE_EVERY_S:
+            self._noticed_s = time.monotonic()
+            self.speaker.chime("notice")
+
+    def close(self) -> None:
+        self.speaker.alarm(False)
+        self._stack.close()

@@ -1,0 +1,154 @@
+"""The parts of a bed's screen."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from hemiface.bedside import orders
+from hemiface.bedside.advisory import Advisory, Part
+from hemiface.ui import theme
+from hemiface.ui.bedside import words
+from hemiface.ui.bedside.following import Shown
+from hemiface.ui.bedside.words import Tone, Words
+from hemiface.ui.controls import CENTRE, Brush, Button, Painted
+
+Send = Callable[[orders.Order], None]
+PAUSE_MINUTES = 15
+TOP_LEFT = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
+
+DROOP = "#d92d3a"
+# The ground, the title's ink and the detail's. Words always say what the colour does.
+COLOURS: dict[Tone, tuple[str, str, str]] = {
+    "calm": (theme.CARD, theme.TEXT, theme.MUTED),
+    "droop": (DROOP, "#ffffff", "#ffffff"),
+    "eye": (theme.FLAG, theme.BACKGROUND, theme.BACKGROUND),
+    "blind": (theme.BLIND, theme.BACKGROUND, theme.BACKGROUND),
+    "question": ("#1f4f7a", theme.TEXT, theme.TEXT),
+    "paused": ("#5b4a9e", theme.TEXT, theme.TEXT),
+    "attended": ("#4a3d22", theme.FLAG, theme.TEXT),
+}
+
+
+class Headline(Painted[Words]):
+    """To be read from the door."""
+
+    def __init__(self) -> None:
+        super().__init__(Words(""))
+        self.setFixedHeight(104)
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        ground, ink, soft = COLOURS[self.value.tone]
+        brush.block(QRectF(0, 0, width, height), ground, 10)
+        brush.text(QRectF(20, 6, width - 40, 58), self.value.title, 42, ink, bold=True)
+        brush.text(QRectF(20, 64, width - 40, 30), self.value.detail, 20, soft)
+
+
+class Chip(Painted[Words | None]):
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        chip(brush, QRectF(0, 0, width, height), self.value, theme.BODY_PX)
+
+
+def chip(brush: Brush, box: QRectF, said: Words | None, size_px: int) -> None:
+    if said:
+        ground, ink, _ = COLOURS[said.tone]
+        brush.block(box, ground, 8)
+        brush.text(box.adjusted(4, 0, -4, 0), said.title, size_px, ink, CENTRE, True, wrap=True)
+
+
+class Notice(Painted[Words]):
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        title, detail, tone = self.value
+        if tone == "calm":
+            brush.text(QRectF(0, 4, width, 28), title, 18, theme.MUTED)
+            brush.text(QRectF(0, 34, width, 44), detail, 15, theme.MUTED, TOP_LEFT, wrap=True)
+            return
+        stripe = theme.MUTED if tone == "attended" else COLOURS[tone][0]
+        brush.block(
+            QRectF(0, 4, 8, height - 8), theme.SIDE["left"] if tone == "question" else stripe
+        )
+        brush.text(QRectF(18, 0, width - 18, 30), title, 18, bold=True)
+        brush.text(QRectF(18, 30, width - 18, height - 30), detail, 15, align=TOP_LEFT, wrap=True)
+
+
+class Row(QWidget):
+    """An advisory or a question, with what can be done about it."""
+
+    def __init__(self, send: Send) -> None:
+        super().__init__()
+        self.notice = Notice(Words(""))
+        self.first = Button("", lambda: self._press(0), primary=True)
+        self.second = Button("", lambda: self._press(1))
+        self._send = send
+        self._orders: tuple[orders.Order, ...] = ()
+        self.setFixedHeight(80)
+        line = QHBoxLayout(self)
+        line.setContentsMargins(0, 0, 0, 0)
+        line.addWidget(self.notice, 1)
+        line.addWidget(self.first)
+        line.addWidget(self.second)
+
+    def set(self, said: Words, *choices: tuple[str, orders.Order], lost: bool = False) -> None:
+        self.notice.set(said)
+        self._orders = tuple(order for _, order in choices)
+        for place, button in enumerate((self.first, self.second)):
+            button.setVisible(place < len(choices) and not lost)
+            if place < len(choices):
+                button.setText(choices[place][0])
+        self.show()
+
+    def set_advisory(self, each: Advisory, shown: Shown) -> None:
+        said = words.advisory(each, shown.clock)
+        said = said._replace(title=f"{said.title}  ·  {words.standing(each, shown.clock)}")
+        choices: list[tuple[str, orders.Order]] = []
+        if each.acknowledged_s is None:
+            choices.append(("Acknowledge", orders.Acknowledge(each.id)))
+        if each.waiting:
+            choices.append((f"Pause {PAUSE_MINUTES} min", orders.Snooze(each.id, PAUSE_MINUTES)))
+        self.set(said, *choices, lost=shown.lost)
+
+    def _press(self, place: int) -> None:
+        if place < len(self._orders):
+            self._send(self._orders[place])
+
+
+class PartSwitch(Button):
+    """What is seen of an eye or the mouth. Pressing it switches that part off or on."""
+
+    def __init__(self, part: Part, send: Send) -> None:
+        super().__init__("", lambda: send(orders.Switch(part, self._off)))
+        self.part, self.reading, self._off = part, "", False
+        self.setAccessibleName(f"Switch the {words.PART_WORDS[part]} off or on")
+        self.setStyleSheet("min-height: 76px;")
+
+    def follow(self, shown: Shown) -> None:
+        idle = shown.lost or shown.state.changing
+        reading = "Not seen" if idle else words.reading(shown.state, self.part)
+        self._off = self.part in shown.state.off
+        self.setEnabled(not idle)
+        if reading != self.reading:
+            self.reading = reading
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        brush, width = Brush(self), self.width()
+        with brush:
+            name = words.PART_WORDS[self.part].capitalize()
+            hint = f"Touch to switch {'on' if self._off else 'off'}" if self.isEnabled() else ""
+            ink = theme.FLAG if self._off else theme.TEXT
+            brush.text(QRectF(4, 6, width - 8, 20), name, 14, theme.MUTED, CENTRE, True)
+            brush.text(QRectF(4, 27, width - 8, 26), self.reading, 17, ink, CENTRE, True)
+            brush.text(QRectF(4, 54, width - 8, 18), hint, 12, theme.MUTED, CENTRE)
+
+
+class Curtain(Painted[Words]):
+    """Stands where the picture would, whenever there is no live one."""
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        title, detail, tone = self.value
+        brush.block(QRectF(0, 0, width, height), COLOURS[tone][0], 10)
+        box = QRectF(20, 0, width - 40, height)
+        brush.text(box.adjusted(0, 0, 0, -40), title, 28, COLOURS[tone][1], CENTRE, True)
+        brush.text(box.adjusted(0, 50, 0, 0), detail, 16, COLOURS[tone][2], CENTRE, wrap=True)

@@ -1,0 +1,1 @@
+"""Rigs for trying beds and wards: faults, soaks, networks and system calls."""

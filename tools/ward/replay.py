@@ -1,0 +1,62 @@
+"""A bed with no camera or tracker: the real watch, store and bus, on a clock that we set."""
+
+import time
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, cast
+
+import numpy as np
+
+from hemiface.analysis.result import Result, Settings
+from hemiface.bedside import orders
+from hemiface.bus import messages
+from hemiface.bus.address import bed_address_name
+from hemiface.bus.server import Server
+from hemiface.capture.frame import Frame
+from hemiface.pipeline.bedside.mode import LiveBedMode
+from hemiface.pipeline.modes import Context
+from hemiface.pipeline.publisher import Publisher
+from hemiface.tracking.face import Face, Picture
+
+_NOISE = np.random.default_rng(0).integers(60, 200, (2, 32, 64, 3), np.uint8)
+
+
+class _Mode(LiveBedMode):
+    t_s = 0.0
+
+    @property
+    def _now_s(self) -> float:
+        self._supervised_s = self.t_s
+        return self.t_s
+
+
+class ReplayedBed:
+    def __init__(self, name: str, folder: Path, patient: str = "") -> None:
+        self.server = Server(bed_address_name(name))
+        self.address = self.server.address
+        self.publisher = out = Publisher(self.server, None, "replay", "cpu")
+        context = Context(cast(Any, SimpleNamespace()), Settings(), "replay", False, out.event)
+        self.mode = _Mode(name, patient, folder / f"{self.address.name}.sqlite", context)
+
+    def step(
+        self, result: Result, t_s: float, picture: Picture | None = None, face: Face | None = None
+    ) -> None:
+        """With no picture it is given a lit and changing one."""
+        seq, self.mode.t_s = self.publisher.analysed, t_s
+        frame = Frame(_NOISE[seq % 2] if picture is None else picture, seq, t_s, time.time())
+        self.publisher.frame(frame, result)
+        self.publisher.picture(frame, face)
+        self.mode.step(frame, face, result)
+
+    def idle(self, t_s: float) -> None:
+        self.mode.t_s = t_s
+        self.mode.idle(t_s)
+
+    def serve(self) -> None:
+        self.server.serve(lambda command: self.mode.command(command.body))
+        self.server.retain(messages.MODE + orders.MODE.encode(), self.mode.state())
+        self.publisher.beat()
+
+    def close(self) -> None:
+        self.mode.close()
+        self.server.close()
