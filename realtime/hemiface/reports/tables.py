@@ -22,11 +22,12 @@ TABLES = {
     "points.csv": rows.POINT_COLUMNS,
     "events.csv": rows.EVENT_COLUMNS,
 }
+_FLOATS = (float, np.floating)
 
 
 def cell(value: Cell) -> str:
     """Empty for what was not measured. Text that a spreadsheet would run gets an apostrophe."""
-    if isinstance(value, float | np.floating):
+    if isinstance(value, _FLOATS):
         return str(round(float(value), 6)) if isfinite(value) else ""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 import av
 import cv2
 import numpy as np
+from av.container import OutputContainer
 from av.video.reformatter import VideoReformatter
 
 from hemiface.sessions.metadata import create_private
@@ -30,9 +31,8 @@ _ENCODER = {
     "tune": "zerolatency",
     "crf": "20",
     "g": str(KEYFRAME_EVERY),
-    "colorspace": "smpte170m",  # what OpenCV converts to; players assume otherwise for HD
 }
-_MUXER = {"flush_packets": "1", "cluster_time_limit": "0", "cluster_size_limit": "0"}
+MUXER = {"flush_packets": "1", "cluster_time_limit": "0", "cluster_size_limit": "0"}
 _BUFFER_BYTES = 8 << 20  # holds the pictures between two flushes
 
 
@@ -47,12 +47,22 @@ def planes(picture: Picture, size_px: tuple[int, int]) -> np.ndarray:
     return cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
 
 
+def add_stream(
+    container: OutputContainer, size_px: tuple[int, int], options: dict[str, str]
+) -> av.VideoStream:
+    # The colour space is the one that OpenCV converts to. Players assume another for HD.
+    stream = container.add_stream("libx264", 30, {**options, "colorspace": "smpte170m"})
+    (stream.width, stream.height), stream.pix_fmt = size_px, "yuv420p"
+    stream.time_base = stream.codec_context.time_base = TIME_BASE
+    return stream
+
+
 class FilmWriter:
     """A picture reaches the file when the next one is added, or on `close`."""
 
     def __init__(self, path: Path) -> None:
         self._file = os.fdopen(create_private(path), "wb", _BUFFER_BYTES)
-        self._container = av.open(self._file, "w", "matroska", container_options=_MUXER)
+        self._container = av.open(self._file, "w", "matroska", container_options=MUXER)
         self._stream: av.VideoStream | None = None
         self._last_ms = -1
         self.size_bytes = 0
@@ -61,9 +71,8 @@ class FilmWriter:
         """`picture` is from `planes`. For a keyframe, returns the byte at which it starts."""
         frame = av.VideoFrame.from_numpy_buffer(picture, "yuv420p")
         if self._stream is None:
-            self._stream = stream = self._container.add_stream("libx264", 30, _ENCODER)
-            stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, "yuv420p"
-            stream.time_base = stream.codec_context.time_base = TIME_BASE
+            size_px = (frame.width, frame.height)
+            self._stream = stream = add_stream(self._container, size_px, _ENCODER)
             stream.codec_context.thread_count = 0 if frame.width * frame.height > 1 << 21 else 1
         frame.pts = self._last_ms = max(round(t_s / TIME_BASE), self._last_ms + 1)
         frame.time_base = TIME_BASE

@@ -11,14 +11,12 @@ from hemiface.capture.frame import Frame
 from hemiface.capture.video import Video
 from hemiface.measures.values import Measures
 from hemiface.sessions.metadata import DATABASE, METADATA, VIDEO, Metadata, SessionKind, describe
-from hemiface.sessions.session import Session
+from hemiface.sessions.session import Progress, Session
 from hemiface.sessions.writer import SessionWriter
 from hemiface.tracking.face import Face, Picture
 
 if TYPE_CHECKING:
     from hemiface.analysis.core import Core
-
-Progress = Callable[[float], None]  # given the share that is done; it may raise to cancel
 
 
 def import_video(

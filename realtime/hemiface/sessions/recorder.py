@@ -43,7 +43,9 @@ class Recorder(Mode):
     def __init__(self, context: Context, plan: Recording) -> None:
         self._context, self._plan = context, plan
         self._rater = ratings.rater_name(plan.rater)
-        self._state = RecorderState(video=plan.video, patient=printable(plan.patient))
+        self._state = RecorderState(
+            button=plan.kind == "monitor", video=plan.video, patient=printable(plan.patient)
+        )
         self._writer: SessionWriter | None = None
         self._spans: dict[str, tuple[Annotation, Event]] = {}
         self._own: Event | None = None
@@ -93,8 +95,10 @@ class Recorder(Mode):
         command = decode(body, type=RecorderCommand)
         if isinstance(command, Annotate):
             self._annotate(command)
+        elif not self._state.button:
+            raise HemifaceError("This run is recorded from start to end: stop the run itself.")
         elif not isinstance(command, Start):
-            self._stop()
+            self._stop("stopped")
         elif not self._state.recording:
             folder = new_session_folder(command.patient, self._plan.kind)
             # What the analysis has learnt so far is not in the session, so it starts afresh:
@@ -121,7 +125,9 @@ class Recorder(Mode):
             kind, patient, source, settings, mirrored=context.mirrored, video=video, part=part
         )
         self._writer = SessionWriter(folder, metadata, first_event_id)
-        self._state = RecorderState(True, printable(folder), video, metadata.patient)
+        self._state = RecorderState(
+            True, self._state.button, printable(folder), video, metadata.patient
+        )
 
     def _active(self) -> SessionWriter | None:
         """The writer while it records, after a look at the disk."""
@@ -139,7 +145,7 @@ class Recorder(Mode):
             self._stop()
         return writer if self._state.recording else None
 
-    def _stop(self) -> None:
+    def _stop(self, ending: str = "finished") -> None:
         if self._writer is None or not self._state.recording:
             return
         try:
@@ -147,7 +153,7 @@ class Recorder(Mode):
                 self._annotate(Annotate(label, span=True))
         except HemifaceError:  # a span left open is read as lasting to the end
             self._spans.clear()
-        self._writer.close()
+        self._writer.close(ending)
         self._state = replace(self._state, recording=False, open_spans=(), warning="")
         if self._writer.fault:
             self._warn(self._writer.fault)

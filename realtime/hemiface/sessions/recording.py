@@ -60,6 +60,7 @@ class RecorderState(Struct, frozen=True):
     """Also what the run's summary holds under "recorder"."""
 
     recording: bool = False
+    button: bool = False  # whether Start and Stop are taken: other uses record their whole run
     folder: str = ""  # of the present recording, or the last
     video: bool = False
     patient: str = ""

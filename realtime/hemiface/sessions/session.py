@@ -1,7 +1,7 @@
 """Reading a session, and adding documents to it. Reading never changes a byte."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import count
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from hemiface.sessions.pictures import Pictures
 
 Document = TypeVar("Document")
+Progress = Callable[[float], None]  # given the share that is done; it may raise to cancel
 CHUNK = 4096  # frames read at once: memory stays flat, and writers get their turn
 
 
@@ -37,6 +38,7 @@ class StoredFrame(NamedTuple):
     t_s: float
     clock_s: float  # the time exactly as the analysis was given it
     rest_retaken: bool  # just before this frame
+    size_px: tuple[int, int]  # width, height
     face: Face | None
     measures: Measures
 
@@ -77,8 +79,8 @@ class Session:
 
     @property
     def ending(self) -> str | None:
-        """Why recording stopped: "finished", "disk_full" or "failed". None after a kill, and
-        while it goes on."""
+        """Why recording stopped: "finished" with its run, "stopped" by the button, "disk_full" or
+        "failed". None after a kill, and while it goes on."""
         return next((reason for (reason,) in self.database.rows("SELECT reason FROM ending")), None)
 
     def video_fault(self) -> str | None:
@@ -123,6 +125,10 @@ class Session:
 
     @cached_property
     def pictures(self) -> "Pictures":
+        return self.open_pictures()
+
+    def open_pictures(self) -> "Pictures":
+        """A reader of one's own, for another thread."""
         from hemiface.sessions.pictures import Pictures  # loads the decoders
 
         return Pictures(self)
@@ -149,7 +155,18 @@ class Session:
             points = columns.to_points(blob, self.analysis.points)
             face = Face(points, (width, height), columns.to_sight(sight))
         measures = columns.to_measures(row[9:])
-        return StoredFrame(frame, seq, float(t_s), float(clock_s), bool(retaken), face, measures)
+        return StoredFrame(
+            frame, seq, float(t_s), float(clock_s), bool(retaken), (width, height), face, measures
+        )
+
+    def stored_points(self, stop: int) -> Iterator[tuple[int, np.ndarray]]:
+        """For the frames that have a face, in the rows of `analysis.points`."""
+        query = f"SELECT frame, points FROM points_{self.analysis.number}"
+        shape = (len(self.analysis.points), 3)
+        for rows in self._chunks(query, 0, stop):
+            with self.database.decoding():
+                found = [(at, np.frombuffer(blob, "<f4").reshape(shape)) for at, blob in rows]
+            yield from found
 
     def arrays(self, *names: str) -> dict[str, np.ndarray]:
         """Columns by name, one value a frame; all of them if none is named. What was not

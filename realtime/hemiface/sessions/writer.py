@@ -4,7 +4,6 @@ import os
 import shutil
 import sqlite3
 import threading
-import time
 from contextlib import closing, suppress
 from errno import EDQUOT, EFBIG, ENOSPC
 from pathlib import Path
@@ -28,8 +27,8 @@ from hemiface.sessions.places import already_taken, is_taken, make_private
 from hemiface.sessions.session import put_document
 from hemiface.tracking.face import Face
 
-# A kill loses what is queued and what is not yet committed: together well under a second.
-QUEUED_S = 0.5
+# `add` waits rather than get further than this ahead of the last commit, so a kill loses no more.
+UNSAFE_S = 0.8
 COMMIT_S = 0.15
 SYNC_S = 0.5  # a power cut loses this much more
 # About a quarter of an hour of 720p, or two hours without video.
@@ -59,14 +58,14 @@ class SessionWriter:
         self.free_bytes = WARN_BYTES
         self.fault: str | None = None
         self.database = Database(folder, recording=True)
-        self._ending = "finished"
+        self._ending, self._failure = "finished", ""
         self._rows = Rows(1)
         self._tables: dict[str, list[tuple]] = {"frames": [], "keyframes": [], "photos": []}
         self._film: film.FilmWriter | None = None
         self._film_px: tuple[int, int] | None = None
         self._queue: Queue[_Item | Event | None] = Queue()
         self._written = threading.Condition()
-        self._waiting_s: list[float] = []  # the times of the frames in the queue
+        self._waiting_s: list[float] = []  # the times of the frames not yet committed
         self._closing = threading.Event()
         try:
             self._connection = self._create(first_event_id)
@@ -125,11 +124,12 @@ class SessionWriter:
         elif self.metadata.video:
             picture = cv2.imencode(".jpg", frame.picture, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
         t_s = frame.t_s - self.origin_s
-        retaken = getattr(result, "rest_retaken", False)
+        retaken = result.rest_retaken
         row = (self.frames, frame.seq, t_s, frame.t_s, frame.captured_at, width, height, retaken)
         with self._written:
+            waiting_s = self._waiting_s  # one is always let in: it brings on the commit
             self._written.wait_for(
-                lambda: self.fault or not self._waiting_s or t_s - self._waiting_s[0] < QUEUED_S
+                lambda: self.fault or len(waiting_s) < 2 or t_s - waiting_s[0] < UNSAFE_S
             )
             self._waiting_s.append(t_s)
         self._queue.put(_Item(row, t_s, picture, face, result))
@@ -143,35 +143,32 @@ class SessionWriter:
         """As `Session.put`. It survives a kill once this returns."""
         put_document(self.database, name, document, version, wait_for_disk=False)
 
-    def close(self) -> None:
+    def close(self, ending: str = "finished") -> None:
+        """`ending` is as `Session.ending` will give it, unless there was a fault."""
+        self._ending = ending
         self._queue.put(None)
         self._threads[1].join()
-
-    @property
-    def closed(self) -> bool:
-        return not self._threads[1].is_alive()
 
     def __enter__(self) -> "SessionWriter":
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
-        if kind is not None:
-            self._ending = "failed"
-        self.close()
+        self.close("finished" if kind is None else "failed")
         if self.fault and kind is None:
             raise HemifaceError(self.fault)
 
     def _write(self) -> None:
+        drained = False
         try:
             self._drain()
+            drained = True
         except Exception as error:  # whatever it is, the monitoring must not wait for us for ever
             self._fail(error)
         self._closing.set()
         self._threads[0].join()
-        self._finish()
+        self._finish(drained)
 
     def _drain(self) -> None:
-        due_s = time.monotonic() + COMMIT_S
         while True:
             try:
                 item = self._queue.get(timeout=COMMIT_S)
@@ -188,13 +185,9 @@ class SessionWriter:
             byte = None
             if self._film and item.picture is not None:
                 byte = self._film.add(item.picture, item.t_s)
-            if time.monotonic() >= due_s:
+            if item.t_s - self._waiting_s[0] >= COMMIT_S:
                 self._commit()
-                due_s = time.monotonic() + COMMIT_S
             self._gather(item, byte)
-            with self._written:
-                del self._waiting_s[0]
-                self._written.notify()
 
     def _gather(self, item: _Item, byte: int | None) -> None:
         frame = item.row[0]
@@ -208,26 +201,31 @@ class SessionWriter:
     def _commit(self) -> None:
         if self._film:
             self._film.flush()
+        count = len(self._tables["frames"])
         with self._connection as connection:
             for table, rows in self._tables.items():
                 columns.insert(connection, table, rows)
             self._rows.insert(connection)
+        with self._written:
+            del self._waiting_s[:count]
+            self._written.notify()
 
-    def _finish(self) -> None:
-        """Each step is tried even if the one before it failed."""
-        video_bytes, whole = 0, self._ending == "finished" or self.free_bytes < STOP_BYTES
+    def _finish(self, drained: bool) -> None:
+        """After a failed write, the rows in hand may have no pictures, so they are dropped."""
+        video_bytes = 0
         try:
             if written := self._film:
                 self._film = None
                 written.close()
                 video_bytes = written.size_bytes
-            if whole or not self.fault:
+            if drained:
                 self._commit()
         except _FAULTS as error:
             self._fail(error)
         with closing(self._connection) as connection, suppress(sqlite3.Error):
             with connection:
-                connection.execute("INSERT INTO ending VALUES (?, ?)", (self._ending, video_bytes))
+                ending = (self._failure or self._ending, video_bytes)
+                connection.execute("INSERT INTO ending VALUES (?, ?)", ending)
             leave_log_mode(connection)
 
     def _keep(self) -> None:
@@ -253,7 +251,7 @@ class SessionWriter:
         cause = "the disk is full" if full else f"the disk failed ({_reason(error)})"
         with self._written:
             if not self.fault:
-                self._ending = "disk_full" if full else "failed"
+                self._failure = "disk_full" if full else "failed"
                 self.fault = (
                     f"Recording stopped because {cause}, and what came before is safe: "
                     "free some room or choose another disk, then record again."

@@ -7,6 +7,7 @@ from statistics import median
 
 import numpy as np
 from msgspec.structs import astuple
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from hemiface.analysis.result import Result
@@ -20,6 +21,8 @@ from hemiface.ui.controls import CENTRE, RIGHT, Banner, Button, Card, Line
 from hemiface.ui.event_list import EventList
 from hemiface.ui.grade_chart import GradeChart
 from hemiface.ui.live_window import LiveWindow
+from hemiface.ui.record_bar import RecordBar
+from hemiface.ui.recording import may_close
 from hemiface.ui.traces import Mark, Traces
 from hemiface.vocabulary import REGIONS, SIDES, Region
 
@@ -31,10 +34,12 @@ NUMBERS_S = 0.4  # numbers that change faster cannot be read
 
 
 class MonitorWindow(LiveWindow):
-    """Other uses add their buttons and indicators to `toolbar`."""
+    """`ends_run` is for a command's own window, whose closing ends the run."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, ends_run: bool = False) -> None:
         super().__init__(client)
+        self._ends_run = ends_run
+        self.recording = RecordBar(client)
         self.banner = Banner()
         self.bars = SideBars()
         self.grade = GradeChart()
@@ -74,14 +79,21 @@ class MonitorWindow(LiveWindow):
         middle.addLayout(left, 2)
         middle.addLayout(right, 3)
         bottom = QHBoxLayout()
-        bottom.addWidget(self.source)
-        bottom.addWidget(self.strip)
+        bottom.addWidget(self.source, 3)
+        bottom.addWidget(self.strip, 2)
         page = QVBoxLayout(self)
         page.setContentsMargins(12, 12, 12, 6)
         page.setSpacing(theme.GAP_PX)
         page.addLayout(top)
         page.addLayout(middle, 1)
+        page.addWidget(self.recording)
         page.addLayout(bottom)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._ends_run and not may_close(self, self.client):
+            event.ignore()
+        else:
+            super().closeEvent(event)
 
     def _retake_rest(self) -> None:
         self.client.command(messages.CORE, messages.RETAKE_REST)
@@ -94,13 +106,14 @@ class MonitorWindow(LiveWindow):
         growing = {flag.id: flag for flag in result.flags} if result else {}
         self.flags.set_events(growing.get(flag.id, flag) for flag in client.flags)
         self._trace(samples, now_s)
+        self.recording.follow()
+        self.source.set(self.recording.news or f"Hemiface   ·   {client.heartbeat.source}")
         if result is None or now_s - self._numbers_s > NUMBERS_S:
             self._numbers_s = now_s if result else 0.0
             self.traces.set_readings(astuple(result.measures.corrected) if result else (nan,) * 4)
             self.grade.set(result.grade if result else None)
             self.affected.set(wording.affected(result))
             self.blinks.set(wording.blinks(result))
-            self.source.set(f"Hemiface   ·   {client.heartbeat.source}")
             self.strip.set(wording.strip(client, 1000 * median(self._latencies_s or [nan])))
 
     def _trace(self, samples: list[Sample], now_s: float) -> None:

@@ -1,0 +1,168 @@
+"""`hemiface review`, `export`, `import` and `reanalyze`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import inf
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hemiface.cli import options, recording
+from hemiface.cli.output import print_json, say, warn
+from hemiface.errors import HemifaceError
+
+Folder = Annotated[Path, typer.Argument(metavar="SESSION", help="A session's folder.")]
+Analysis = Annotated[
+    int, typer.Option("--analysis", metavar="N", min=1, help="Which analysis; 1 is the original.")
+]
+
+
+@contextmanager
+def _progress(title: str) -> Iterator[Callable[[float], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=1)
+        yield lambda done: bar.update(task, completed=done)
+
+
+def review(
+    folder: Folder,
+    rater: recording.Rater = None,
+    blind: Annotated[bool, typer.Option("--blind", help="Hide the machine's output.")] = False,
+    analysis: Analysis = 1,
+    duration: options.Duration = None,
+) -> None:
+    """Play a recorded session, annotate it, and correct what the machine said."""
+    from hemiface.cli.running import has_display
+    from hemiface.sessions.review import Review
+    from hemiface.sessions.session import Session
+
+    sitting = Review(Session(folder, analysis), rater, blind)
+    if not has_display():
+        raise HemifaceError("There is no display for the review: use `hemiface export` here.")
+    from hemiface.ui.review.window import run
+
+    run(sitting, duration)
+
+
+def export(
+    folder: Folder,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the files.")],
+    deidentify: Annotated[
+        bool,
+        typer.Option(
+            "--deidentify", help="Leave out pictures, points, dates, names and free text."
+        ),
+    ] = False,
+    no_video: Annotated[bool, typer.Option("--no-video", help="Make no teaching video.")] = False,
+    start: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Where the teaching video starts.")
+    ] = None,
+    end: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Where the teaching video ends.")
+    ] = None,
+    corrected_by: Annotated[
+        str | None,
+        typer.Option(metavar="RATER", help="Use this rater's points in frames.csv and points.csv."),
+    ] = None,
+    analysis: Analysis = 1,
+    overwrite: options.Overwrite = False,
+    as_json: options.Json = False,
+) -> None:
+    """Write a session as CSV, ELAN and BIDS files, and as a video for teaching."""
+    from hemiface.sessions.export import bundle
+    from hemiface.sessions.session import Session
+
+    session = Session(folder, analysis)
+    clip_s = None if start is None and end is None else (start or 0.0, inf if end is None else end)
+    choices = bundle.Choices(deidentify, corrected_by, clip_s, overwrite)
+    with _progress("Exporting") as progress:
+        done = bundle.export(session, out, choices, None if no_video else _film, progress)
+    for warning in done.warnings:
+        warn(warning)
+    if as_json:
+        print_json(done)
+        return
+    say(f"Wrote {', '.join(done.files)} in {out}")
+    if (latest := session.analyses()[-1].number) > analysis:
+        say(f"This is analysis {analysis}. `--analysis {latest}` exports the latest.")
+
+
+def _film(*arguments: object) -> None:
+    """Loads Qt only for a session that has video."""
+    try:
+        from hemiface.ui.review.teaching import write_film
+    except ImportError as error:
+        raise HemifaceError(
+            f"The teaching video cannot be drawn ({error}): install that library, "
+            "or add --no-video."
+        ) from None
+    write_film(*arguments)  # type: ignore[arg-type]
+
+
+def import_(
+    video: Annotated[Path, typer.Argument(metavar="VIDEO", readable=False, help="A video file.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "--out", "--record", metavar="DIR", help="The session's folder. The patient's if none."
+        ),
+    ] = None,
+    patient: recording.Patient = "",
+    affected: options.Affected = None,
+    mirrored: options.Mirrored = False,
+    eye_distance: options.EyeDistance = None,
+    no_video: recording.NoVideo = False,
+    cpu: options.Cpu = False,
+    as_json: options.Json = False,
+) -> None:
+    """Make a session of an existing video."""
+    from hemiface.analysis.core import Core
+    from hemiface.capture.files import printable
+    from hemiface.sessions.importing import import_video
+    from hemiface.sessions.places import new_session_folder
+
+    folder = out or new_session_folder(patient, "imported")
+    core = Core(options.settings(affected, eye_distance), "cpu" if cpu else "auto")
+    with _progress("Importing") as progress:
+        session = import_video(
+            video, folder, core, patient, mirrored=mirrored, video=not no_video, progress=progress
+        )
+    if as_json:
+        print_json({"session": printable(folder), "frames": len(session)})
+    else:
+        say(f"The session is in {folder}")
+
+
+def reanalyze(
+    folder: Folder,
+    affected: options.Affected = None,
+    eye_distance: options.EyeDistance = None,
+    from_points: Annotated[
+        bool, typer.Option("--from-points", help="Keep the stored points; do not track again.")
+    ] = False,
+    cpu: options.Cpu = False,
+    as_json: options.Json = False,
+) -> None:
+    """Analyse a session again with this version, and keep the result beside the old one."""
+    from hemiface.analysis.result import Settings
+    from hemiface.sessions.reanalysis import reanalyse
+    from hemiface.sessions.session import Session
+    from hemiface.ui.wording import counted
+
+    old, given = Session(folder), options.settings(affected, eye_distance)
+    was = old.analysis.settings
+    settings = Settings(given.affected or was.affected, eye_distance or was.eye_distance_mm)
+    with _progress("Analysing") as progress:
+        new = reanalyse(old, settings, from_points=from_points, cpu=cpu, progress=progress)
+    before, after = (sum(e.kind == "involuntary" for e in each.events()) for each in (old, new))
+    number = new.analysis.number
+    if as_json:
+        print_json({"analysis": number, "flags": after, "original_flags": before})
+    else:
+        say(f"Analysis {number} raised {counted(after, 'flag')}; the original raised {before}.")
+        say(f"Add `--analysis {number}` to `hemiface review` or `hemiface export` to see it.")

@@ -1,0 +1,93 @@
+"""The CSV files, written row by row so that any length of session fits in memory."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from hemiface.reports.rows import frame_row, point_row
+from hemiface.reports.tables import Table
+from hemiface.sessions.correcting import corrected
+from hemiface.sessions.export.dictionary import TABLES, meaning
+from hemiface.sessions.export.episodes import Names, corrections, episodes
+from hemiface.sessions.session import CHUNK, Session
+from hemiface.tracking.landmarks import NAMES
+from hemiface.vocabulary import ROMAN
+
+DICTIONARY = "dictionary.csv"
+_WITH_POINTS = ("points.csv", "corrected_points.csv")
+
+
+def write_sheets(
+    folder: Path,
+    parts: Sequence[Session],
+    names: Names,
+    corrected_by: str | None,
+    advance: Callable[[int], None],
+) -> None:
+    """`corrected_by` puts that rater's points, and their measures, in the machine's place."""
+    any_moves = any(map(corrections, parts))
+    wanted = [
+        name
+        for name in TABLES
+        if (any_moves or not name.startswith("corrected_"))
+        and not (names.deidentify and name in _WITH_POINTS)
+    ]
+    with ExitStack() as stack:
+
+        def table(name: str, columns: Sequence[str]) -> Table:
+            made = Table(folder / name, columns)
+            stack.enter_context(closing(made.file))
+            return made
+
+        dictionary = table(DICTIONARY, ("file", "column", "unit", "description"))
+        for name in wanted:
+            for column in TABLES[name]:
+                dictionary.add((name, column, *meaning(column)))
+        tables = {name: table(name, TABLES[name]) for name in wanted}
+        for session in parts:
+            _frames(tables, session, names, corrected_by, advance)
+            _judgements(tables, session, names)
+            _corrections(tables, session, names)
+
+
+def _frames(
+    tables: dict[str, Table],
+    session: Session,
+    names: Names,
+    corrected_by: str | None,
+    advance: Callable[[int], None],
+) -> None:
+    source, frames, points = names.source(session), tables["frames.csv"], tables.get("points.csv")
+    moves = {
+        at: each for (at, rater), each in corrections(session).items() if rater == corrected_by
+    }
+    for row in session.frames():
+        if row.frame in moves:
+            row = corrected(session, row, moves[row.frame])
+        frames.add(frame_row(source, row.frame, row.t_s, row.measures))
+        if points:
+            points.add(point_row(source, row.frame, row.face, row.measures, mirrored=False))
+        if row.frame % CHUNK == CHUNK - 1:
+            advance(CHUNK)
+
+
+def _judgements(tables: dict[str, Table], session: Session, names: Names) -> None:
+    source = names.source(session)
+    for episode in episodes(session, names):
+        tables["events.csv"].add((source, *episode.cells()))
+    for t_s, grade in session.grades():
+        chances = grade.probabilities or (None,) * len(ROMAN)
+        tables["grades.csv"].add((source, t_s, grade.house_brackmann, grade.affected, *chances))
+
+
+def _corrections(tables: dict[str, Table], session: Session, names: Names) -> None:
+    source = names.source(session)
+    for (frame, rater), moves in corrections(session).items():
+        (stored,) = session.frames(frame, frame + 1)
+        measures, rater = corrected(session, stored, moves).measures, names.rater(rater)
+        tables["corrected_frames.csv"].add((rater, *frame_row(source, frame, stored.t_s, measures)))
+        if stored.face and (points := tables.get("corrected_points.csv")):
+            for move in (move for move in moves if move.point in NAMES):
+                was = stored.face.points[NAMES.index(move.point), :2].tolist()
+                places = (round(px, 3) for px in (*was, move.x_px, move.y_px))
+                points.add((rater, source, frame, move.point, *places))

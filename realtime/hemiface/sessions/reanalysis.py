@@ -1,0 +1,124 @@
+"""Analysing a session again. The new result is stored beside the old ones."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
+
+from hemiface.analysis.analyzer import Analyzer
+from hemiface.analysis.result import Result, Settings
+from hemiface.capture.files import printable
+from hemiface.errors import HemifaceError
+from hemiface.events.event import Event
+from hemiface.measures.gauge import Gauge
+from hemiface.sessions import columns
+from hemiface.sessions.columns import Analysis, Rows
+from hemiface.sessions.metadata import this_software
+from hemiface.sessions.session import Progress, Session, StoredFrame
+from hemiface.tracking.face import Face
+from hemiface.tracking.landmarks import NAMES
+
+if TYPE_CHECKING:
+    from hemiface.tracking.tracker import Tracker
+
+BATCH = 600  # frames to a transaction
+
+
+def replay(session: Session) -> list[Event]:
+    """The events that this version raises on the stored points, in the order of `Session.told`."""
+    _check_points(session)
+    analyzer = Analyzer(session.analysis.settings, first_id=session.analysis.first_event_id)
+    events = [event for *_, result in _steps(session, analyzer, None) for event in result.events]
+    if session.ending == "finished" or session.analysis.number > 1:  # else the run went on
+        events += analyzer.finish()
+    origin_s = _origin_s(session)
+    return [columns.shifted(event, origin_s) for event in events]
+
+
+def reanalyse(
+    session: Session,
+    settings: Settings | None = None,
+    *,
+    from_points: bool = False,
+    cpu: bool = False,
+    progress: Progress = lambda share: None,
+) -> Session:
+    """Tracks the pictures afresh or, where there are none, starts from the stored points."""
+    settings = settings or session.analysis.settings
+    made_from: Literal["video", "points"] = "points"
+    tracker = None
+    if session.metadata.video and not from_points:
+        from hemiface.tracking.tracker import Tracker
+
+        if fault := session.video_fault():
+            raise HemifaceError(fault)
+        tracker, made_from = Tracker("cpu" if cpu else "auto"), "video"
+    else:
+        _check_points(session)
+
+    database, analyzer, total = session.database, Analyzer(settings), len(session)
+    with database.writing() as connection:
+        # Counted by tables, so that what a killed attempt left, or a running one has, stays apart.
+        ((number,),) = connection.execute(
+            "SELECT max(CAST(substr(name, 10) AS INTEGER)) + 1 FROM sqlite_master "
+            "WHERE name GLOB 'measures_*'"
+        )
+        columns.create_tables(connection, number)
+    rows = Rows(number)
+    rows.origin_s = _origin_s(session)
+    try:
+        for stored, face, result in _steps(session, analyzer, tracker):
+            rows.add(stored.frame, face, result)
+            for event in result.events:
+                rows.add_event(event)
+            if stored.frame % BATCH == BATCH - 1:
+                with database.writing() as connection:
+                    rows.insert(connection)
+            progress(stored.frame / total)
+        for event in analyzer.finish():
+            rows.add_event(event)
+        made = Analysis(number, datetime.now().astimezone(), made_from, this_software(), settings)
+        with database.writing() as connection:
+            rows.insert(connection)
+            columns.declare(connection, made)  # only now do readers see it
+    except BaseException:
+        with suppress(HemifaceError), database.writing() as connection:
+            for table in ("measures", "points"):
+                connection.execute(f"DROP TABLE {table}_{number}")
+            for table in ("events", "grades"):
+                connection.execute(f"DELETE FROM {table} WHERE analysis = ?", (number,))
+        raise
+    return Session(session.folder, number)
+
+
+def _steps(
+    session: Session, analyzer: Analyzer, tracker: "Tracker | None"
+) -> Iterator[tuple[StoredFrame, Face | None, Result]]:
+    photos, pictures = session.metadata.photos, session.open_pictures() if tracker else None
+    for stored in session.frames():
+        face = stored.face
+        if tracker and pictures:
+            if (picture := pictures.get(stored.frame)) is None:
+                face = None
+            else:
+                face = tracker.photo(picture) if photos else tracker.track(picture, stored.clock_s)
+        if photos:
+            measures = Gauge(analyzer.settings.eye_distance_mm).measure(face)
+            yield stored, face, Result(stored.clock_s, measures)
+        else:
+            if stored.rest_retaken:
+                analyzer.retake_rest()
+            yield stored, face, analyzer.step(face, stored.clock_s)
+
+
+def _origin_s(session: Session) -> float:
+    """The source's clock when the session's read zero."""
+    return next((first.clock_s - first.t_s for first in session.frames(0, 1)), 0.0)
+
+
+def _check_points(session: Session) -> None:
+    if not set(NAMES) <= set(session.analysis.points):
+        raise HemifaceError(
+            f"{printable(session.folder)} lacks points that this version measures from: "
+            "analyse its video again if it has one, or keep its present analysis."
+        )

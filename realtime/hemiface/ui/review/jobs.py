@@ -1,0 +1,147 @@
+"""Long work from the review, off the window's thread: exporting and analysing again."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from hemiface.errors import HemifaceError
+from hemiface.sessions.export import bundle
+from hemiface.sessions.session import Progress, Session
+from hemiface.ui import theme
+from hemiface.ui.controls import Brush, Painted
+from hemiface.ui.forms import Compact, Tick
+from hemiface.ui.recording import Question
+from hemiface.ui.review.teaching import write_film
+
+Outcome = TypeVar("Outcome")
+QUICK_S = 0.15  # work that is over by now shows no dialog
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class _Bar(Painted[float]):
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        brush.block(QRectF(0, 0, width, height), theme.RAISED, 6)
+        brush.block(QRectF(0, 0, width * self.value, height), theme.ACCENT, 6)
+
+
+class _Waiting(Question):
+    """Cancelling only asks: it stays until the work has cleared up after itself."""
+
+    def __init__(self, parent: QWidget | None, title: str) -> None:
+        self.bar = _Bar(0.0)
+        self.bar.setFixedHeight(12)
+        self.share, self.cancelled = 0.0, False
+        super().__init__(parent, title, "", "", "Cancel", self.bar)
+        self.yes.hide()
+
+    def reject(self) -> None:
+        self.cancelled = True
+        self.no.setEnabled(False)
+
+    def progress(self, share: float) -> None:
+        """Called by the working thread."""
+        self.share = share
+        if self.cancelled:
+            raise _Cancelled
+
+
+def run_job(
+    parent: QWidget | None, title: str, work: Callable[[Progress], Outcome]
+) -> Outcome | None:
+    """None if it was cancelled, or failed and the user has been told why."""
+    dialog = _Waiting(parent, title)
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work, dialog.progress)
+        if not wait([future], QUICK_S).done:
+            timer = QTimer(dialog)
+            timer.timeout.connect(
+                lambda: dialog.accept() if future.done() else dialog.bar.set(dialog.share)
+            )
+            timer.start(40)
+            dialog.exec()
+            timer.stop()
+            dialog.cancelled = True  # should the application be quitting
+    dialog.deleteLater()
+    try:
+        return future.result()
+    except _Cancelled:
+        return None
+    except HemifaceError as error:
+        tell(parent, "That could not be done", str(error))
+        return None
+
+
+def tell(parent: QWidget | None, title: str, detail: str, *contents: QWidget) -> None:
+    notice = Question(parent, title, detail, "", "Close", *contents)
+    notice.yes.hide()
+    notice.exec()
+
+
+class ExportForm(Question):
+    def __init__(self, parent: QWidget, video: bool, corrections: bool) -> None:
+        self.deidentify = Tick("Leave out pictures, points, dates, names and free text")
+        self.film = Tick("Make a video for teaching", video)
+        self.clip = Tick("… of only the stretch that the traces show")
+        self.corrected = Tick("Use my corrected points in place of the machine's")
+        self.corrected.setEnabled(corrections)
+        ticks = (self.deidentify, self.film, self.clip, self.corrected)
+        detail = "CSV tables with their dictionary, an ELAN file, and events in BIDS form."
+        super().__init__(parent, "Export", detail, "Choose a folder", "Cancel", *ticks, safe=True)
+
+        def settle() -> None:
+            self.film.setEnabled(video and not self.deidentify.isChecked())
+            self.clip.setEnabled(self.film.isEnabled() and self.film.isChecked())
+
+        self.deidentify.toggled.connect(settle)
+        self.film.toggled.connect(settle)
+        settle()
+
+
+def export(
+    parent: QWidget, session: Session, rater: str | None, stretch_s: tuple[float, float]
+) -> None:
+    """`rater` is given if they have corrected points."""
+    form = ExportForm(parent, session.metadata.video and not session.metadata.photos, bool(rater))
+    if not form.exec() or not (chosen := QFileDialog.getExistingDirectory(parent, "Export into")):
+        return
+    # A new folder each time, whose name says nothing of the patient.
+    folders = (Path(chosen, f"hemiface-export-{number}") for number in count(1))
+    out = next(folder for folder in folders if not folder.exists())
+    choices = bundle.Choices(
+        deidentify=form.deidentify.isChecked(),
+        corrected_by=rater if form.corrected.isChecked() else None,
+        clip_s=stretch_s if form.clip.isChecked() else None,
+    )
+    filmer = write_film if form.film.isChecked() else None
+    done = run_job(parent, "Exporting", lambda p: bundle.export(session, out, choices, filmer, p))
+    if done:
+        tell(parent, "Exported", "\n\n".join((f"The files are in {out}", *done.warnings)))
+
+
+class AnalysisForm(Question):
+    """Accepted with the `number` of the analysis to show, or None for a new one."""
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self.number: int | None = None
+        buttons = []
+        for each in session.analyses():
+            name = "Original" if each.number == 1 else f"From the {each.made_from}"
+            made = f"{each.made_at:%d %b %Y}, Hemiface {each.software.hemiface}"
+            button = Compact(f"{each.number}.  {name}: {made}", partial(self._choose, each.number))
+            button.light(each.number == session.analysis.number)
+            buttons.append(button)
+        detail = "A new analysis is kept beside the earlier ones, which never change."
+        super().__init__(parent, "Analyses", detail, "Analyse again", "Cancel", *buttons)
+
+    def _choose(self, number: int) -> None:
+        self.number = number
+        self.accept()
