@@ -3,23 +3,27 @@
 from typing import get_args
 
 import numpy as np
-from scipy.signal import fftconvolve
+from scipy.signal import oaconvolve
 
 from hemiface.sound.chimes import RATE_HZ, Chime, chime_samples
 
 
 def chimes_in(samples):
     """The chimes that sound in `samples`, in order."""
-    found = []
-    for chime in get_args(Chime):
+    found, taken = [], np.zeros(len(samples), bool)
+    # The longest first, since a short chime can be one note of a long one.
+    for chime in sorted(get_args(Chime), key=lambda chime: -len(chime_samples(chime))):
         pattern = chime_samples(chime).astype(float)
-        padded = np.concatenate([samples, np.zeros(len(pattern))])
-        energy = pattern @ pattern
-        match = fftconvolve(padded, pattern[::-1], "valid") / energy
-        heard = fftconvolve(padded**2, np.ones(len(pattern)), "valid") / energy
+        if len(pattern) > len(samples):
+            continue
+        match = oaconvolve(samples, pattern[::-1], "valid") / (pattern @ pattern)
+        running = np.concatenate([[0], np.cumsum(np.square(samples, dtype=float))])
+        heard = (running[len(pattern) :] - running[: -len(pattern)]) / (pattern @ pattern)
         # The chime at its own loudness, with little else beside it but the tone.
-        for at in np.flatnonzero((np.abs(match - 1) < 0.03) & (heard < 4)):
-            if not any(name == chime and at - before < len(pattern) / 2 for before, name in found):
+        near = np.flatnonzero((np.abs(match - 1) < 0.03) & (heard < 4))
+        for at in near[np.argsort(heard[near] - 2 * match[near])]:
+            if not taken[at + len(pattern) // 2]:
+                taken[at : at + len(pattern)] = True
                 found.append((at, chime))
     return [chime for _, chime in sorted(found)]
 

@@ -120,7 +120,7 @@ def _lead_mm(patient: Patient, movement: Drill, effort: float, scene: Scene) -> 
 
     def measures(size: float) -> Measures:
         truth = truth_of(patient, peak(patient, movement, size), scene)
-        return Measures(left=truth.left, right=truth.right, eye_distance_mm=1.0)
+        return Measures(left=truth.left, right=truth.right, pose=truth.pose, eye_distance_mm=1.0)
 
     return max(effort_mm(movement, motion(measures(effort), measures(0.0))))
 

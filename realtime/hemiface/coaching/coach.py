@@ -9,7 +9,7 @@ from hemiface.coaching.feedback import Cue, Feedback, Phase, Quiet
 from hemiface.coaching.follower import BRIEF_LOSS_S, Follower
 from hemiface.coaching.programme import Exercise, Programme
 from hemiface.coaching.repetition import Repetition
-from hemiface.coaching.signals import Signals, turned_deg
+from hemiface.coaching.signals import Signals
 from hemiface.events.movements import family
 from hemiface.events.speech import SpeechDetector
 from hemiface.measures.motion import Motion, motion
@@ -100,13 +100,13 @@ class Coach:
         follower, signals = self._follower, self._signals
         if follower.attempt is None:
             self._baseline.resting(measures, t_s)
-        if (rest := self._baseline.rest) is None:
+        if (rest := self._baseline.rest(measures)) is None:
             return self._feedback("settling")
         if self._ready_s is None:
             self._ready_s = t_s + _INTRODUCTION_S
 
         moved = motion(measures, rest)
-        reading = signals.step(moved, turned_deg(measures.pose, rest.pose), affected, t_s)
+        reading = signals.step(moved, measures.pose.turned_deg(self._baseline.pose), affected, t_s)
         if isnan(reading.level_mm):  # a region that was hidden while rest was learnt
             return self._feedback("settling")
         repetition = follower.step(reading, signals.onset_mm, self._speech.step(moved, t_s))
@@ -167,10 +167,11 @@ class Coach:
             return ()
         if phase in ("done", "flaccid"):
             return ("done",)
+        if phase in ("unseen", "paused"):
+            self._cued.discard("start")
         if phase == "unseen":
             if self._ready_s is None:  # nothing has begun
                 return ()
-            self._cued.discard("start")
             # Nobody may be left waiting with their eyes shut.
             return ("pause", "open_eyes") if shut else ("pause",)
         if self._follower.attempt is None:

@@ -2,14 +2,13 @@
 
 from collections import deque
 from dataclasses import dataclass
-from math import exp, hypot, inf, isnan, nan
+from math import exp, inf, isnan, nan
 from statistics import median
 
 from hemiface.coaching.programme import Drill, Exercise
 from hemiface.events.patterns import showing
 from hemiface.events.recognise import Pair, effort_mm, larger
 from hemiface.measures.motion import Motion
-from hemiface.measures.values import HeadPose
 from hemiface.vocabulary import Region, Side, other
 
 # What the patient sees and hears lags by less than one camera frame.
@@ -23,16 +22,17 @@ _SUSTAINED_S = 0.7
 _BLINK_MM, _BLINK_TAIL_S = 1.5, 0.15
 # Healthy sides join in together but a little unevenly, by this share.
 _UNEVEN_SHARE = 0.15
-# Turning the head from where it rested shifts the points a little, beyond the sway of sitting.
-_MM_PER_DEGREE, _SWAY_DEG = 0.08, 5.0
+# Each degree that the head turns, beyond the sway that the baseline allows for, may slide both
+# sides by the first amount and one side against the other by the second.
+_SWAY_DEG, _SLIDE_MM, _TWIST_MM = 3.5, 0.2, 0.08
 # The least start of a movement, as the mean of both sides: half of a small effort by a weak face.
 _ONSET_MM: dict[Drill, float] = {"brow_raise": 0.7, "smile_closed": 0.6, "smile_open": 0.6}
 _OTHER_ONSET_MM = 0.5
 _SHUT_SHARE = 0.45  # of the resting gap: looking down closes less
-_NOISE_FACTOR, _NOISE_S = 3.0, 2.0
+_NOISE_FACTOR, _NOISE_SAMPLES = 3.0, 90
 
 
-class Recent:
+class _Recent:
     """The median of the last moments. Values that were not measured are left out."""
 
     def __init__(self, span_s: float) -> None:
@@ -52,7 +52,7 @@ class _Signal:
 
     def __init__(self) -> None:
         self.quick = self.steady = self.sustained = nan
-        self._steady, self._sustained = Recent(_STEADY_S), Recent(_SUSTAINED_S)
+        self._steady, self._sustained = _Recent(_STEADY_S), _Recent(_SUSTAINED_S)
         self._last_s = -inf
 
     def add(self, value: float, t_s: float) -> None:
@@ -82,8 +82,10 @@ class Signals:
         self._level, self._lead = _Signal(), _Signal()
         self._sides = (_Signal(), _Signal())
         self._unwanted = {region: _Signal() for region in exercise.tolerances_mm}
-        self._wavering = Recent(_NOISE_S)
-        self._healthy_eye = Recent(_SUSTAINED_S)
+        self._wavering = deque(
+            [0.0] * (_NOISE_SAMPLES // 9), _NOISE_SAMPLES
+        )  # too few would mislead
+        self._healthy_eye = _Recent(_SUSTAINED_S)
         self._blink_s = -inf
 
     @property
@@ -107,13 +109,16 @@ class Signals:
         for signal, mm in zip(self._sides, sides_mm, strict=True):
             signal.add(mm, t_s)
 
-        shift_mm = _MM_PER_DEGREE * max(turned_deg - _SWAY_DEG, 0.0)
-        noise_mm = 1.48 * self._wavering.add(abs(level_mm - self._level.sustained), t_s)
-        self.onset_mm = max(self._least_mm(motion), _NOISE_FACTOR * noise_mm) + shift_mm
+        least_mm, sustained_mm = self._least_mm(motion), self._level.sustained
+        if max(abs(level_mm), abs(sustained_mm)) < least_mm:
+            self._wavering.append(abs(level_mm - sustained_mm))
+        noise_mm = 1.48 * median(self._wavering)
+        beyond_sway_deg = max(turned_deg - _SWAY_DEG, 0.0)
+        self.onset_mm = max(least_mm, _NOISE_FACTOR * noise_mm) + _SLIDE_MM * beyond_sway_deg
 
         blinking = self._blinking(motion, affected, t_s)
         for region, signal in self._unwanted.items():
-            mm = _unwanted_mm(motion, region, affected) - shift_mm
+            mm = _unwanted_mm(motion, region, affected) - _TWIST_MM * beyond_sway_deg
             if isnan(mm) or not (blinking and region == "eye"):
                 signal.add(mm, t_s)
         return Reading(
@@ -139,10 +144,6 @@ class Signals:
         if eye_mm - self._healthy_eye.add(eye_mm, t_s) > _BLINK_MM:
             self._blink_s = t_s
         return t_s - self._blink_s <= _BLINK_TAIL_S
-
-
-def turned_deg(now: HeadPose, rest: HeadPose) -> float:
-    return hypot(now.yaw_deg - rest.yaw_deg, now.pitch_deg - rest.pitch_deg)
 
 
 def _unwanted_mm(motion: Motion, region: Region, affected: Side | None) -> float:

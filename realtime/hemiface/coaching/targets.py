@@ -33,13 +33,9 @@ class Suggestion(Struct, frozen=True):
     of: int  # ...of how many
 
     def describe(self) -> str:
-        change = (
-            f"stay at {self.next_mm:g} mm"
-            if self.next_mm == self.present_mm
-            else f"{self.present_mm:g} to {self.next_mm:g} mm"
-        )
+        change = "as now" if self.next_mm == self.present_mm else f"now {self.present_mm:g}"
         return (
-            f"Suggested {self.region} tolerance: {change}. "
+            f"Suggested {self.region} tolerance: {self.next_mm:g} mm ({change}). "
             f"{self.within} of the last {self.of} repetitions were within that."
         )
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QLocale, QPointF, Qt, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
@@ -18,7 +19,8 @@ from hemiface.coaching.programme import DRILLS, Exercise, plain_exercise
 from hemiface.coaching.words import TITLES
 from hemiface.events.patterns import watched
 from hemiface.ui import theme
-from hemiface.ui.controls import Button, Line
+from hemiface.ui.controls import Brush, Button, Line
+from hemiface.ui.practice.gauges import stroke
 from hemiface.vocabulary import REGIONS
 
 STYLE = f"""
@@ -31,6 +33,8 @@ QLineEdit:focus, QComboBox:focus, QDoubleSpinBox:focus, QListWidget:focus {{
     border-color: {theme.ACCENT};
 }}
 QDoubleSpinBox:disabled {{ color: {theme.LINE}; border-color: {theme.RAISED}; }}
+QComboBox {{ padding-right: 34px; }}
+QComboBox::drop-down {{ border: none; }}
 QAbstractItemView {{
     background: {theme.CARD}; border: 2px solid {theme.CARD}; font-size: {theme.BODY_PX}px;
     outline: none; border-radius: 10px;
@@ -61,6 +65,24 @@ class Choice(QComboBox):
     def choose(self, value: object) -> None:
         self.setCurrentIndex(self._values.index(value))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        brush = Brush(self)
+        with brush:  # a styled box loses Qt's own arrow
+            brush.setRenderHint(Brush.RenderHint.Antialiasing)
+            brush.setPen(stroke(theme.MUTED, 2.5))
+            tip = QPointF(self.width() - 20, self.height() / 2 + 3)
+            brush.drawPolyline([tip + QPointF(-6, -6), tip, tip + QPointF(6, -6)])
+
+
+class _Box(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        return f"{value:g}"
+
+    def validate(self, text: str, position: int) -> object:
+        """A comma is a decimal point here. Qt would read 1,5 as 15 or refuse it."""
+        return super().validate(text.replace(",", "."), position)
+
 
 class Number(QWidget):
     """Typed, or stepped by a finger. With `off`, the step below the least means no value."""
@@ -70,7 +92,8 @@ class Number(QWidget):
     ) -> None:
         super().__init__()
         self._least, self._optional = span[0], bool(off)
-        self.box = box = QDoubleSpinBox()
+        self.box = box = _Box()
+        box.setLocale(QLocale.c())
         box.setAlignment(Qt.AlignmentFlag.AlignCenter)
         box.setDecimals(0 if step == 1 and not unit else 2)
         box.setRange(0 if off else span[0], span[1])

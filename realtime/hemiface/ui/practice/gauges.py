@@ -42,11 +42,13 @@ def fitted(
     brush.text(box, text, max(int(size_px), 1), colour, align, bold)
 
 
-def dots(brush: Brush, box: QRectF, verdicts: tuple[Verdict, ...], count: int) -> None:
+def dots(
+    brush: Brush, box: QRectF, verdicts: tuple[Verdict, ...], count: int, coming: bool = True
+) -> None:
     """A tick for a smooth repetition, a plain dot for another, a ring for one still to come."""
     step = min(box.height() * 1.3, box.width() / count)
     radius = step * 0.38
-    for number in range(count):
+    for number in range(count if coming else len(verdicts)):
         centre = box.center() + QPointF((number - (count - 1) / 2) * step, 0)
         if number >= len(verdicts):
             brush.setPen(stroke(theme.LINE, radius / 4))
@@ -206,12 +208,8 @@ class Summary(Painted[tuple[str, tuple[Tally, ...]]]):
             size_px = row_px * 0.56
             name, middle = QRectF(30, y, width * 0.36 - 30, row_px), width * 0.28
             fitted(brush, name, title, size_px, align=RIGHT, bold=False)
-            dots(
-                brush,
-                QRectF(width * 0.36 + 20, y + 0.1 * row_px, middle - 40, 0.8 * row_px),
-                verdicts,
-                len(verdicts),
-            )
+            marks = QRectF(width * 0.36 + 20, y + 0.1 * row_px, middle - 40, 0.8 * row_px)
+            dots(brush, marks, verdicts, max(len(each.verdicts) for each in tallies), coming=False)
             score = QRectF(width * 0.64, y, width * 0.36 - 30, row_px)
             fitted(brush, score, words, size_px, theme.BLIND, LEFT, bold=False)
 

@@ -1,0 +1,68 @@
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+from hemiface.coaching.programme import plain_exercise
+from hemiface.coaching.progress import Practice, trends
+from hemiface.coaching.targets import from_trial, suggest
+from hemiface.errors import HemifaceError
+from hemiface.reports.practice_trend import draw_trend, load_trends
+from hemiface.sessions.metadata import DATABASE
+from hemiface.sessions.practice import read_practice
+from tools.practice_weeks import repetition, write_weeks
+
+PUCKER = plain_exercise("pucker")
+
+
+def test_targets_from_a_trial_fit_the_patient():
+    even = from_trial(PUCKER, [repetition(mm, 2.0, 3.0) for mm in (1.2, 1.61, 1.4)])
+    assert (even.floor_mm, even.ceiling_mm, even.both_sides) == (1.2, 4.1, True)
+    assert even.quiet_eye_mm == 1.7
+    weak = from_trial(PUCKER, [repetition(0.1, 0.4, 3.0)] * 2)
+    assert (weak.floor_mm, weak.both_sides, weak.quiet_eye_mm) == (1.8, False, 0.6)
+    with pytest.raises(HemifaceError, match="try it again"):
+        from_trial(PUCKER, [repetition(1.0)])
+
+
+@pytest.mark.parametrize(
+    ("sizes_mm", "next_mm"),
+    [((1.0, 1.2, 1.3, 1.5, 3.0), 1.5), ((2.0, 2.2, 2.3, 2.5, 4.0), 2.5), ((0.1,) * 5, 1.4)],
+)
+def test_the_suggested_tolerance_lets_most_succeed_and_tightens_by_steps(sizes_mm, next_mm):
+    (offer,) = suggest([repetition(mm) for mm in sizes_mm])
+    assert (offer.present_mm, offer.next_mm) == (1.8, next_mm)
+    assert offer.within >= 4 and offer.of == 5
+    assert suggest([repetition(mm) for mm in sizes_mm[:4]]) == ()
+
+
+def test_an_unchanged_patient_stays_within_the_noise_band():
+    rng, first, inside = np.random.default_rng(1), datetime(2026, 1, 5, tzinfo=UTC), []
+    for _ in range(60):
+        sizes_mm = rng.normal(rng.normal(2, 0.3, (15, 1)), 0.3, (15, 5)).tolist()
+        (trend,) = trends(
+            Practice(first + timedelta(day), "left", tuple(map(repetition, own)))
+            for day, own in enumerate(sizes_mm)
+        )
+        series = trend.unwanted_mm["eye"]
+        inside += [series.noise[0] < mm < series.noise[1] for mm in series.values[3:]]
+    assert 0.9 < np.mean(inside) < 0.99
+
+
+def test_stored_weeks_become_a_trend_that_shows_real_change(tmp_path):
+    folders = write_weeks("P1", 12)
+    (folders[3] / DATABASE).write_bytes(b"damaged" * 999)
+    assert len(read_practice(folders)[1]) == 1
+    trend, _ = load_trends(folders)
+    eye = trend.unwanted_mm["eye"]
+    assert len(trend.days) == 11 and eye.values[-1] < eye.noise[0]
+
+    figure = Figure((7, 4.5))
+    draw_trend(figure, trend)
+    figure.savefig(tmp_path / "trend.pdf")
+    assert list(figure.axes[0].lines[0].get_ydata()) == list(eye.values)
+    assert any("Suggested eye tolerance" in text.get_text() for text in figure.texts)
+
+    with pytest.raises(HemifaceError, match="more than one patient"):
+        load_trends([*folders, *write_weeks("P2", 1)])
