@@ -20,6 +20,10 @@ PARTS: dict[str, tuple[str, str, tuple[str, ...]]] = {
     "window": ("Live, with the window on software OpenGL", "live:window", ("seconds",)),
     "start": ("Start-up", "live:start", ()),
     "files": ("Many files", "files:run", ("seconds",)),
+    "recording": ("Recording 1280×720", "sessions:recording", ("minutes",)),
+    "sessions": ("Long sessions", "sessions:long", ()),
+    "grading": ("Grading nine photos", "grading:run", ()),
+    "feedback": ("Exercise feedback", "feedback:run", ()),
     "memory": ("Memory of all processes, with the window", "live:memory", ("minutes",)),
 }
 

@@ -17,6 +17,8 @@ PARTS = {
     "tracking": ("Excursions and closure, simulated", "tracking:run"),
     "pose": ("Head pose, simulated", "pose:run"),
     "flags": ("Flags, simulated", "flags:run"),
+    "grading": ("Grades", "grading:run"),
+    "change": ("Change between visits, simulated", "change:run"),
     "exercise": ("Exercise repetitions, simulated", "exercise:run"),
     "bedside": ("Bedside advisories, simulated", "bedside:run"),
 }

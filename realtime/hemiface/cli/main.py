@@ -8,7 +8,21 @@ from typing import Annotated
 import typer
 
 from hemiface import __version__
-from hemiface.cli import analyze, bedside, demo, exercise, monitor, pairing, sessions, therapy, view
+from hemiface.cli import (
+    analyze,
+    bedside,
+    compare,
+    demo,
+    examination,
+    exercise,
+    grade,
+    monitor,
+    pairing,
+    report,
+    sessions,
+    therapy,
+    view,
+)
 from hemiface.cli.output import say, warn
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.processes import limit_threads
@@ -22,6 +36,10 @@ COMMANDS = (
     sessions.export,
     sessions.import_,
     sessions.reanalyze,
+    examination.exam,
+    grade.grade,
+    compare.compare,
+    report.report,
     exercise.exercise,
     therapy.programme,
     therapy.progress,

@@ -17,13 +17,14 @@ _BOTTOM = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft
 class GradeChart(Painted[Grade | None]):
     """None shows no numbers at all."""
 
-    def __init__(self) -> None:
+    def __init__(self, caveat: str = CAVEAT) -> None:
         super().__init__(None)
+        self._caveat = caveat
         self.setMinimumSize(300, 170)
 
     def draw(self, brush: Brush, width: int, height: int) -> None:
         caveat = QRectF(0, height - CAVEAT_PX, width, CAVEAT_PX)
-        lines = CAVEAT.replace(". ", ".\n") if width < 400 else CAVEAT
+        lines = self._caveat.replace(". ", ".\n") if width < 400 else self._caveat
         brush.text(caveat, lines, theme.SMALL_PX, theme.MUTED, _BOTTOM, wrap=True)
         grade, height = self.value, height - CAVEAT_PX
         if grade is None or grade.house_brackmann is None or grade.probabilities is None:

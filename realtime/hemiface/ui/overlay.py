@@ -1,18 +1,17 @@
 """The regions' outlines and the letters L and R, as shapes to draw over a face."""
 
 from collections.abc import Collection
-from functools import cache
 from math import nan
 
 import numpy as np
 
 from hemiface.tracking.face import Sight
-from hemiface.tracking.landmarks import OUTLINES, row
+from hemiface.tracking.landmarks import row
 from hemiface.ui import theme
 from hemiface.ui.canvas import Triangles, area, stroke
+from hemiface.ui.outlines import BREAK, outline
 from hemiface.vocabulary import REGIONS, SIDES, Region, Side
 
-_BREAK = np.full((1, 2), nan)
 _TURN = np.linspace(0, 2 * np.pi, 33)
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 # Strokes, since text in VisPy is dear. They span -1 to 1 downward.
@@ -29,24 +28,6 @@ _LETTERS = {
 BADGE_PX = 23
 
 
-@cache
-def _spline(count: int) -> np.ndarray:
-    """Turns `count` points into a Catmull-Rom curve through them."""
-    knots = np.eye(count)[np.clip(np.arange(-1, count + 1), 0, count - 1)]
-    t = np.arange(3)[:, None] / 3
-    basis = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
-    weights = t ** np.arange(4) @ basis
-    return np.vstack([*(weights @ knots[i : i + 4] for i in range(count - 1)), knots[-1]])
-
-
-def _outline(points: np.ndarray, region: Region, side: int) -> np.ndarray:
-    path = points[OUTLINES[region][side]]
-    # Eye and mouth have a corner half way round, which must stay sharp.
-    middle = len(path) // 2
-    pieces = [path] if region == "brow" else [path[: middle + 1], path[middle:]]
-    return np.vstack([*(_spline(len(piece)) @ piece for piece in pieces), _BREAK])
-
-
 def overlay(
     points: np.ndarray,
     sight: Sight,
@@ -59,19 +40,19 @@ def overlay(
     across = ears[0] - ears[1]
     breadth = float(np.hypot(*across)) or 1.0
     for s, side in enumerate(SIDES):
-        plain = [_BREAK]
+        plain = [BREAK]
         for region, status in zip(REGIONS, sight[s], strict=True):
             if status != "ok":
                 continue
-            outline = _outline(points, region, s)
+            path = outline(points, region, s)
             if (side, region) in lit:
-                centre = (np.nanmin(outline, axis=0) + np.nanmax(outline, axis=0)) / 2
+                centre = (np.nanmin(path, axis=0) + np.nanmax(path, axis=0)) / 2
                 axes = np.array([across, across[::-1] * (-1, 1)]) * [[0.17], [0.12]]
                 halo = centre + _CIRCLE @ axes
                 shapes += [area(halo, theme.FLAG, 0.3), stroke(halo, 3, theme.FLAG)]
-                shapes.append(stroke(outline, 2.5, theme.FLAG))
+                shapes.append(stroke(path, 2.5, theme.FLAG))
             else:
-                plain.append(outline)
+                plain.append(path)
         shapes.append(stroke(np.vstack(plain), 2, theme.SIDE[side]))
         # Beside the head, wherever that lies: a patient on their side has L above or below.
         centre = ears[s] + across * (1, -1)[s] * (0.18 + BADGE_PX / breadth)
