@@ -15,7 +15,9 @@ from hemiface.sessions.session import Session
 FPS = 30
 # How each table's columns move in each repeat, by the frames and the seconds before it.
 _SHIFTS = {
-    "frame": ":frames", "seq": ":frames", "id": ":frames",
+    "frame": ":frames",
+    "seq": ":frames",
+    "id": ":frames",
     **dict.fromkeys(("t_s", "clock_s", "onset_s", "peak_s"), ":seconds"),
 }
 

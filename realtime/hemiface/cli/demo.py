@@ -2,6 +2,7 @@
 
 from hemiface.assets import DEMO_CLIP
 from hemiface.cli import options, recording
+from hemiface.cli.monitor import monitor
 
 
 def demo(
@@ -18,14 +19,17 @@ def demo(
     loop: options.Loop = False,
 ) -> None:
     """Run the live monitor on a simulated patient."""
-    from hemiface.cli.running import MONITOR_WINDOW, report, run_live
-    from hemiface.pipeline.plan import Plan
-    from hemiface.sessions.recording import plan_recording
-
-    settings = options.settings(affected, None)
-    modes = (plan_recording("monitor", record, no_video, patient, rater=rater),)
-    plan = Plan(str(DEMO_CLIP), settings, False, duration, publish, cpu, loop, modes)
-    summary = run_live(plan, headless, as_json, MONITOR_WINDOW, True)
-    report(summary, as_json)
-    if not as_json:
-        recording.say_saved(summary)
+    monitor(
+        str(DEMO_CLIP),
+        affected,
+        headless=headless,
+        duration=duration,
+        record=record,
+        no_video=no_video,
+        patient=patient,
+        rater=rater,
+        publish=publish,
+        cpu=cpu,
+        as_json=as_json,
+        loop=loop,
+    )

@@ -1,16 +1,20 @@
 """`hemiface review`, `export`, `import` and `reanalyze`."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hemiface.cli import options, recording
 from hemiface.cli.output import print_json, say, warn
 from hemiface.errors import HemifaceError
+
+if TYPE_CHECKING:
+    from hemiface.sessions.review import Review
 
 Folder = Annotated[Path, typer.Argument(metavar="SESSION", help="A session's folder.")]
 Analysis = Annotated[
@@ -34,7 +38,9 @@ def review(
     rater: recording.Rater = None,
     blind: Annotated[bool, typer.Option("--blind", help="Hide the machine's output.")] = False,
     analysis: Analysis = 1,
+    headless: options.Headless = False,
     duration: options.Duration = None,
+    as_json: options.Json = False,
 ) -> None:
     """Play a recorded session, annotate it, and correct what the machine said."""
     from hemiface.cli.running import has_display
@@ -42,11 +48,44 @@ def review(
     from hemiface.sessions.session import Session
 
     sitting = Review(Session(folder, analysis), rater, blind)
-    if not has_display():
-        raise HemifaceError("There is no display for the review: use `hemiface export` here.")
-    from hemiface.ui.review.window import run
+    if fault := sitting.session.video_fault():
+        warn(fault)
+    if not (headless or as_json):
+        if has_display():
+            from hemiface.ui.review.window import run
 
-    run(sitting, duration)
+            return run(sitting, duration, _no_window)
+        warn("There is no display, so this only says what the session holds.")
+    return _describe(sitting, as_json)
+
+
+def _no_window() -> None:
+    warn(
+        "The window cannot open: check the display and, on Linux, install libxcb-cursor0 and "
+        "libxkbcommon-x11-0."
+    )
+    os._exit(1)  # or Qt aborts
+
+
+def _describe(sitting: "Review", as_json: bool) -> None:
+    from hemiface.ui.wording import clock, counted
+
+    session, notes = sitting.session, sitting.annotations
+    flags = [event for event in sitting.events if event.kind == "involuntary"]
+    frames, ending = len(sitting.times_s), session.ending or "interrupted"
+    if as_json:
+        analyses = [each.number for each in session.analyses()]
+        facts = {"metadata": session.metadata, "frames": frames, "ending": ending}
+        print_json({**facts, "analyses": analyses, "flags": flags, "annotations": notes})
+        return
+    say(
+        f"{session.metadata.patient or 'No patient code'}, {session.metadata.started_at:%d %b %Y %H:%M}"
+    )
+    say(f"{counted(frames, 'frame')} up to {clock(sitting.end_s)}, {ending.replace('_', ' ')}")
+    lines = [(flag.onset_s, flag.describe()) for flag in flags]
+    lines += [(note.onset_s, f"{note.rater}: {note.label} {note.text}") for note in notes]
+    for t_s, words in sorted(lines):
+        say(f"{clock(t_s):>8}  {' '.join(words.split())}")
 
 
 def export(
@@ -92,7 +131,7 @@ def export(
         say(f"This is analysis {analysis}. `--analysis {latest}` exports the latest.")
 
 
-def _film(*arguments: object) -> None:
+def _film(*arguments: Any) -> None:
     """Loads Qt only for a session that has video."""
     try:
         from hemiface.ui.review.teaching import write_film
@@ -101,7 +140,7 @@ def _film(*arguments: object) -> None:
             f"The teaching video cannot be drawn ({error}): install that library, "
             "or add --no-video."
         ) from None
-    write_film(*arguments)  # type: ignore[arg-type]
+    write_film(*arguments)
 
 
 def import_(

@@ -71,7 +71,8 @@ def create_tables(connection: sqlite3.Connection, number: int) -> None:
     connection.execute(f"CREATE TABLE measures_{number} (frame INTEGER PRIMARY KEY, {typed})")
     connection.execute(
         f"CREATE TABLE points_{number} "
-        "(frame INTEGER PRIMARY KEY, sight TEXT NOT NULL, points BLOB NOT NULL)"
+        "(frame INTEGER PRIMARY KEY, width_px INTEGER NOT NULL, height_px INTEGER NOT NULL, "
+        "sight TEXT NOT NULL, points BLOB NOT NULL)"
     )
 
 
@@ -97,7 +98,8 @@ class Rows:
             (frame, *measures_row(result.measures), *excursions, result.movement, result.affected)
         )
         if face is not None:
-            self._points.append((frame, _words(face.sight), face.points.astype("<f4").tobytes()))
+            points = face.points.astype("<f4").tobytes()
+            self._points.append((frame, *face.picture_px, _words(face.sight), points))
         if result.grade != self._grade:
             self._grade = result.grade
             grade = msgspec.json.encode(result.grade, enc_hook=float).decode()

@@ -137,9 +137,9 @@ class Session:
         return self.pictures.get(self.frame_at(t_s))
 
     def frames(self, start: int = 0, stop: int | None = None) -> Iterator[StoredFrame]:
-        head = ("seq", "t_s", "clock_s", "rest_retaken", "width_px", "height_px")
         query = (
-            f"SELECT frame, {', '.join(head)}, p.sight, p.points, {self._select(columns.MEASURES)} "
+            "SELECT frame, seq, t_s, clock_s, rest_retaken, frames.width_px, frames.height_px, "
+            f"p.width_px, p.height_px, p.sight, p.points, {self._select(columns.MEASURES)} "
             f"FROM frames JOIN measures_{self.analysis.number} m USING (frame) "
             f"LEFT JOIN points_{self.analysis.number} p USING (frame)"
         )
@@ -149,12 +149,12 @@ class Session:
             yield from frames
 
     def _frame(self, row: tuple) -> StoredFrame:
-        frame, seq, t_s, clock_s, retaken, width, height, sight, blob = row[:9]
+        frame, seq, t_s, clock_s, retaken, width, height, *seen_px, sight, blob = row[:11]
         face = None
         if blob is not None:
             points = columns.to_points(blob, self.analysis.points)
-            face = Face(points, (width, height), columns.to_sight(sight))
-        measures = columns.to_measures(row[9:])
+            face = Face(points, (seen_px[0], seen_px[1]), columns.to_sight(sight))
+        measures = columns.to_measures(row[11:])
         return StoredFrame(
             frame, seq, float(t_s), float(clock_s), bool(retaken), (width, height), face, measures
         )
@@ -225,7 +225,10 @@ class Session:
         """One for each episode, by onset. One that the recording's end cut short is not `ended`,
         and lasts to the last frame."""
         end_s = self.span_s[1]
-        episodes = {(event.kind, event.id): event for event in self.told()}
+        told = self.told()
+        if self.analysis.number > 1:  # an examination's steps happened, whoever analyses them
+            told += [event for event in Session(self.folder).told() if event.kind == "annotation"]
+        episodes = {(event.kind, event.id): event for event in told}
         return [
             event if event.ended else replace(event, duration_s=max(0.0, end_s - event.onset_s))
             for event in sorted(episodes.values(), key=lambda event: event.onset_s)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -74,10 +75,13 @@ def export(
     }
     done, total = 0.0, max(1, sum(map(len, parts)) + sum(costs.values()))
 
+    def within(cost: float, share: float) -> None:
+        progress(min(1.0, (done + share * cost) / total))
+
     def advance(cost: float) -> None:
         nonlocal done
         done += cost
-        progress(min(1.0, done / total))
+        within(0, 0)
 
     with Output(out, _NAMES, choices.overwrite) as draft:
         write_sheets(draft, parts, names, corrected_by, advance)
@@ -86,8 +90,7 @@ def export(
             table, _, elan, film = (draft / f"{prefix}{name}" for name in _FOR_EACH_PART)
             media = _media(part.folder / VIDEO, out, "video/*") if part in pictured else None
             if filmer and part in clips_s:
-                start, cost = done / total, costs[part] / total
-                filmer(part, film, *clips_s[part], lambda s, a=start, b=cost: progress(a + s * b))  # type: ignore[misc]
+                filmer(part, film, *clips_s[part], partial(within, costs[part]))
                 advance(costs[part])
                 if clips_s[part] == (0.0, part.span_s[1]):  # ELAN plays MP4 on every system
                     media = _media(out / film.name, out, "video/mp4")

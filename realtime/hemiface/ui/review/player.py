@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from hemiface.errors import HemifaceError
 from hemiface.events.event import Event
 from hemiface.sessions.ratings import Correction
 from hemiface.sessions.review import Item, Review
+from hemiface.tracking.face import Picture
 
 FIRST_SPAN_S = 20.0
 LEAST_SPAN_S = 1.0
@@ -19,6 +21,7 @@ class Player(QObject):
     """The session must have a frame. `start_s` and `span_s` are the stretch that is charted."""
 
     changed = Signal()
+    failed = Signal(str)  # the session can no longer be read, as when its disk is unplugged
 
     def __init__(self, review: Review) -> None:
         super().__init__()
@@ -27,6 +30,8 @@ class Player(QObject):
         self._since = (0.0, 0.0)  # our clock and the session's when play began
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
+        self.machine, self.shown = review.frame(0)
+        self.picture: Picture | None = None
         self.start_s, self.span_s = review.start_s, FIRST_SPAN_S
         self.open(review)
 
@@ -68,7 +73,13 @@ class Player(QObject):
 
     def refresh(self, trying: Iterable[Correction] = ()) -> None:
         """Read the frame again, perhaps with a point that is still being dragged."""
-        self.machine, self.shown = self.review.frame(self.frame, trying)
+        try:
+            self.picture = self.review.session.pictures.get(self.frame)
+            self.machine, self.shown = self.review.frame(self.frame, trying)
+        except HemifaceError as error:
+            self._timer.stop()
+            self.frame, self.picture = self.machine.frame, None
+            self.failed.emit(str(error))
         self.readings = self.review.readings(self.machine, self.shown)
         self.changed.emit()
 

@@ -79,7 +79,7 @@ class Screen(Painted[None]):
         card = QPainterPath()
         card.addRoundedRect(QRectF(0, 0, width, height), 10, 10)
         brush.fillPath(card, QColor(theme.CARD))
-        picture, view = review.session.pictures.get(player.frame), self._view()
+        picture, view = player.picture, self._view()
         brush.setClipPath(card)
         brush.setClipRect(stage, Qt.ClipOperation.IntersectClip)
         if picture is not None:

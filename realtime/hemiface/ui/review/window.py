@@ -74,6 +74,7 @@ class ReviewWindow(QWidget):
         self.timeline.opened.connect(acts.edit)
         self.timeline.moved.connect(lambda *to: acts.change(lambda: player.review.move(*to)))
         self.timeline.retimed.connect(lambda *to: acts.change(lambda: player.review.retime(*to)))
+        player.failed.connect(acts.say)
         self.view.taken.connect(self._refresh)
         player.changed.connect(self._refresh)
         self._introduce()
@@ -280,9 +281,9 @@ def open_review(folder: Path, parent: QWidget | None = None) -> ReviewWindow | N
     return ReviewWindow(review) if review else None
 
 
-def run(review: Review, duration_s: float | None) -> None:
-    """As a command's only window."""
-    app = application()
+def run(review: Review, duration_s: float | None, on_fatal: Callable[[], None]) -> None:
+    """As a command's only window. `on_fatal` is called if the display cannot be reached."""
+    app = application(on_fatal)
     window = ReviewWindow(review)
     window.show()
     for number in (signal.SIGINT, signal.SIGTERM):
