@@ -29,6 +29,9 @@ class _Mode(LiveBedMode):
         self._supervised_s = self.t_s
         return self.t_s
 
+    def _note(self, mishap: object) -> None:
+        """Replayed pictures come in any size, and that is no mishap."""
+
 
 class ReplayedBed:
     def __init__(self, name: str, folder: Path, patient: str = "") -> None:

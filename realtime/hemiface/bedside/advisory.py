@@ -14,6 +14,7 @@ Fault = Literal["camera_gone", "frozen_picture", "too_dark", "covered", "no_face
 Label = PatientLabel | Fault
 PATIENT_LABELS: tuple[PatientLabel, ...] = get_args(PatientLabel)
 LABELS: tuple[Label, ...] = (*PATIENT_LABELS, *get_args(Fault))
+NO_PICTURE: tuple[Fault, ...] = ("camera_gone", "frozen_picture")
 
 # What can be switched off.
 Part = Literal["left_eye", "right_eye", "mouth"]

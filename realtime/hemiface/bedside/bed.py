@@ -37,6 +37,7 @@ class Bed(Struct):
     tally: Tally = field(default_factory=Tally.begin)
     off: list[Part] = []
     hidden: dict[Part, Status] = field(default_factory=lambda: unseen(Measures(), ()))
+    glimpse: bool = False  # what is hidden was seen a moment ago
     paused_until_s: float | None = None
     confirmed: bool = False
     interrupted: bool = False
@@ -45,8 +46,10 @@ class Bed(Struct):
         elapsed_s, news = self._advance(t_s)
         self.frame_s = t_s
         if self.paused_until_s is None:
+            was_seen = self.glimpse or not self.hidden
             self.hidden = unseen(result.measures, self.off)
             self.equipment.step(self.hidden, look, elapsed_s)
+            self.glimpse = was_seen and self.equipment.passing
             if not self.equipment.frozen:
                 news += self._watch(result, elapsed_s)
         return [*news, *self._post()]
@@ -56,7 +59,7 @@ class Bed(Struct):
         if t_s - self.frame_s < GONE_S:
             return []
         elapsed_s, news = self._advance(t_s)
-        self.hidden = unseen(Measures(), self.off)
+        self._go_blind()
         if self.paused_until_s is None:
             self.equipment.note("camera_gone", elapsed_s)
         return [*news, *self._post()]
@@ -65,7 +68,8 @@ class Bed(Struct):
         """Carry on from a saved state."""
         self.interrupted |= t_s - self.t_s > _SAME_PATIENT_S
         _, news = self._advance(t_s)
-        self.frame_s, self.hidden = t_s, unseen(Measures(), self.off)
+        self.frame_s = t_s
+        self._go_blind()
         return [*news, Entry(t_s, "restarted")]
 
     def obey(self, order: orders.BedOrder, t_s: float) -> News:
@@ -82,8 +86,8 @@ class Bed(Struct):
             advisories=tuple(
                 sorted(self.board.up.values(), key=lambda a: LABELS.index(a.finding.label))
             ),
-            fault=None if paused else self.equipment.fault,
-            unseen=tuple(self.hidden.items()),
+            fault=None if paused or self.glimpse else self.equipment.fault,
+            unseen=() if self.glimpse else tuple(self.hidden.items()),
             off=tuple(self.off),
             paused_until_s=self.paused_until_s,
             learnt=droop.learnt,
@@ -93,6 +97,9 @@ class Bed(Struct):
             unchanged_s=droop.unchanged_s,
             gaps_mm=(left_mm, right_mm),
         )
+
+    def _go_blind(self) -> None:
+        self.hidden, self.glimpse = unseen(Measures(), self.off), False
 
     def _sees(self, part: Part) -> bool:
         working = self.paused_until_s is None and not self.equipment.frozen
@@ -149,7 +156,8 @@ class Bed(Struct):
                 return self.board.snooze(order.advisory, order.minutes, t_s)
             case orders.Pause():
                 self.paused_until_s = t_s + 60 * order.minutes
-                self.equipment, self.hidden = EquipmentWatch(), unseen(Measures(), self.off)
+                self.equipment = EquipmentWatch()
+                self._go_blind()
                 return Entry(t_s, "paused", minutes=order.minutes)
             case orders.Resume():
                 self.paused_until_s = None

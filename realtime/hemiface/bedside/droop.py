@@ -23,6 +23,8 @@ UNEVEN_MM = 2.5
 _PROOF_S, _DISPROOF_S, _FADE_S = 10.0, 2.0, 0.1
 _MOST_PROOF_S = 60.0  # so that it takes half a minute of an even mouth to end one
 _SETTLE_S = 6  # in a new posture, before it is learnt
+# Past this it is how the mouth now rests, as when the baseline was taken with the jaw slack.
+_LONGEST_SMILE_S = 30
 _RECENT_S = 9
 
 
@@ -35,6 +37,7 @@ class DroopWatch(Struct):
     second_s: float = 0.0
     first_s: float = nan
     unplaced: list[Mouth] = []  # seconds that are to become the baseline, or a new posture
+    smiling: list[Mouth] = []
     recent: list[Change] = []
     sizes_mm: list[float] = []  # of the last seconds that showed a droop
     scale: float = 1.0  # the patient's millimetres to the average face's
@@ -67,8 +70,14 @@ class DroopWatch(Struct):
         if self.baseline is None:
             self._learn(mouth)
         elif change := self.baseline.compare(mouth):
+            self.smiling = []
             self._weigh(change)
             self._place(self.baseline, mouth, change)
+        else:
+            self.smiling.append(mouth)
+            if len(self.smiling) >= _LONGEST_SMILE_S:
+                self.baseline.add(middle(self.smiling[:_SETTLE_S]), self.change, trusted=True)
+                self.smiling = []
 
     def _learn(self, mouth: Mouth) -> None:
         if not self.unplaced:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from hemiface.bedside.advisory import PARTS, Fault, Finding, Part
+from hemiface.bedside.advisory import NO_PICTURE, PARTS, Fault, Finding, Part
 from hemiface.measures.values import Measures
 from hemiface.tracking.face import Picture
 from hemiface.vocabulary import REGIONS, Status
@@ -18,10 +18,10 @@ _FLAT_SPREAD = 6.0
 FROZEN_S = 2.0
 _THAW_S = 0.5  # a stuck encoder's key frames differ a little
 GONE_S = 1.5
-# Patients turn away and touch their faces. The screen says so at once; the advisory waits.
+# Patients turn away and touch their faces. The screen says so within a second; the advisory waits.
 BLIND_S = 15.0
+_PASSING_S = 1.0
 _SIGHT_WORTH = 3.0  # blind seconds cancelled by each second of sight
-_AT_ONCE: tuple[Fault, ...] = ("camera_gone", "frozen_picture")
 
 _FAULTS: dict[Status, Fault] = {"no_face": "no_face", "too_dark": "too_dark", "covered": "covered"}
 _EYE, _MOUTH = REGIONS.index("eye"), REGIONS.index("mouth")
@@ -63,6 +63,11 @@ class EquipmentWatch(Struct):
     frozen: bool = False
     lasted_s: float = 0.0  # of the present fault
 
+    @property
+    def passing(self) -> bool:
+        """Whether a fault is still too short to flash the screen for."""
+        return self.fault not in (None, *NO_PICTURE) and self.blind_s < _PASSING_S
+
     def step(self, hidden: dict[Part, Status], look: Look, elapsed_s: float) -> None:
         if look.repeated:
             self.repeated_s = min(self.repeated_s + elapsed_s, FROZEN_S)
@@ -87,8 +92,8 @@ class EquipmentWatch(Struct):
             self.blind_s = min(self.blind_s + elapsed_s, BLIND_S)
         else:
             self.blind_s = max(0.0, self.blind_s - _SIGHT_WORTH * elapsed_s)
-        mended = self.found is not None and self.found.label in _AT_ONCE
-        if fault in _AT_ONCE:
+        mended = self.found is not None and self.found.label in NO_PICTURE
+        if fault in NO_PICTURE:
             self.found = Finding(fault)
         elif mended or self.blind_s == 0:
             self.found, self.blind_s = None, 0.0

@@ -1,6 +1,6 @@
 """The mouth, a second at a time, and how it looked at baseline in each posture."""
 
-from math import hypot, isnan
+from math import hypot, inf, isnan
 from statistics import median
 from typing import NamedTuple
 
@@ -100,11 +100,12 @@ class Baseline(Struct):
             return None
         return Change(mouth.tilt_mm - known.tilt_mm, level_mm, doubt_mm(mouth, known))
 
-    def add(self, mouth: Mouth, before: Change) -> None:
+    def add(self, mouth: Mouth, before: Change, trusted: bool = False) -> None:
         """Learn a new posture. The change seen `before` it is carried over, and so is whatever
-        more the move cannot explain: turning over must not hide a droop."""
+        more the move cannot explain: turning over must not hide a droop. A `trusted` posture
+        explains any difference."""
         known = self._nearest(mouth)
-        most_mm = doubt_mm(mouth, known)
+        most_mm = inf if trusted else doubt_mm(mouth, known)
         tilt_mm = _within(mouth.tilt_mm - known.tilt_mm - before.tilt_mm, most_mm)
         level_mm = _within(
             mouth.level_mm - known.level_mm - before.level_mm, _LEVEL_DOUBT * most_mm

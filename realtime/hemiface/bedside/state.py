@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hemiface.bedside.advisory import PARTS, Advisory, Fault, Part
+from hemiface.bedside.advisory import NO_PICTURE, PARTS, Advisory, Fault, Part
 from hemiface.events.recognise import Pair
 from hemiface.vocabulary import Status
 
@@ -52,8 +52,7 @@ class BedState(Struct, frozen=True):
     @property
     def blind(self) -> bool:
         """Whether nothing at all is being watched."""
-        no_picture = self.fault in ("camera_gone", "frozen_picture")
-        return no_picture or len(self.unseen) + len(self.off) >= len(PARTS)
+        return self.fault in NO_PICTURE or len(self.unseen) + len(self.off) >= len(PARTS)
 
     @property
     def urgency(self) -> Urgency:

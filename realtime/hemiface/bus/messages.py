@@ -1,9 +1,9 @@
 """Every message on the private bus. Each travels as MessagePack, after its topic."""
 
 from math import nan
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from hemiface.analysis.result import Result
 
@@ -74,7 +74,7 @@ class Glance(Struct, frozen=True, tag=True):
     """All that a station is told of a bed."""
 
     id: int
-    silent_s: float  # since the gateway itself heard from the bed
+    silent_s: Annotated[float, Meta(ge=0)]  # since the gateway itself heard from the bed
     heartbeat: Heartbeat
     bed: bytes  # MessagePack of its state
     sample: Sample | None = None

@@ -100,7 +100,7 @@ class RemoteClient(Client):
         decode(glance.bed, type=BedState | None)  # refused here, and not in the middle of drawing
         self._ask = None
         # From when it was asked for, so that time spent on the way never passes for fresh.
-        self._heard_s = self._asked_s - max(glance.silent_s, 0.0)
+        self._heard_s = self._asked_s - glance.silent_s
         self.heartbeat = glance.heartbeat
         self._modes[orders.MODE.encode()] = glance.bed
         if glance.sample:

@@ -9,17 +9,13 @@ from pathlib import Path
 
 from hemiface.capture.camera import Camera
 from hemiface.capture.frame import Frame
+from hemiface.capture.kinds import is_live
 from hemiface.capture.ring import Ring
 from hemiface.capture.video import Video, public_url
 from hemiface.errors import HemifaceError
 from hemiface.tracking.face import Picture
 
 _RETRY_S = 0.5
-
-
-def is_live(source: str) -> bool:
-    """Whether it is a camera or a stream, which may come back after failing."""
-    return "://" in source or bool(re.fullmatch(r"[0-9]{1,4}|/dev/(video|v4l/).+", source))
 
 
 def open_source(source: str, mirrored: bool) -> Camera | Video:

@@ -11,7 +11,7 @@ from hemiface.ui.bedside.following import Ward
 from hemiface.ui.bedside.terminal import WardLines
 
 # A hung window goes on showing its last picture as if all were well, so it is soon taken away.
-HUNG_S = 2.5
+HUNG_S = 2.2
 
 
 class KeptScreen:

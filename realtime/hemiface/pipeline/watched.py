@@ -12,7 +12,8 @@ from hemiface.pipeline.processes import Child
 
 _PING, _PONG = "ping", "pong"
 _PING_S = 0.1
-STARTING_S = 60.0  # for the first answer, on the slowest machine with a cold disk
+STARTING_S = 60.0  # on the slowest machine with a cold disk
+_SETTLED = 5  # answers, before which it may still be loading or drawing for the first time
 _BREATH_S = 1.0  # between starts, so that one that cannot start does not take a whole core
 
 
@@ -32,7 +33,7 @@ class Watched(Child):
 
     def __init__(self, target: str, *arguments: object, hung_s: float) -> None:
         super().__init__(target, *arguments, parent=True)
-        self._hung_s, self._allowed_s = hung_s, STARTING_S
+        self._hung_s, self._answers = hung_s, 0
         self._family: set[psutil.Process] = set()
         self.started_s = time.monotonic()
         self._asking, self._asked_s = False, 0.0
@@ -44,8 +45,9 @@ class Watched(Child):
         while self.pipe.poll():
             if (message := self.receive()) != _PONG:
                 return [message]
-            self._asking, self._allowed_s = False, self._hung_s
-        if self._asking and waited_s > self._allowed_s:
+            self._asking, self._answers = False, self._answers + 1
+        allowed_s = self._hung_s if self._answers >= _SETTLED else STARTING_S
+        if self._asking and waited_s > allowed_s:
             raise EOFError
         if not self._asking and waited_s > _PING_S:
             self._ping()

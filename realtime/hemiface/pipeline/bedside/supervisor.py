@@ -13,11 +13,13 @@ from msgspec.structs import replace
 
 from hemiface.analysis.result import Settings
 from hemiface.bedside import orders
+from hemiface.bedside.advisory import NO_PICTURE
 from hemiface.bedside.state import BedState
 from hemiface.bus.address import Address, bed_address_name, withdraw
 from hemiface.bus.client import Client
 from hemiface.bus.messages import HEARTBEAT_S
 from hemiface.bus.pairing import endpoint
+from hemiface.capture.kinds import is_live
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.bedside import workers
 from hemiface.pipeline.bedside.mode import LiveBedMode
@@ -57,7 +59,7 @@ class Supervisor:
         self._warm_s: float | None = None  # of the present run
         self._again_s = self._fed_s = 0.0
         self._stopped_s = self._blind_s = inf
-        self._ended = True
+        self._ended, self._stuck_s = True, STUCK_S
         self._recording = plan.recording
 
     def __enter__(self) -> "Supervisor":
@@ -145,8 +147,6 @@ class Supervisor:
         except CrashError:
             trouble = "the analysis process died"
         except HemifaceError:
-            from hemiface.capture.source import is_live
-
             if self._began_s is None or not is_live(self._plan.live.source):
                 raise
             trouble = "the run failed"
@@ -166,12 +166,16 @@ class Supervisor:
         if min(self._client.silent_s, now_s - self._warm_s) > (FINISH_S if closing else HUNG_S):
             return "the analysis process hung"
         state = self._client.mode(orders.MODE, BedState)
-        blind = state is not None and state.fault in ("camera_gone", "frozen_picture")
+        blind = state is not None and state.fault in NO_PICTURE
         if blind != (self._blind_s < inf):
             self.log.write("no new pictures" if blind else "pictures again")
             self._blind_s = now_s if blind else inf
-        stuck = now_s - max(self._blind_s, self._warm_s) > STUCK_S
-        return "the camera is stuck" if stuck else ""
+            self._stuck_s = STUCK_S
+        stuck = now_s - max(self._blind_s, self._warm_s) > self._stuck_s
+        if stuck and is_live(self._plan.live.source):
+            self._stuck_s *= 2  # one that is simply unplugged must not fill the log
+            return "the camera is stuck"
+        return ""
 
     def _connect(self, address: Address) -> None:
         self.address = address

@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from hemiface.bedside import orders
+from hemiface.bedside.advisory import NO_PICTURE
 from hemiface.bedside.history import Handover
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply, Sample
@@ -58,7 +59,9 @@ class BedScreen(LiveWindow):
         left.setFixedWidth(500)
         patient = Card("About the patient", *self.patient_rows, filler := QWidget())
         filler.setSizePolicy(self.curtain.sizePolicy())
-        right = _column(patient, Card("About the equipment", self.equipment))
+        equipment = Card("About the equipment", self.equipment)
+        equipment.setFixedHeight(128)
+        right = _column(patient, equipment)
         self._pages = _stack(_line(left, right), self.handover)
         buttons = self.pause, self.page_button, self.night_button, self.retake, self.new_patient
         bar = _line(*filter(None, (self.back, *buttons)))
@@ -90,7 +93,7 @@ class BedScreen(LiveWindow):
         if refused:
             self.aside.set(Words(self._refusal, "", "eye"))
         paused = state.paused_until_s is not None
-        pictured = not (idle or paused or state.fault in ("camera_gone", "frozen_picture"))
+        pictured = not (idle or paused or state.fault in NO_PICTURE)
         self.curtain.set(shown.watching)
         self._view.setCurrentIndex(pictured)
         self.client.look(pictured and not self._pages.currentIndex() and self.night.isHidden())

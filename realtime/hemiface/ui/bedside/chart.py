@@ -15,6 +15,7 @@ from hemiface.ui.bedside.panels import DROOP
 from hemiface.ui.controls import CENTRE, RIGHT, Brush, Painted
 
 _LEFT, _RIGHT = theme.SIDE["left"], theme.SIDE["right"]
+_HATCH = "#4d5c70"
 _LABELS_PX, _SCALE_PX, _AXIS_PX = 150, 62, 24
 
 
@@ -105,7 +106,7 @@ class Chart(Painted[Handover]):
                 end = start + len(list(run))
                 x, span = self._x(60 * start), self._x(60 * end) - self._x(60 * start)
                 if value is None:
-                    hatch = QBrush(QColor(theme.LINE), Qt.BrushStyle.BDiagPattern)
+                    hatch = QBrush(QColor(_HATCH), Qt.BrushStyle.BDiagPattern)
                     brush.fillRect(QRectF(x, floor, span, way * reach).normalized(), hatch)
                 else:
                     bar = QRectF(x, floor, span, way * max(1.0, reach * value / top))

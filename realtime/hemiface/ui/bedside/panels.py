@@ -139,7 +139,7 @@ class PartSwitch(Button):
             hint = f"Touch to switch {'on' if self._off else 'off'}" if self.isEnabled() else ""
             ink = theme.FLAG if self._off else theme.TEXT
             brush.text(QRectF(4, 6, width - 8, 20), name, 14, theme.MUTED, CENTRE, True)
-            brush.text(QRectF(4, 27, width - 8, 26), self.reading, 17, ink, CENTRE, True)
+            brush.text(QRectF(4, 27, width - 8, 26), self.reading, 15, ink, CENTRE, True)
             brush.text(QRectF(4, 54, width - 8, 18), hint, 12, theme.MUTED, CENTRE)
 
 

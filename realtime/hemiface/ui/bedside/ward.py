@@ -105,7 +105,8 @@ class Tile(Painted[Face]):
             )
             return
         brush.text(line.translated(0, 29), title, 20, ink, bold=tone != "calm")
-        brush.text(QRectF(14, 65, width - 28, 54), detail, 13, soft, TOP_LEFT, wrap=True)
+        brief = ". ".join(detail.split(". ")[:2])
+        brush.text(QRectF(14, 65, width - 28, 54), brief, 13, soft, TOP_LEFT, wrap=True)
         foot = QRectF(10, height - 58, width - (20 if self.button.isHidden() else 160), 48)
         chip(brush, foot, aside, 12)
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from hemiface.bedside.advisory import Action, Advisory, Entry, Fault, Finding, Part
 from hemiface.bedside.droop import DROOP_MM
 from hemiface.bedside.state import BedState, Mishap
-from hemiface.ui.wording import number
+from hemiface.ui.wording import NOTHING, number
 from hemiface.vocabulary import ADVICE
 
 Tone = Literal["calm", "droop", "eye", "blind", "question", "paused", "attended"]
@@ -59,6 +59,8 @@ class Clock(NamedTuple):
 
     def __call__(self, t_s: float) -> str:
         at = self.origin_at + t_s
+        if not 0 < at < 2**32:  # one bed's wrong number must not stop a ward's screen
+            return NOTHING
         long_ago = time.time() - at > 20 * 3600
         return time.strftime("%a %H:%M" if long_ago else "%H:%M", time.localtime(at))
 
@@ -67,9 +69,9 @@ def title(found: Finding) -> str:
     side = (found.side or "").capitalize()
     match found.label:
         case "new_droop":
-            return f"New droop, patient's {found.side}"
+            return f"New {found.side} droop"
         case "eye_exposure":
-            return f"{side} eye left open"
+            return f"{side} eye exposed"
         case "not_blinking":
             return f"{side} eye not blinking"
         case fault:
@@ -86,7 +88,7 @@ def advisory(each: Advisory, clock: Clock) -> Words:
             gone = "" if each.present else " It is not showing now."
             detail = (
                 f"Assess now: a stroke is not excluded. Last seen unchanged at "
-                f"{clock(found.since_s)}. Mouth corner {size} lower.{gone}"
+                f"{clock(found.since_s)}. Their {found.side} mouth corner is {size} lower.{gone}"
             )
         case "eye_exposure":
             detail = f"Open {size} with no blinks since {clock(found.since_s)}. Protect the cornea."
@@ -159,7 +161,7 @@ def reading(state: BedState, part: Part) -> str:
     if part != "mouth":
         return number(state.gaps_mm[part == "right_eye"], 1, " mm open")
     if isnan(state.tilt_mm):
-        return "No baseline yet"
+        return "No baseline yet" if state.learnt < 1 else NOTHING
     if abs(state.tilt_mm) < DROOP_MM:
         return "As at baseline"
     return f"{'Right' if state.tilt_mm > 0 else 'Left'} {abs(state.tilt_mm):.1f} mm lower"

@@ -1,0 +1,82 @@
+"""Stories told to a bed, from faces made of points."""
+
+from functools import cache
+from itertools import count, cycle, islice
+
+from msgspec.structs import replace
+
+from hemiface.analysis.result import Result
+from hemiface.bedside.advisory import Entry
+from hemiface.bedside.bed import Bed
+from hemiface.bedside.equipment import Look
+from hemiface.bedside.history import Minute
+from hemiface.events.blinks import BlinkDetector
+from hemiface.measures.gauge import Gauge
+from tests.faces import OPEN_MM, story
+
+FPS = 5
+SHUT = {"eye": (OPEN_MM, OPEN_MM)}
+LEFT_DROOP = {**SHUT, "up": (-3, 0)}
+
+
+@cache
+def _measures(face):
+    """A few noisy views, measured once: whole nights are made of them."""
+    views = story((1, None if face is None else dict(face)), fps=FPS)
+    return [Gauge().measure(view) for _, view in views]
+
+
+def results(*beats):
+    """For beats as `faces.story` takes them."""
+    blinks, frames = BlinkDetector(count()), count()
+    for seconds, face in beats:
+        views = _measures(None if face is None else tuple(face.items()))
+        for measures in islice(cycle(views), round(seconds * FPS)):
+            t_s, gaps_mm = next(frames) / FPS, (measures.left.fissure_mm, measures.right.fissure_mm)
+            yield Result(t_s, measures, events=tuple(blinks.step(gaps_mm, t_s)))
+
+
+def blinking(seconds, closing=(OPEN_MM, OPEN_MM), **face):
+    return [(2.8, face), (0.2, {**face, "eye": closing})] * round(seconds / 3)
+
+
+class Night:
+    def __init__(self):
+        self.bed, self.news, self.t_s = Bed(), [], 0.0
+
+    def play(self, *beats, look=Look(), edit=lambda measures: measures):  # noqa: B008
+        for result in results(*beats):
+            self.t_s += 1 / FPS
+            edited = replace(result, measures=edit(result.measures))
+            self.news += self.bed.step(edited, look, self.t_s)
+        return self
+
+    def wait(self, seconds):
+        for _ in range(round(seconds)):
+            self.t_s += 1
+            self.news += self.bed.idle(self.t_s)
+        return self
+
+    def tell(self, order):
+        self.news += self.bed.obey(order, self.t_s)
+        return self
+
+    @property
+    def state(self):
+        return self.bed.state()
+
+    @property
+    def up(self):
+        return [(each.finding.label, each.finding.side) for each in self.state.advisories]
+
+    @property
+    def actions(self):
+        return [each.action for each in self.news if isinstance(each, Entry)]
+
+    @property
+    def raised(self):
+        return [e.advisory for e in self.news if isinstance(e, Entry) and e.action == "raised"]
+
+    @property
+    def minutes(self):
+        return [each for each in self.news if isinstance(each, Minute)]
