@@ -85,12 +85,12 @@ def test_the_button_records_from_zero_into_the_patients_folder_and_replays():
     for seq, (t_s, face) in frames:
         if seq == 280:
             assert not places.data_folder().joinpath("patients").exists()
-            run.command(Start("Ab/1", video=True))
+            run.command(Start("Ab/1", video=True, affected=None))
         run.step(seq, t_s, face)
     run.command(Stop())
     (folder,) = places.find_sessions(places.patient_folder("ab/1"))
     session = Session(folder)
-    assert (session.span_s[0], session.ending) == (0, "stopped")
+    assert (session.span_s[0], session.ending, session.metadata.affected) == (0, "stopped", None)
     assert number_of(session.picture_at(0)) == 280
     assert repr(replay(session)) == repr(session.told())
     (flag,) = (event for event in session.events() if event.kind == "involuntary")

@@ -34,7 +34,7 @@ def test_record_annotate_and_stop(qt, run_dir):
 
         wait(lambda: client.sample and bar.button.isVisible())
         assert bar.indicator.words[0] == "Not recording" and not bar.keys.isEnabled()
-        answer(qt, lambda form: form.patient.setText("P-1"))
+        answer(qt, lambda form: (form.patient.setText("P-1"), form.sides["right"].click()))
         press(Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
         wait(lambda: bar.indicator.words[0].startswith("Recording video"))
         press(Qt.Key.Key_1)
@@ -53,6 +53,7 @@ def test_record_annotate_and_stop(qt, run_dir):
 
     (folder,) = find_sessions(patient_folder("P-1"))
     recorded = open_session(folder)
+    assert recorded.metadata.affected == recorded["affected"][-1] == "right"
     span, note = recorded.annotations()
     assert (span.label, note.text) == ("Synkinesis", "<b>\n=1+1") and span.duration_s > 0
     assert recorded["t_s"][0] == 0 and recorded.picture(len(recorded) - 1) is not None

@@ -1,6 +1,7 @@
 """`hemiface monitor`."""
 
 from hemiface.cli import options, recording
+from hemiface.cli.output import say
 
 
 def monitor(
@@ -27,6 +28,8 @@ def monitor(
     settings = options.settings(affected, eye_distance)
     modes = (plan_recording("monitor", record, no_video, patient, rater=rater),)
     plan = Plan(source, settings, mirrored, duration, publish, cpu, loop, modes)
+    if record and not as_json:
+        say(f"Recording {'without' if no_video else 'with'} video into {record}")
     summary = run_live(plan, headless, as_json, MONITOR_WINDOW, True)
     report(summary, as_json)
     if not as_json:

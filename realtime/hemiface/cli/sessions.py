@@ -78,9 +78,8 @@ def _describe(sitting: "Review", as_json: bool) -> None:
         facts = {"metadata": session.metadata, "frames": frames, "ending": ending}
         print_json({**facts, "analyses": analyses, "flags": flags, "annotations": notes})
         return
-    say(
-        f"{session.metadata.patient or 'No patient code'}, {session.metadata.started_at:%d %b %Y %H:%M}"
-    )
+    patient = session.metadata.patient or "No patient code"
+    say(f"{patient}, {session.metadata.started_at:%d %b %Y %H:%M}")
     say(f"{counted(frames, 'frame')} up to {clock(sitting.end_s)}, {ending.replace('_', ' ')}")
     lines = [(flag.onset_s, flag.describe()) for flag in flags]
     lines += [(note.onset_s, f"{note.rater}: {note.label} {note.text}") for note in notes]

@@ -8,7 +8,7 @@ from typing import cast
 from msgspec.msgpack import decode
 from msgspec.structs import replace
 
-from hemiface.analysis.result import Result
+from hemiface.analysis.result import Result, Settings
 from hemiface.capture.files import printable
 from hemiface.capture.frame import Frame
 from hemiface.errors import HemifaceError
@@ -42,9 +42,13 @@ class Recorder(Mode):
 
     def __init__(self, context: Context, plan: Recording) -> None:
         self._context, self._plan = context, plan
+        self._settings = context.settings
         self._rater = ratings.rater_name(plan.rater)
         self._state = RecorderState(
-            button=plan.kind == "monitor", video=plan.video, patient=printable(plan.patient)
+            button=plan.kind == "monitor",
+            video=plan.video,
+            patient=printable(plan.patient).strip(),
+            affected=context.settings.affected,
         )
         self._writer: SessionWriter | None = None
         self._spans: dict[str, tuple[Annotation, Event]] = {}
@@ -100,14 +104,7 @@ class Recorder(Mode):
         elif not isinstance(command, Start):
             self._stop("stopped")
         elif not self._state.recording:
-            folder = new_session_folder(command.patient, self._plan.kind)
-            # What the analysis has learnt so far is not in the session, so it starts afresh:
-            # only then does a replay raise the same events.
-            core = self._context.core
-            for event in core.finish():
-                self._context.tell(event)
-            self._start(folder, command.patient, command.video, first_event_id=core.restart())
-            self._rebase = True
+            self._start_by_button(command)
 
     def state(self) -> RecorderState:
         return self._state
@@ -116,17 +113,30 @@ class Recorder(Mode):
         self._stop()
         return self._state
 
+    def _start_by_button(self, command: Start) -> None:
+        """What the analysis has learnt so far is not in the session, and may be another
+        patient's. So it starts afresh, and a replay raises the same events."""
+        core = self._context.core
+        for event in core.finish():
+            self._context.tell(event)
+        same = self._state.patient in ("", command.patient.strip())
+        eye_distance_mm = self._settings.eye_distance_mm if same else None
+        core.settings = self._settings = Settings(command.affected, eye_distance_mm)
+        folder = new_session_folder(command.patient, self._plan.kind)
+        self._start(folder, command.patient, command.video, first_event_id=core.restart())
+        self._rebase = True
+
     def _start(
         self, folder: Path, patient: str, video: bool, part: int = 1, first_event_id: int = 1
     ) -> None:
         context = self._context
-        source, settings, kind = context.source, context.settings, self._plan.kind
+        source, settings, kind = context.source, self._settings, self._plan.kind
         metadata = describe(
             kind, patient, source, settings, mirrored=context.mirrored, video=video, part=part
         )
         self._writer = SessionWriter(folder, metadata, first_event_id)
         self._state = RecorderState(
-            True, self._state.button, printable(folder), video, metadata.patient
+            True, self._state.button, printable(folder), video, metadata.patient, metadata.affected
         )
 
     def _active(self) -> SessionWriter | None:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from hemiface.sessions.metadata import SessionKind
 from hemiface.sessions.places import already_taken, is_taken, new_session_folder
 from hemiface.sessions.ratings import Annotation
+from hemiface.vocabulary import Side
 
 if TYPE_CHECKING:
     from hemiface.pipeline.modes import Context, Mode
@@ -64,6 +65,7 @@ class RecorderState(Struct, frozen=True):
     folder: str = ""  # of the present recording, or the last
     video: bool = False
     patient: str = ""
+    affected: Side | None = None
     elapsed_s: int = 0
     warning: str = ""  # the disk is filling, or why the recording stopped
     annotations: int = 0
@@ -74,6 +76,7 @@ class RecorderState(Struct, frozen=True):
 class Start(Struct, frozen=True, tag=True):
     patient: str
     video: bool
+    affected: Side | None
 
 
 class Stop(Struct, frozen=True, tag=True):

@@ -1,6 +1,7 @@
 """The monitor's row for recording and for live annotations."""
 
 import time
+from functools import partial
 from math import inf
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -11,11 +12,18 @@ from hemiface.sessions.labels import Label
 from hemiface.sessions.recording import RECORDER, Annotate, RecorderState, Start, Stop
 from hemiface.ui import theme, wording
 from hemiface.ui.annotating import AnnotationForm, LabelKeys
+from hemiface.ui.controls import Line
 from hemiface.ui.forms import Compact, Field, Tick, bind
 from hemiface.ui.recording import Question, RecordingIndicator
+from hemiface.vocabulary import Side
 
 NEWS_S = 6.0
 FAULT_S = 20.0
+_SIDES: dict[Side | None, str] = {
+    "right": "Patient's right",
+    "left": "Patient's left",
+    None: "Not known",
+}
 
 
 class RecordBar(QWidget):
@@ -65,7 +73,7 @@ class RecordBar(QWidget):
         if state.recording:
             self._send(Stop())
         elif (form := StartForm(self, state)).exec():
-            self._send(Start(form.patient.text(), form.video.isChecked()))
+            self._send(Start(form.patient.text(), form.video.isChecked(), form.affected))
 
     def _mark(self, label: Label) -> None:
         self._send(Annotate(label.name, label.span))
@@ -97,6 +105,23 @@ class StartForm(Question):
         self.patient = Field("Patient code", state.patient)
         self.patient.selectAll()
         self.video = Tick("Keep the video", state.video)
+        self.sides = {
+            side: Compact(words, partial(self._choose, side)) for side, words in _SIDES.items()
+        }
+        choice = QWidget()
+        row = QHBoxLayout(choice)
+        row.setContentsMargins(0, 0, 0, 0)
+        for button in self.sides.values():
+            button.setAutoDefault(False)
+            row.addWidget(button)
+        self._choose(state.affected)
+        if state.patient:  # another patient must not inherit the side
+            self.patient.textEdited.connect(lambda: self._choose(None))
         detail = "The resting face is learnt again, so ask the patient to relax."
-        parts = (self.patient, self.video)
+        parts = (self.patient, Line("Affected side", colour=theme.MUTED), choice, self.video)
         super().__init__(parent, "Record a session", detail, "Record", "Cancel", *parts, safe=True)
+
+    def _choose(self, affected: Side | None) -> None:
+        self.affected = affected
+        for side, button in self.sides.items():
+            button.light(side == affected)
