@@ -32,7 +32,7 @@ class Agreement:
 
     def within(self, grades: int) -> float:
         """The share of all patients. One who got no grade counts as wrong."""
-        return float(self.confusion[:, :6][_APART <= grades].sum() / self.count)
+        return float(self.confusion[:, :6][grades >= _APART].sum() / self.count)
 
     @property
     def kappa(self) -> float:

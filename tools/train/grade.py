@@ -17,7 +17,7 @@ from hemiface.grading.estimate import CAVEAT
 from tools.train import card, on_measures
 from tools.train.cases import Case
 
-PATIENTS = 720
+PATIENTS = 600
 _LEAST_PATIENTS = 5
 
 

@@ -12,7 +12,7 @@ from tools.train.card import Trained
 from tools.train.cases import Case, folds, oversampling, sharpness
 
 _FOLDS = 5
-# Each case is seen as it is, and then in variations: (weight, roughness, whether poses are dropped).
+# Each case is seen as it is, then in variations: (weight, roughness, whether poses are dropped).
 _VARIATIONS = ((1.0, 0.0, False), (0.25, 0.0, True), (0.25, 0.7, False), (0.25, 1.0, True))
 
 

@@ -42,9 +42,13 @@ class Protocol(Struct, frozen=True, forbid_unknown_fields=True):
         return tuple(pose.movement for pose in self.poses)
 
 
+def protocol_file(name: str) -> Path:
+    """`name` is one of `BUILT_IN`, or the path of a TOML file."""
+    return BUILT_IN.get(name.lower().replace("-", "_"), Path(name))
+
+
 def load_protocol(name: str = DEFAULT) -> Protocol:
-    """One of `BUILT_IN`, or the path of a TOML file."""
-    path = BUILT_IN.get(name.lower().replace("-", "_"), Path(name))
+    path = protocol_file(name)
     try:
         with path.open("rb") as file:
             content = file.read(_LARGEST_BYTES + 1)

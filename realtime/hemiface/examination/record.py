@@ -83,6 +83,17 @@ class Examination(Struct, frozen=True, kw_only=True):
         return [f"{POSE_NAMES[m]} {fault}" for m in self.asked if (fault := self.fault(m))]
 
 
+def mirror_image(examination: Examination) -> Examination:
+    """With its sides swapped. It must be graded again."""
+
+    def swapped(seen: Measures) -> Measures:
+        pose = replace(seen.pose, yaw_deg=-seen.pose.yaw_deg, roll_deg=-seen.pose.roll_deg)
+        return replace(seen, left=seen.right, right=seen.left, sight=seen.sight[::-1], pose=pose)
+
+    takes = tuple(replace(take, peak=swapped(take.peak)) for take in examination.takes)
+    return replace(examination, takes=takes)
+
+
 def graded(
     examination: Examination, model: Classifier, tiles: Mapping[Movement, Tile] | None = None
 ) -> Examination:

@@ -49,7 +49,7 @@ class AutoEface(Struct, frozen=True):
 def emotrics(measures: Measures) -> Emotrics:
     left, right = measures.left, measures.right
     return Emotrics(
-        **{name: (getattr(left, name), getattr(right, name)) for name in PAIRED},  # type: ignore[arg-type]
+        **{name: (getattr(left, name), getattr(right, name)) for name in PAIRED},
         corner_difference_mm=left.corner_mm - right.corner_mm,
         upper_lip_difference_mm=left.upper_lip_mm - right.upper_lip_mm,
         lower_lip_difference_mm=left.lower_lip_mm - right.lower_lip_mm,

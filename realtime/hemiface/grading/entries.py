@@ -38,3 +38,11 @@ def parse_grade(text: str) -> int:
     if found and (found[1] in ROMAN or found[1].isdigit()):
         return int(found[1]) if found[1].isdigit() else ROMAN.index(found[1]) + 1
     raise HemifaceError(f"“{text}” is not one House-Brackmann grade: write I to VI, or 1 to 6.")
+
+
+def parse_chin_neck(text: str) -> tuple[int, ...]:
+    """Five scores, or one for all five."""
+    scores = re.split(r"[,; ]+", text.strip())
+    if len(scores) not in (1, len(SUNNYBROOK_MOVEMENTS)) or not set(scores) <= set("0123"):
+        raise HemifaceError(f"“{text}” is not five scores from 0 to 3: write them as 0,0,1,0,2.")
+    return tuple(map(int, scores)) * (len(SUNNYBROOK_MOVEMENTS) // len(scores))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.events.recognise import SMILES, closed_share, effort_mm
-from hemiface.grading.performance import Performance
+from hemiface.grading.performance import Performance, own_and_other
 from hemiface.measures.motion import Motion
 from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side, other
 
@@ -58,7 +58,6 @@ def likelier_side(performance: Performance) -> Side:
 def features(performance: Performance, weak: Side) -> NDArray[np.float32]:
     """In the order of `FEATURES`; NaN for what was not seen."""
     peaks, strong = performance.peaks, other(weak)
-    order = slice(None, None, 1 if weak == "left" else -1)
     smiles = [peaks[movement] for movement in performance.performed("mouth")]
     closures = performance.performed("eye")
     rest_weak, rest_strong = performance.rest.side(weak), performance.rest.side(strong)
@@ -73,14 +72,15 @@ def features(performance: Performance, weak: Side) -> NDArray[np.float32]:
         return [peaks[movement] for movement in movements if movement in peaks][:1]
 
     def lack_mm(movements: list[Movement]) -> float:
-        efforts = [effort_mm(m, peaks[m])[order] for m in movements if m in peaks]
+        efforts = [own_and_other(effort_mm(m, peaks[m]), weak) for m in movements if m in peaks]
         return sum(b - a for a, b in efforts) / len(efforts) if efforts else nan
 
     def gap_mm(movement: Movement) -> float:
-        own, opposite = peaks[movement].fissure_mm[order] if movement in closures else (nan, nan)
+        gaps_mm = peaks[movement].fissure_mm if movement in closures else (nan, nan)
+        own, opposite = own_and_other(gaps_mm, weak)
         return own - opposite
 
-    closed = closed_share(peaks[closures[0]])[order] if closures else (nan, nan)
+    closed = own_and_other(closed_share(peaks[closures[0]]), weak) if closures else (nan, nan)
     synkinesis = {name: _synkinesis(performance, weak, name) for name in _SYNKINESIS}
     values = (
         ratio("brow_mm", posed("brow_raise")),

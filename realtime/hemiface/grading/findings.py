@@ -7,8 +7,8 @@ from msgspec import Struct
 from hemiface.events import patterns
 from hemiface.events.involuntary import LEAST_MM
 from hemiface.events.recognise import CLOSURES, SMILES, closed_share, effort_mm
-from hemiface.grading.performance import Performance
-from hemiface.vocabulary import MOVEMENT_WORDS, SIDES, Movement, Region, Side, other
+from hemiface.grading.performance import Performance, own_and_other
+from hemiface.vocabulary import MOVEMENT_WORDS, Movement, Region, Side, other
 
 # Onlookers notice about 1 mm at the lid, and 3 mm at the brow or mouth.
 NOTICED_MM: dict[Region, float] = {"brow": 3.0, "eye": 1.0, "mouth": 3.0}
@@ -47,10 +47,6 @@ def synkineses(performance: Performance, side: Side) -> list[Synkinesis]:
         >= LEAST_MM[region] + _NATURAL_MM * patterns.natural(trigger, region)
     ]
     return sorted(found, key=lambda each: -each.size_mm)
-
-
-def own_and_other(pair: tuple[float, float], side: Side) -> tuple[float, float]:
-    return pair[SIDES.index(side)], pair[SIDES.index(other(side))]
 
 
 def share(performance: Performance, movement: Movement, side: Side) -> float:
@@ -93,7 +89,7 @@ def reasons(performance: Performance, side: Side | None) -> list[str]:
     if side is None:
         return _even_reasons(performance)
     found = []
-    for region, part in (("brow", "brow"), ("mouth", "mouth corner")):
+    for region, part in _MOVING.items():
         if not isnan(part_share := region_share(performance, region, side)):
             own, opposite = own_and_other(performance.travel_mm(region), side)
             found.append(
@@ -110,6 +106,7 @@ def reasons(performance: Performance, side: Side | None) -> list[str]:
     return found + [each.describe() for each in largest.values()]
 
 
+_MOVING: dict[Region, str] = {"brow": "brow", "mouth": "mouth corner"}
 _AT_REST: dict[Region, tuple[str, str]] = {
     "brow": ("{} brow rests {:.1f} mm higher", "{} brow rests {:.1f} mm lower"),
     "eye": ("{} eye is {:.1f} mm wider at rest", "{} eye is {:.1f} mm narrower at rest"),

@@ -27,7 +27,14 @@ ENOUGH_CLOSED_SHARE = 0.6
 _HEALTHY_SHORTFALL: dict[Region, tuple[float, float]] = {
     "brow": (0.3, 1.5),
     "eye": (0.15, 1.2),
-    "mouth": (0.25, 2.0),
+    "mouth": (0.25, 3.0),
+}
+# One healthy smile in ten is lopsided beyond that, so a region that no other bears out must lack
+# this much to name a side.
+_GROSS_SHORTFALL: dict[Region, tuple[float, float]] = {
+    "brow": (0.5, 3.5),
+    "eye": (0.25, 2.0),
+    "mouth": (0.5, 5.0),
 }
 
 
@@ -73,10 +80,12 @@ class Performance:
 
     def weakness(self, region: Region) -> float:
         """The shortfall beyond what healthy faces show, with its sign; zero if not performed."""
+        return self._beyond(region, *_HEALTHY_SHORTFALL[region])
+
+    def _beyond(self, region: Region, share: float, least_mm: float) -> float:
         shortfall = self.shortfall(region)
         if isnan(shortfall):
             return 0.0
-        share, least_mm = _HEALTHY_SHORTFALL[region]
         beyond = abs(shortfall) - max(share, least_mm / larger(self.travel_mm(region)))
         return max(beyond, 0.0) * (1 if shortfall > 0 else -1)
 
@@ -88,7 +97,14 @@ class Performance:
     def weak_side(self) -> Side | None:
         """From voluntary movement alone: an early palsy droops and an old one is tight."""
         weakness = sum(self.weakness(region) for region in REGIONS)
-        return None if abs(weakness) < 0.08 else SIDES[weakness < 0]
+        agreeing = [region for region in REGIONS if self.weakness(region) * weakness > 0]
+        gross = any(self._beyond(region, *_GROSS_SHORTFALL[region]) for region in agreeing)
+        clear = abs(weakness) >= 0.08 and (gross or len(agreeing) > 1)
+        return SIDES[weakness < 0] if clear else None
+
+
+def own_and_other(pair: Pair, side: Side) -> Pair:
+    return pair if side == "left" else (pair[1], pair[0])
 
 
 def _enough(region: Region, movement: Movement, peak: Motion) -> bool:

@@ -1,0 +1,164 @@
+"""`hemiface compare`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hemiface.cli import options, reading
+from hemiface.cli.output import print_json, say, warn
+from hemiface.errors import HemifaceError
+
+if TYPE_CHECKING:
+    from hemiface.examination.comparison import Comparison
+    from hemiface.examination.groups import Study
+
+_HELP = "A session, a video or a folder of photos; or a folder with one for each patient."
+_PAIR_FILES = ("comparison.pdf", "comparison.csv")
+_GROUP_FILES = ("groups.pdf", "table_ii.csv", "table_iii.csv")
+
+
+def compare(
+    before: Annotated[Path, typer.Argument(metavar="BEFORE", readable=False, help=_HELP)],
+    after: Annotated[
+        Path, typer.Argument(metavar="AFTER", readable=False, help="The same, later.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write the curves and tables here, or to one PDF file."),
+    ] = None,
+    healthy: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For groups: healthy people's examinations.")
+    ] = None,
+    grades: Annotated[
+        Path | None,
+        typer.Option(metavar="TABLE", help="For groups: the clinicians' grades, as CSV."),
+    ] = None,
+    name: reading.Name = "",
+    affected: options.Affected = None,
+    mirrored: options.Mirrored = False,
+    eye_distance: options.EyeDistance = None,
+    model: reading.Model = None,
+    overwrite: options.Overwrite = False,
+    cpu: options.Cpu = False,
+    as_json: options.Json = False,
+) -> None:
+    """Say whether a face is better, similar or worse; or compare two groups of examinations."""
+    from hemiface.examination import comparison
+    from hemiface.pipeline.exam import visits
+    from hemiface.reports import examinations as tables
+    from hemiface.reports.saving import check_free, save
+
+    name, inputs = reading.short(name), reading.Inputs(affected, mirrored, eye_distance, model, cpu)
+    groups = not (visits.is_one(before) or visits.is_one(after))
+    if (healthy or grades) and not groups:
+        raise HemifaceError("--healthy and --grades are for groups: give two folders of patients.")
+    names = _GROUP_FILES if groups else _PAIR_FILES
+    paths = (
+        [] if out is None else [out] if out.suffix.lower() == ".pdf" else [out / n for n in names]
+    )
+    check_free(paths, overwrite)
+    if paths:
+        from hemiface.ui.report import comparison as pdf
+        from hemiface.ui.report.paper import font_warning
+
+    result: Comparison | Study
+    if groups:
+        result = _study(inputs, before, after, healthy, grades)
+        made = (
+            [pdf.study_pdf(result), tables.table_ii(result), tables.table_iii(result)]
+            if paths
+            else []
+        )
+    else:
+        read = inputs.read([before, after])
+        old, new = read[before], read[after]
+        patient, result = visits.one_patient((old, new)), comparison.compare(old, new)
+        made = (
+            [pdf.comparison_pdf(old, new, name), tables.comparison_table(result)] if paths else []
+        )
+        if paths and (warning := font_warning(name + patient)):
+            warn(warning)
+    save(dict(zip(paths, made, strict=False)), overwrite)
+    if as_json:
+        print_json(result)
+    else:
+        _print_change(result) if isinstance(result, comparison.Comparison) else _print_study(result)
+        for line in (*result.notes, *(f"Wrote {path}" for path in paths)):
+            say(line)
+    inputs.finish()
+
+
+def _study(
+    inputs: reading.Inputs, before: Path, after: Path, healthy: Path | None, grades: Path | None
+) -> "Study":
+    from hemiface.examination.groups import study
+    from hemiface.pipeline.exam.visits import by_patient, examinations_in, is_one
+    from hemiface.reports.grade_table import find_row, read_grades
+
+    rows = read_grades(grades) if grades else []
+    folders = {folder: examinations_in(folder) for folder in (before, after)}
+    for folder, paths in folders.items():
+        if not paths:
+            raise HemifaceError(f"{folder} holds no examination: give sessions, videos or photos.")
+    if grades:
+        matched = [{find_row(rows, path) for path in paths} - {None} for paths in folders.values()]
+        if not all(matched) or matched[0] & matched[1]:
+            raise HemifaceError(
+                f"{grades} does not tell the two visits apart: name each examination with its "
+                f"folder, as {before.absolute().name}/{folders[before][0].name}."
+            )
+    old, new = (by_patient(inputs.read(folders[f], True), f, rows) for f in (before, after))
+    if not old.keys() & new.keys():
+        raise HemifaceError(f"No patient is in both {before} and {after}: name them alike in each.")
+    well = [] if healthy is None else [healthy] if is_one(healthy) else examinations_in(healthy)
+    return study(old, new, list(inputs.read(well, True).values()))
+
+
+def _print_change(change: "Comparison") -> None:
+    from hemiface.examination import words
+    from hemiface.ui.wording import number
+
+    say(f"{words.sentence(change.verdict or 'no verdict')} ({change.tally}).")
+    grades = (words.numeral(v.house_brackmann, "no grade") for v in (change.before, change.after))
+    say(f"House-Brackmann, estimated: {' to '.join(grades)}")
+    say(f"{'':16}{'':9}{'left, mm':16}{'right, mm':16}{'corrected index':18}published index")
+    for each in change.expressions:
+        columns = (
+            (each.before.left_mm, each.after.left_mm, 1, 16),
+            (each.before.right_mm, each.after.right_mm, 1, 16),
+            (each.before.corrected.whole, each.after.corrected.whole, 3, 18),
+            (each.before.index.whole, each.after.index.whole, 3, 0),
+        )
+        cells = "".join(
+            f"{number(a, n)} to {number(b, n)}".ljust(wide) for a, b, n, wide in columns
+        )
+        say(f"{words.pose(each.movement):16}{each.verdict or '':9}{cells}")
+    say(f"The vote on the index as published: {change.published_verdict or 'no verdict'}")
+    for target in change.involuntary:
+        say(
+            f"Involuntary: {words.region(target).lower()}, {words.found_mm(target.before_mm)} "
+            f"before and {words.found_mm(target.after_mm)} after"
+        )
+    say(change.after.caveat)
+
+
+def _print_study(study: "Study") -> None:
+    from hemiface.examination import words
+    from hemiface.ui.wording import number
+
+    labels = "".join(f"E{n}".rjust(8) for n in range(1, len(study.expressions) + 1))
+    say(", ".join(f"E{n} {movement}" for n, movement in enumerate(study.expressions, 1)))
+    say(f"{'Table II, median index':24}{labels}")
+    for group in study.table_ii:
+        medians = "".join(number(value, 3).rjust(8) for value in group.index.values())
+        say(f"{group.group} ({group.count})".ljust(24) + medians)
+    say(f"{'Table III':24}{labels}  vote      clinicians")
+    for row in study.table_iii:
+        votes = "".join((row.expressions.get(m) or "–").rjust(8) for m in study.expressions)
+        grades = " to ".join(map(words.numeral, row.house_brackmann))
+        say(
+            f"{row.patient:24}{votes}  {row.verdict or '–':10}"
+            f"{row.clinicians_verdict or '–'} ({grades})"
+        )
+    say(study.concordance.describe())

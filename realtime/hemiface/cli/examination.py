@@ -1,0 +1,103 @@
+"""`hemiface exam`."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hemiface.cli import options, reading, recording
+from hemiface.cli.output import say, warn
+
+if TYPE_CHECKING:
+    from hemiface.examination.protocol import Protocol
+    from hemiface.pipeline.plan import Plan, Summary
+
+WINDOW = "hemiface.ui.exam.window:ExamWindow"
+
+
+def exam(
+    source: options.Source = "0",
+    protocol: Annotated[
+        str, typer.Option(metavar="NAME", help="nine_poses, nine_expressions, or your own file.")
+    ] = "nine_poses",
+    save_protocol: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Only write the protocol to this file, to edit it."),
+    ] = None,
+    patient: recording.Patient = "",
+    affected: options.Affected = None,
+    mirrored: options.Mirrored = False,
+    eye_distance: options.EyeDistance = None,
+    model: reading.Model = None,
+    record: recording.Record = None,
+    no_video: recording.NoVideo = False,
+    headless: options.Headless = False,
+    duration: options.Duration = None,
+    publish: options.Publish = None,
+    cpu: options.Cpu = False,
+    as_json: options.Json = False,
+) -> None:
+    """Lead a patient through the poses, and grade them. The session has no pictures unless you
+    add --record."""
+    from hemiface.capture.source import is_live
+    from hemiface.cli.running import NO_DISPLAY, has_display, run_live
+    from hemiface.examination.protocol import load_protocol, protocol_file
+    from hemiface.pipeline.exam.messages import EXAM, Examine
+    from hemiface.pipeline.exam.store import stored
+    from hemiface.pipeline.plan import Plan
+    from hemiface.reports.saving import save
+    from hemiface.sessions.recording import plan_recording
+    from hemiface.sessions.session import Session
+
+    poses = load_protocol(protocol)
+    if save_protocol:
+        save({save_protocol: protocol_file(protocol).read_bytes()}, overwrite=False)
+        warn(f"Edit {save_protocol}, and give it as --protocol.")
+        return
+    if model:  # refused before the camera opens and a session is begun
+        from hemiface.grading.classifier import open_classifier
+
+        open_classifier(model)
+    windowed = not headless and has_display()
+    if not headless and not windowed:
+        warn(NO_DISPLAY)
+    keep = plan_recording("examination", record, no_video, reading.short(patient), always=True)
+    assert keep.folder
+    modes = (keep, Examine(poses, model, is_live(source), ends_run=not windowed))
+    settings = options.settings(affected, eye_distance)
+    plan = Plan(source, settings, mirrored, duration, publish, cpu, modes=modes)
+    if windowed:
+        summary = run_live(plan, False, as_json, WINDOW, poses, keep.folder)
+    else:
+        summary = _in_terminal(plan, poses, warn if as_json else say)
+    # The stored one has the clinician's entries; the other survives a full disk.
+    examination = stored(Session(keep.folder)) or summary.modes[EXAM]
+    reading.print_examination(examination, as_json, session=summary.modes["recorder"].folder)
+    if not as_json:
+        recording.say_saved(summary)
+
+
+def _in_terminal(plan: "Plan", protocol: "Protocol", tell: Callable[[str], None]) -> "Summary":
+    """Prints each prompt, for someone to read out."""
+    from hemiface.bus.client import Client
+    from hemiface.cli.running import POLL_S, caught_signals
+    from hemiface.examination.words import said
+    from hemiface.pipeline.exam.messages import EXAM, ExamState
+    from hemiface.pipeline.live import Live
+
+    told: tuple[str, ...] = ()
+    with Live(plan) as live, closing(Client(live.address)) as client, caught_signals() as signals:
+        while (summary := live.poll(POLL_S)) is None:
+            if signals:
+                live.stop()
+            client.poll()
+            if state := client.mode(EXAM, ExamState):
+                prompt = ". ".join(filter(None, said(state.prompt, protocol)))
+                lines = (state.sound, prompt, state.prompt.advice)
+                for line in lines:
+                    if line and line not in told:
+                        tell(line)
+                told = lines
+    return summary

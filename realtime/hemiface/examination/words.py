@@ -1,0 +1,112 @@
+"""Prompts, the scales' items and scores in words, for screens and reports alike."""
+
+from datetime import date
+
+from hemiface.events.recognise import CLOSURES
+from hemiface.examination.assessment import Assessment
+from hemiface.examination.comparison import Target
+from hemiface.examination.guide import Prompt
+from hemiface.examination.protocol import Protocol
+from hemiface.examination.record import POSE_NAMES
+from hemiface.grading.scales import Score
+from hemiface.vocabulary import ROMAN, Movement
+
+FNGS = {
+    "brow": "Brow",
+    "eye": "Eye",
+    "nasolabial_fold": "Nasolabial fold",
+    "mouth": "Mouth",
+    "secondary": "Secondary movement",
+}
+EFACE = {
+    "brow_at_rest": "Resting\nbrow",
+    "fissure_at_rest": "Resting\nfissure",
+    "commissure_at_rest": "Resting\ncorner",
+    "brow_raise": "Brow raise",
+    "gentle_closure": "Gentle\nclosure",
+    "full_closure": "Full\nclosure",
+    "smile": "Smile",
+    "lower_lip": "Lower lip",
+    "ocular_synkinesis": "Ocular synkinesis",
+}
+EMOTRICS = {
+    "brow_height_mm": "Brow height",
+    "fissure_mm": "Fissure height",
+    "mrd1_mm": "Margin reflex distance 1",
+    "mrd2_mm": "Margin reflex distance 2",
+    "commissure_mm": "Commissure excursion",
+    "smile_angle_deg": "Smile angle, degrees",
+    "dental_show_mm": "Dental show",
+    "corner_difference_mm": "Corner height, L − R",
+    "upper_lip_difference_mm": "Upper lip height, L − R",
+    "lower_lip_difference_mm": "Lower lip height, L − R",
+}
+RANGES = (
+    "A range stands for what is not known: a pose that was not seen, or the cheek's fold, the chin "
+    "and the neck, which the camera cannot judge and the clinician enters."
+)
+
+
+def sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def pose(movement: Movement) -> str:
+    return sentence(POSE_NAMES[movement])
+
+
+def numeral(grade: int | None, otherwise: str = "–") -> str:
+    return ROMAN[grade - 1] if grade else otherwise
+
+
+def numerals(grades: Score) -> str:
+    return " to ".join(map(numeral, dict.fromkeys((grades.low, grades.high))))
+
+
+def day(moment: date) -> str:
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def region(target: Target) -> str:
+    return sentence(
+        f"{target.side} {'mouth corner' if target.region == 'mouth' else target.region}"
+    )
+
+
+def found_mm(size_mm: float | None) -> str:
+    return "none found" if size_mm is None else f"{size_mm:.1f} mm"
+
+
+def faults(each: Assessment) -> str:
+    failed = [f"{POSE_NAMES[m]} {each.poses[m].fault}" for m in each.missing]
+    return f"Poses not used: {'; '.join(failed)}." if failed else ""
+
+
+def scale_lines(each: Assessment) -> list[str]:
+    if not (each.fngs and each.sunnybrook):
+        return []
+    return [
+        f"Facial Nerve Grading Scale 2.0: {each.fngs.total} (grade {numerals(each.fngs.grade)})",
+        f"Sunnybrook composite: {each.sunnybrook.composite}",
+    ]
+
+
+def said(prompt: Prompt, protocol: Protocol) -> tuple[str, str]:
+    """The large line, and the small one under it."""
+    movement = prompt.movement
+    say = protocol.poses[protocol.movements.index(movement)].say
+    shut = movement in CLOSURES
+    match prompt.phase:
+        case "framing":
+            return "Look straight at the camera", "The examination starts by itself"
+        case "relax":
+            return "Open your eyes and relax" if shut else "Relax", ""
+        case "finished":
+            return "Finished", ""
+        case "hold" if movement != "sentence":
+            return say, "Hold it"
+    if prompt.again:
+        return say, "That was not seen. Once more, please"
+    if movement == "sentence":
+        return say, "In your ordinary voice"
+    return say, "Open them when you hear the chime" if shut else "As far as you can, and hold it"

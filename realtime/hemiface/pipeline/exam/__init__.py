@@ -1,0 +1,1 @@
+"""Examinations from a camera, a video, photos or a session."""

@@ -1,0 +1,46 @@
+"""What an examination is asked to do, and what it and its window tell each other."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from hemiface.examination.guide import Prompt
+from hemiface.examination.protocol import Protocol
+from hemiface.examination.takes import Outcome
+from hemiface.vocabulary import Movement
+
+if TYPE_CHECKING:
+    from hemiface.pipeline.modes import Context, Mode
+
+EXAM = "exam"  # the mode's name
+
+
+class Examine(Struct, frozen=True):
+    """Goes in `Plan.modes`, after the recording."""
+
+    protocol: Protocol
+    model: Path | None = None
+    live: bool = True  # someone can read the prompts: not so in a video file
+    ends_run: bool = False  # with no window, nobody can ask for a pose again
+
+    def __call__(self, context: "Context") -> "Mode":
+        from hemiface.pipeline.exam.mode import ExamMode  # only the analysis process loads it
+
+        return ExamMode(context, self)
+
+
+class ExamState(Struct, frozen=True):
+    prompt: Prompt = Prompt()
+    outcomes: tuple[Outcome, ...] = ()  # in the protocol's order
+    stored: int = 0  # how often the examination has been put in its session
+    fault: str = ""  # why it could not be
+    sound: str = ""  # why nothing can be heard
+
+
+class Redo(Struct, frozen=True, tag=True):
+    movement: Movement
+
+
+class Skip(Struct, frozen=True, tag=True):
+    pass

@@ -1,0 +1,139 @@
+"""The guided examination, as a mode of the analysis process."""
+
+from contextlib import ExitStack
+from datetime import datetime
+
+from msgspec.msgpack import decode
+
+from hemiface.analysis.result import Result
+from hemiface.capture.frame import Frame
+from hemiface.events.event import Event
+from hemiface.events.recognise import CLOSURES
+from hemiface.examination.guide import Guide, Prompt
+from hemiface.examination.record import VERSION, Examination, graded
+from hemiface.examination.unprompted import PoseFinder
+from hemiface.grading.classifier import MosaicModel, open_classifier
+from hemiface.grading.mosaic import Tile, tile
+from hemiface.pipeline.exam.messages import EXAM, Examine, ExamState, Redo, Skip
+from hemiface.pipeline.exam.store import EXAMINATION
+from hemiface.pipeline.modes import Context, Mode
+from hemiface.sessions.recorder import recorder_of
+from hemiface.sound.speaker import Speaker
+from hemiface.tracking.face import Face
+from hemiface.vocabulary import Movement
+
+_TILES_KEPT_S = 20.0  # longer than any pose
+_TILE_EVERY_S = 0.1
+
+
+class ExamMode(Mode):
+    """It makes the sounds itself, so that they are heard with or without a window."""
+
+    name = EXAM
+
+    def __init__(self, context: Context, plan: Examine, speaker: Speaker | None = None) -> None:
+        self._context, self._plan = context, plan
+        self._model = open_classifier(plan.model)
+        self._guide, self._finder = Guide(plan.protocol, plan.live), PoseFinder()
+        self._recorder = recorder_of(context)
+        self._started_at = datetime.now().astimezone()
+        self._open = ExitStack()
+        self._speaker = speaker or (self._open.enter_context(Speaker()) if plan.live else None)
+        self._prompt = Prompt()
+        self._stored, self._fault = 0, ""
+        self._examination: Examination | None = None
+        self._recent_tiles: dict[float, Tile] = {}
+        self._peak_tiles: dict[float, Tile] = {}
+
+    def step(self, frame: Frame, face: Face | None, result: Result) -> None:
+        self._guide.step(result.measures, frame.t_s)
+        if not self._plan.live:
+            self._finder.step(result.measures, frame.t_s, self._context.core.analyzer.rest)
+        if face and isinstance(self._model, MosaicModel):
+            self._keep_tile(frame, face)
+        self._follow()
+
+    def told(self, event: Event) -> None:
+        self._finder.told([event])
+
+    def command(self, body: bytes) -> None:
+        command = decode(body, type=Redo | Skip)
+        if isinstance(command, Skip):
+            self._guide.skip()
+        elif command.movement in self._plan.protocol.movements:
+            self._guide.redo(command.movement)
+        self._follow()
+
+    def state(self) -> ExamState:
+        outcomes = tuple(map(self._guide.outcome, self._plan.protocol.movements))
+        sound = self._speaker.problem if self._speaker else None
+        return ExamState(self._prompt, outcomes, self._stored, self._fault, sound or "")
+
+    def close(self) -> Examination | None:
+        """An examination that was cut short is kept as far as it went."""
+        with self._open:
+            if self._prompt.phase != "finished":
+                self._store()
+        return self._examination
+
+    def _follow(self) -> None:
+        before, self._prompt = self._prompt, self._guide.prompt
+        now = self._prompt
+        if (now.phase, now.movement) == (before.phase, before.movement):
+            return
+        if now.phase == "finished":
+            self._store()
+            self.done = self._plan.ends_run
+        if self._speaker is None:
+            return
+        # With the eyes shut, sound is all that the patient has.
+        if before.movement in CLOSURES and before.phase in ("ask", "hold") and now.phase != "hold":
+            if now.phase != "ask" or now.movement != before.movement:
+                self._speaker.chime("open_eyes")
+        elif now.phase == "relax":
+            self._speaker.chime("release")
+        if now.phase == "finished":
+            self._speaker.chime("done")
+        elif now.phase == "hold":
+            self._speaker.chime("hold")
+        elif now.phase == "ask" and (before.phase, before.movement) != ("hold", now.movement):
+            self._speaker.chime("notice" if now.again else "start")
+
+    def _store(self) -> None:
+        protocol, takes, notes = self._plan.protocol, self._guide.takes, []
+        if not self._plan.live and self._prompt.phase != "finished":
+            takes = self._finder.takes
+            notes.append("The video did not follow the prompts, so its poses were recognised.")
+        examination = Examination(
+            taken_at=self._started_at,
+            asked=protocol.movements,
+            takes=tuple(takes.values()),
+            patient=self._recorder.state().patient,
+            source=self._context.source,
+            protocol=protocol.name,
+            given_side=self._context.settings.affected,
+            notes=tuple(notes),
+        )
+        tiles = {m: self._tile_at(take.peak_s) for m, take in examination.done.items()}
+        seen: dict[Movement, Tile] = {m: each for m, each in tiles.items() if each is not None}
+        self._examination = graded(examination, self._model, seen)
+        if self._recorder.put(EXAMINATION, self._examination, VERSION):
+            self._stored += 1
+        else:
+            self._fault = self._recorder.state().warning
+
+    def _keep_tile(self, frame: Frame, face: Face) -> None:
+        """A pose's peak is known only afterwards. The pictures stay in memory, and nowhere else."""
+        if frame.t_s - max(self._recent_tiles, default=-_TILE_EVERY_S) >= _TILE_EVERY_S:
+            recent = self._recent_tiles.items()
+            self._recent_tiles = {t: each for t, each in recent if frame.t_s - t < _TILES_KEPT_S}
+            self._recent_tiles[frame.t_s] = tile(frame.picture, face)
+        peaks_s = [
+            take.peak_s for each in (self._guide, self._finder) for take in each.takes.values()
+        ]
+        self._peak_tiles = {t: each for t in peaks_s if (each := self._tile_at(t)) is not None}
+
+    def _tile_at(self, t_s: float) -> Tile | None:
+        tiles = self._recent_tiles | self._peak_tiles
+        nearest = min(tiles, key=lambda then: abs(then - t_s), default=None)
+        return tiles[nearest] if nearest is not None and abs(nearest - t_s) < 0.3 else None

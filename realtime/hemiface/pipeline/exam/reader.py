@@ -1,0 +1,254 @@
+"""Reading a session, a video or photos as a graded examination."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec.structs import replace
+
+from hemiface.analysis.analyzer import Analyzer
+from hemiface.analysis.result import Settings
+from hemiface.capture.files import printable
+from hemiface.capture.photo import is_photo, read_photo
+from hemiface.capture.video import Video
+from hemiface.errors import HemifaceError
+from hemiface.examination.protocol import BUILT_IN, DEFAULT, load_protocol
+from hemiface.examination.record import POSE_NAMES, Examination, graded, mirror_image
+from hemiface.examination.series import measure_series
+from hemiface.examination.sorting import sort_poses
+from hemiface.examination.takes import Take
+from hemiface.examination.unprompted import PoseFinder
+from hemiface.grading.classifier import MosaicModel, open_classifier
+from hemiface.grading.mosaic import POSES, Tile, tile
+from hemiface.pipeline.exam import files, store
+from hemiface.sessions.metadata import DATABASE, METADATA, VIDEO
+from hemiface.sessions.places import is_session
+from hemiface.sessions.session import Session
+from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.runtime import Device
+from hemiface.vocabulary import Movement
+
+if TYPE_CHECKING:
+    from hemiface.tracking.tracker import Tracker
+
+_UNDATED = "The date is the file's own, since none is recorded in it or in its name."
+
+
+@dataclass(frozen=True)
+class Read:
+    examination: Examination
+    tiles: Mapping[Movement, Tile] = field(default_factory=dict)  # only if pictures were wanted
+    errors: tuple[str, ...] = ()  # files that could not be read; the rest were used
+
+
+class Reader:
+    """`progress` is given the share of the present input that is done, and may raise to cancel."""
+
+    def __init__(
+        self,
+        settings: Settings = Settings(),
+        mirrored: bool = False,
+        model: Path | None = None,
+        device: Device = "auto",
+        progress: Callable[[float], None] = lambda share: None,
+    ) -> None:
+        self._settings, self._mirrored, self._device = settings, mirrored, device
+        self._model, self._chosen = open_classifier(model, device), model is not None
+        self.progress = progress
+        self.wants_pictures = isinstance(self._model, MosaicModel)
+
+    @cached_property
+    def tracker(self) -> "Tracker":
+        from hemiface.tracking.tracker import Tracker  # a session needs none, and it loads slowly
+
+        return Tracker(self._device)
+
+    def read(self, path: Path) -> Read:
+        if folder := session_at(path):
+            return self._session(Session(folder))
+        if path.is_dir():
+            if found := files.photos_in(path):
+                return self.photos(found)
+            videos = [each for each in files.listed(path) if files.is_video(each)]
+            if len(videos) == 1:
+                return self._video(videos[0])
+            raise HemifaceError(
+                f"{printable(path)} holds no photos and is no session: give one examination's "
+                "session, video or folder of photos."
+            )
+        if is_photo(path):
+            raise HemifaceError(
+                f"{printable(path)} is one photo, and a grade needs the movements: "
+                "give the folder that holds all the poses."
+            )
+        return self._video(path)
+
+    def photos(self, paths: Sequence[Path]) -> Read:
+        """One sitting. If no name stands for a pose, the poses are told from the faces."""
+        folder = paths[0].absolute().parent
+        if len(paths) > files.MOST_PHOTOS:
+            raise HemifaceError(
+                f"{printable(folder)} holds over {files.MOST_PHOTOS} photos: "
+                "put each examination in a folder of its own."
+            )
+        named = files.by_name(paths)
+        wanted = list(named.values() or paths)
+        faces: dict[Path, Face | None] = {}
+        tiles: dict[Path, Tile] = {}
+        errors = []
+        for number, path in enumerate(wanted):
+            self.progress(number / len(wanted))
+            try:
+                picture = read_photo(path, self._mirrored)
+            except HemifaceError as error:
+                errors.append(str(error))
+                continue
+            faces[path] = face = self.tracker.photo(picture)
+            if face and self.wants_pictures:
+                tiles[path] = tile(picture, face)
+        if not faces:
+            raise HemifaceError(errors[0])
+
+        poses = named or {m: list(faces)[n] for m, n in sort_poses(list(faces.values())).items()}
+        if not poses:
+            raise HemifaceError(
+                f"The poses in {printable(folder)} cannot be told from the photos' names or from "
+                f"the faces: name the photos {', '.join(POSES)}, or number them 1 to 9 so."
+            )
+        notes = []
+        if not named:
+            told = (f"{POSE_NAMES[m]} {printable(poses[m].name)}" for m in POSES if m in poses)
+            notes.append(f"The poses were told from the faces, so check them: {', '.join(told)}.")
+        if unused := [p for p in paths if p not in poses.values() and (named or p in faces)]:
+            names = ", ".join(printable(path.name) for path in unused)
+            notes.append(f"Not used, for no pose was found for them: {names}.")
+        poses = {pose: path for pose, path in poses.items() if path in faces}
+        measures = measure_series(
+            {pose: faces[path] for pose, path in poses.items()}, self._settings.eye_distance_mm
+        )
+        first = poses.get("rest", wanted[0])
+        takes = {pose: Take.still(pose, each) for pose, each in measures.items()}
+        examination = self._examination(takes, folder, files.shot_at(first), first, notes)
+        return self._graded(
+            examination, {m: tiles[p] for m, p in poses.items() if p in tiles}, errors
+        )
+
+    def _video(self, path: Path) -> Read:
+        errors = []
+
+        def faces(video: Video) -> Iterable[tuple[Face | None, float]]:
+            try:
+                for picture, t_s in video:
+                    self.progress(min(1.0, t_s / (video.duration_s or np.inf)))
+                    yield self.tracker.track(picture, t_s), t_s
+            except HemifaceError as error:  # what came before the damage still counts
+                errors.append(str(error))
+
+        with closing(Video.from_file(path, self._mirrored)) as video:
+            self.tracker.reset()
+            takes = find_poses(faces(video), self._settings)
+        pictures: dict[Movement, Picture | None] = {}
+        if self.wants_pictures:
+            with suppress(HemifaceError), closing(Video.from_file(path, self._mirrored)) as video:
+                for picture, t_s in video:
+                    pictures |= {m: picture for m, take in takes.items() if take.peak_s == t_s}
+        examination = self._examination(takes, path, files.filmed_at(path), path, [])
+        return self._graded(examination, self._tiles(pictures), errors)
+
+    def _session(self, session: Session) -> Read:
+        metadata = session.metadata
+        examination = store.stored(session)
+        as_stored = examination is not None and not self._chosen
+        if examination is None:  # any recording of the movements will do
+            faces = ((frame.face, frame.t_s) for frame in session.frames())
+            takes = find_poses(faces, metadata.settings)
+            examination = Examination(
+                taken_at=metadata.started_at,
+                asked=_asked(takes),
+                takes=tuple(takes.values()),
+                patient=metadata.patient,
+                source=metadata.source,
+                given_side=metadata.affected,
+                entries=store.entries_of(session),
+            )
+        if self._settings.eye_distance_mm not in (None, metadata.settings.eye_distance_mm):
+            note = "The session keeps the scale that it was recorded with."
+            examination = replace(examination, notes=(*examination.notes, note))
+        tiles = {}
+        if self.wants_pictures:
+            if not metadata.video:
+                raise HemifaceError(
+                    f"{printable(session.folder)} was recorded without pictures, which the mosaic "
+                    "network needs: use the model on measures, or examine with --record."
+                )
+            peaks = {movement: take.peak_s for movement, take in examination.done.items()}
+            tiles = self._tiles({m: session.picture_at(t_s) for m, t_s in peaks.items()})
+        if self._mirrored and not metadata.mirrored:  # found out only after it was recorded
+            examination, as_stored = mirror_image(examination), False
+            tiles = {movement: each[:, ::-1] for movement, each in tiles.items()}
+        if self._settings.affected not in (None, examination.given_side):
+            examination, as_stored = replace(examination, given_side=self._settings.affected), False
+        return Read(examination, tiles) if as_stored else self._graded(examination, tiles, [])
+
+    def _tiles(self, pictures: Mapping[Movement, Picture | None]) -> dict[Movement, Tile]:
+        return {
+            movement: tile(picture, face)
+            for movement, picture in pictures.items()
+            if picture is not None and (face := self.tracker.photo(picture))
+        }
+
+    def _examination(
+        self,
+        takes: Mapping[Movement, Take],
+        source: Path,
+        recorded_at: datetime | None,
+        file: Path,
+        notes: list[str],
+    ) -> Examination:
+        taken_at = files.date_in_name(source)
+        # A name with a date was given on purpose; a camera's clock adds the hour, if it agrees.
+        if recorded_at and (taken_at is None or taken_at.date() == recorded_at.date()):
+            taken_at = recorded_at
+        return Examination(
+            taken_at=taken_at or datetime.fromtimestamp(int(file.stat().st_mtime)).astimezone(),
+            asked=_asked(takes),
+            takes=tuple(takes.values()),
+            source=printable(source.name),
+            given_side=self._settings.affected,
+            notes=(*notes, *[_UNDATED] * (taken_at is None)),
+        )
+
+    def _graded(
+        self, examination: Examination, tiles: Mapping[Movement, Tile], errors: list[str]
+    ) -> Read:
+        examination = replace(examination, notes=(*examination.notes, *errors))
+        return Read(graded(examination, self._model, tiles), tiles, tuple(errors))
+
+
+def session_at(path: Path) -> Path | None:
+    """The session that a folder, or one of its own files, stands for."""
+    folder = path.parent if path.name in (METADATA, DATABASE, VIDEO) else path
+    return folder if is_session(folder) else None
+
+
+def find_poses(
+    faces: Iterable[tuple[Face | None, float]], settings: Settings = Settings()
+) -> dict[Movement, Take]:
+    analyzer, finder = Analyzer(settings), PoseFinder()
+    for face, t_s in faces:
+        result = analyzer.step(face, t_s)
+        finder.step(result.measures, t_s, analyzer.rest)
+        finder.told(result.events)
+    finder.told(analyzer.finish())
+    return finder.takes
+
+
+def _asked(takes: Mapping[Movement, Take]) -> tuple[Movement, ...]:
+    """Nobody says which protocol a file followed, so it is held against the one that it is like."""
+    protocols = [load_protocol(name).movements for name in (DEFAULT, *BUILT_IN)]
+    return max(protocols, key=lambda movements: len(set(movements) & set(takes)))

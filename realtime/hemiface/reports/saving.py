@@ -1,0 +1,31 @@
+"""Writing finished reports, for their owner's eyes only."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from hemiface.capture.files import printable
+from hemiface.errors import HemifaceError
+from hemiface.sessions.metadata import write_whole
+from hemiface.sessions.places import make_private
+
+
+def check_free(paths: Iterable[Path], overwrite: bool) -> None:
+    """Call it before long work too, so that a taken name costs nothing."""
+    for path in paths:
+        if os.path.lexists(path) and not overwrite:
+            raise HemifaceError(
+                f"{printable(path)} exists: choose another name, or add --overwrite."
+            )
+
+
+def save(files: Mapping[Path, bytes], overwrite: bool) -> None:
+    check_free(files, overwrite)
+    for path, content in files.items():
+        try:
+            make_private(path.parent)
+            write_whole(path, content)
+        except OSError as error:
+            raise HemifaceError(
+                f"Cannot write {printable(path)} ({error.strerror}): choose another place."
+            ) from None

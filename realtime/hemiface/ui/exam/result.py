@@ -1,0 +1,179 @@
+"""An examination's result, where the clinician adds their part and saves the report."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from hemiface.errors import HemifaceError
+from hemiface.examination import words
+from hemiface.examination.assessment import Assessment, assessment
+from hemiface.examination.record import Examination
+from hemiface.pipeline.exam.store import save_entries
+from hemiface.reports.saving import save
+from hemiface.ui import theme
+from hemiface.ui.controls import Banner, Brush, Button, Card, Line, Painted
+from hemiface.ui.exam.entries import EntriesForm
+from hemiface.ui.forms import Compact, Field
+from hemiface.ui.grade_chart import GradeChart
+from hemiface.ui.live_window import SIZE_PX
+from hemiface.ui.report.examination import examination_pdf
+from hemiface.ui.report.paper import font_warning
+from hemiface.ui.wording import Headline
+from hemiface.vocabulary import Movement
+
+_REDO_COLUMNS = 3
+
+
+class Findings(Painted[tuple[str, ...]]):
+    """A list, in the largest type that fits."""
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        top = Qt.AlignmentFlag.AlignTop
+        flags = int(top) | int(Qt.TextFlag.TextWordWrap)
+        for size_px in range(theme.BODY_PX, 10, -1):
+            brush.setFont(theme.font(size_px))
+            room = QRectF(16, 0, width - 16, height)
+            heights = [brush.boundingRect(room, flags, line).height() + 5 for line in self.value]
+            if sum(heights) <= height:
+                break
+        for line, tall in zip(self.value, heights, strict=True):
+            brush.block(QRectF(0, room.top() + size_px / 2, 6, 6), theme.ACCENT, 3)
+            brush.text(room, line, size_px, align=top, wrap=True)
+            room.translate(0, tall)
+
+
+class Scores(Painted[tuple[tuple[str, str, bool], ...]]):
+    """Rows of a name, a value, and whether it is a total."""
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        step = min(30.0, height / max(len(self.value), 1))
+        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        for number, (name, value, total) in enumerate(self.value):
+            box = QRectF(0, number * step, width, step)
+            brush.text(box, name, colour=theme.TEXT if total else theme.MUTED, bold=total)
+            brush.text(box, value, align=right, bold=total)
+
+
+class ResultScreen(QWidget):
+    """A window by itself, or a page of one. Entries are kept in `session` as they are made."""
+
+    def __init__(
+        self,
+        examination: Examination,
+        session: Path | None = None,
+        redo: Callable[[Movement], None] | None = None,
+    ) -> None:
+        super().__init__()
+        self.setObjectName("screen")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setWindowTitle("Hemiface")
+        self.resize(*SIZE_PX)
+        self.examination, self._session = examination, session
+        self.banner, self.chart, self.scores = Banner(), GradeChart(examination.caveat), Scores(())
+        self.findings = Findings(())
+        self.form = EntriesForm(examination.entries)
+        self.form.changed.connect(self._enter)
+        self.name = Field("Name to print on the report (not stored)")
+        self.save = Button("Save the report", self._ask_where, primary=True)
+        self.news = Line(colour=theme.MUTED)
+        self.poses = {m: Compact("", partial(redo, m)) for m in examination.asked} if redo else {}
+        self._lay_out()
+        self.show_examination(examination)
+        self.news.set("Saved as a session." if session else "Entries go in the report only.")
+
+    def _lay_out(self) -> None:
+        left = QVBoxLayout()
+        left.addWidget(Card("House-Brackmann, estimated", self.chart), 4)
+        left.addWidget(Card("Findings", self.findings), 5)
+        middle = QVBoxLayout()
+        middle.addWidget(Card("Scales", self.scores), 1)
+        if self.poses:
+            buttons = QWidget()
+            grid = QGridLayout(buttons)
+            grid.setContentsMargins(0, 0, 0, 0)
+            grid.setSpacing(4)
+            for number, button in enumerate(self.poses.values()):
+                grid.addWidget(button, *divmod(number, _REDO_COLUMNS))
+            middle.addWidget(Card("Redo a pose", buttons))
+        columns = QHBoxLayout()
+        columns.addLayout(left, 1)
+        columns.addLayout(middle, 1)
+        columns.addWidget(Card("The clinician's part", self.form), 1)
+        bottom = QHBoxLayout()
+        bottom.addWidget(self.news, 3)
+        bottom.addWidget(self.name, 2)
+        bottom.addWidget(self.save)
+        page = QVBoxLayout(self)
+        page.setContentsMargins(12, 12, 12, 12)
+        page.setSpacing(theme.GAP_PX)
+        page.addWidget(self.banner)
+        page.addLayout(columns, 1)
+        page.addLayout(bottom)
+
+    def show_examination(self, examination: Examination) -> None:
+        """Such as after a pose was redone. The entries stay."""
+        self.examination = replace(examination, entries=self.form.entries)
+        each = assessment(self.examination)
+        title = ", ".join(
+            filter(None, (each.headline, each.side_words[:1].lower() + each.side_words[1:]))
+        )
+        about = "   ·   ".join(filter(None, (words.day(each.taken_at), each.patient)))
+        detail = each.reason or words.faults(each) or about
+        self.banner.set(Headline(title, detail, "flag" if each.reason else "calm"))
+        self.chart.set(replace(examination.grade, needs=()))
+        self.findings.set((*map(words.sentence, each.reasons), *each.notes))
+        self.scores.set(_scores(each))
+        for movement, button in self.poses.items():
+            failed = movement in each.missing
+            button.say(
+                words.pose(movement)
+                + f"\n{each.poses[movement].outcome.replace('_', ' ')}" * failed
+            )
+            button.light(failed)
+
+    def save_report(self, path: Path) -> None:
+        self._enter()
+        name = self.name.text().strip()
+        try:
+            save({path: examination_pdf(assessment(self.examination), name)}, overwrite=True)
+            self.news.set(font_warning(name + self.examination.patient) or f"Saved {path}")
+        except HemifaceError as error:
+            self.news.set(str(error))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._enter()  # what is still being typed
+        super().closeEvent(event)
+
+    def _enter(self) -> None:
+        if self.form.entries == self.examination.entries:
+            return
+        self.show_examination(self.examination)
+        if self._session:
+            try:
+                save_entries(self._session, self.examination.entries)
+                self.news.set("Your entries are saved in the session.")
+            except HemifaceError as error:
+                self.news.set(str(error))
+
+    def _ask_where(self) -> None:
+        dialog = QFileDialog(self, "Save the report", filter="PDF (*.pdf)", defaultSuffix="pdf")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDirectory(str(self._session or Path.cwd()))
+        dialog.selectFile(f"examination-{self.examination.taken_at:%Y-%m-%d}.pdf")
+        dialog.fileSelected.connect(lambda chosen: self.save_report(Path(chosen)))
+        dialog.open()
+
+
+def _scores(each: Assessment) -> tuple[tuple[str, str, bool], ...]:
+    if not (each.fngs and each.sunnybrook):
+        return (("Not assessed", "", False),)
+    return (
+        *((name, str(getattr(each.fngs, item)), False) for item, name in words.FNGS.items()),
+        ("Facial Nerve Grading Scale 2.0", str(each.fngs.total), True),
+        ("Sunnybrook composite", str(each.sunnybrook.composite), True),
+    )

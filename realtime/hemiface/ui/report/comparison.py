@@ -1,0 +1,246 @@
+"""The reports of a change: between two examinations, and between two groups."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import nan
+
+from msgspec.structs import astuple
+from PySide6.QtCore import QRectF
+
+from hemiface.examination import words
+from hemiface.examination.assessment import Assessment
+from hemiface.examination.comparison import BY_INDEX, LEAD, Comparison, Verdict, compare
+from hemiface.examination.groups import Study
+from hemiface.examination.record import POSE_NAMES, Examination
+from hemiface.measures.values import Indices
+from hemiface.ui.report import figures
+from hemiface.ui.report import paper as ink
+from hemiface.ui.report.figures import Plot, Series
+from hemiface.ui.report.paper import CENTRE, MARGIN, NOTE, WIDTH, Cell, Paper, Style
+from hemiface.ui.wording import NOTHING, number
+
+_COLOURS = {"better": ink.ACCENT, "similar": ink.MUTED, "worse": ink.FLAG, None: ink.MUTED}
+_ARROWS = {"better": "↘", "similar": "=", "worse": "↗", None: NOTHING}
+_CURVES = {
+    "whole": Series((), ink.INK, "Whole face", dashed=True),
+    "brow": Series((), "#0072b2", "Brow"),
+    "eye": Series((), "#d55e00", "Eye"),
+    "mouth": Series((), "#56c2a0", "Mouth"),
+}
+_PLOT_HEIGHT, _STILL_HEIGHT = 100, 170
+_METHOD = (
+    "An expression is better or worse when the difference between its sides' movements changes by "
+    "more than a repeat examination of simulated patients does; rest and speech go by the "
+    f"corrected index. The vote needs a lead of {LEAD}."
+)
+
+
+def comparison_pdf(before: Examination, after: Examination, name: str = "") -> bytes:
+    change, title = compare(before, after), "Before and after"
+    patient = after.patient or before.patient
+    paper = Paper(title, name or patient, after.caveat)
+    facts = [
+        ("Patient code", patient),
+        ("Before", words.day(before.taken_at)),
+        ("After", words.day(after.taken_at)),
+        ("Treatment at the first visit", before.entries.treatment),
+    ]
+    figures.masthead(paper, title, name, facts)
+    _verdict(paper, change)
+    for note in change.notes:
+        paper.notice(note)
+    _expressions(paper, change)
+    _targets(paper, change)
+    _curves(paper, before, after)
+    for when, visit in (("Before", before), ("After", after)):
+        for note in visit.notes:
+            paper.paragraph(f"{when}: {note}", NOTE)
+    return paper.finish()
+
+
+def _word(verdict: Verdict | None, text: str = "") -> Cell:
+    style = Style(12, _COLOURS[verdict], verdict in ("better", "worse"))
+    return text or words.sentence(verdict or NOTHING), style
+
+
+def _verdict(paper: Paper, change: Comparison) -> None:
+    top, x = paper.y, MARGIN + 20
+    paper.block(MARGIN, top, WIDTH, 122, ink.TINT, 8)
+    paper.text(x, top + 14, 260, "Majority vote of the expressions", ink.LABEL)
+    headline = words.sentence(change.verdict or "no verdict")
+    paper.text(x, top + 32, 280, headline, Style(36, _COLOURS[change.verdict], True))
+    paper.text(x, top + 88, 280, change.tally)
+    labels = ("House-Brackmann, estimated", "Clinician's own grade", "Sunnybrook composite")
+    for row, label in enumerate(labels):
+        paper.text(MARGIN + 310, top + 36 + 25 * row, 190, label)
+    for x, when, visit in ((490, "Before", change.before), (580, "After", change.after)):
+        paper.text(MARGIN + x, top + 14, 90, when, ink.LABEL, CENTRE)
+        for row, value in enumerate(grades_of(visit)):
+            paper.text(MARGIN + x, top + 36 + 25 * row, 90, value, ink.STRONG, CENTRE)
+    paper.y += 122
+
+
+def grades_of(visit: Assessment) -> tuple[str, str, str]:
+    return (
+        words.numeral(visit.house_brackmann, "no grade"),
+        words.numeral(visit.clinician.house_brackmann),
+        str(visit.sunnybrook.composite) if visit.sunnybrook else NOTHING,
+    )
+
+
+def _from_to(old: float, new: float, digits: int = 1) -> str:
+    pair = number(old, digits), number(new, digits)
+    return NOTHING if pair == (NOTHING, NOTHING) else " → ".join(pair)
+
+
+def _expressions(paper: Paper, change: Comparison) -> None:
+    paper.heading("Each expression, before → after")
+    rows = [
+        [
+            words.pose(each.movement),
+            _word(each.verdict),
+            _from_to(*((nan, nan) if each.movement in BY_INDEX else each.asymmetry)),
+            _from_to(each.before.right_mm, each.after.right_mm),
+            _from_to(each.before.left_mm, each.after.left_mm),
+            _from_to(each.before.corrected.whole, each.after.corrected.whole, 3),
+            _from_to(each.before.index.whole, each.after.index.whole, 3),
+        ]
+        for each in change.expressions
+    ]
+    heads = [
+        "",
+        "Change",
+        "Uneven, mm",
+        "Right, mm",
+        "Left, mm",
+        "Corrected index",
+        "Published index",
+    ]
+    paper.table(heads, rows, [1.15, 0.75, 1, 1, 1, 1.3, 1.3])
+    published = change.published_verdict or "no verdict"
+    paper.paragraph(
+        f"{_METHOD} The same vote on the index as published by Szczapa et al. (2019), which a turn "
+        f"of the head disturbs, gives: {published}.",
+        NOTE,
+    )
+
+
+def _targets(paper: Paper, change: Comparison) -> None:
+    paper.heading("Regions with involuntary movement", 290 if change.involuntary else 20)
+    if not change.involuntary:
+        looked = change.before.scored_side and change.after.scored_side
+        paper.paragraph(
+            "None was found at either visit." if looked else "Not assessed at both visits."
+        )
+        return
+    rows = [
+        [
+            words.region(target),
+            ", ".join(POSE_NAMES[trigger] for trigger in target.triggers),
+            *(
+                words.found_mm(size_mm) if visit.scored_side else "not assessed"
+                for size_mm, visit in (
+                    (target.before_mm, change.before),
+                    (target.after_mm, change.after),
+                )
+            ),
+        ]
+        for target in change.involuntary
+    ]
+    paper.table(["Region", "During", "Before", "After"], rows, [1.4, 3, 1, 1], ink.LEFT)
+    paper.need(190)
+    for share, when, visit in ((0.3, "Before", change.before), (0.7, "After", change.after)):
+        x = MARGIN + share * WIDTH
+        figures.face(paper, (x, paper.y + 86), {(s.side, s.region) for s in visit.involuntary})
+        paper.text(x - 50, paper.y + 166, 100, when, ink.LABEL, CENTRE)
+    paper.y += 184
+
+
+def _curves(paper: Paper, before: Examination, after: Examination) -> None:
+    """The paper's figure 2. Photos have no course in time, so they go from visit to visit."""
+    old, new = before.done, after.done
+    pairs = [
+        (old[m], new[m]) for m in dict.fromkeys([*before.asked, *old]) if m in old and m in new
+    ]
+    if not pairs:
+        return
+    filmed = [pair for pair in pairs if pair[0].curve and pair[1].curve]
+    stills = [pair for pair in pairs if pair not in filmed]
+    paper.heading("The corrected asymmetry index in each expression", 3 * _PLOT_HEIGHT)
+    figures.legend(paper, list(_CURVES.values()))
+    for pair in filmed:
+        paper.need(_PLOT_HEIGHT)
+        moments = [moment for take in pair for moment in take.curve]
+        across = figures.ticks([moment.t_s for moment in moments], 1, " s")
+        up = _index_ticks([moment.corrected for moment in moments])
+        for column, (when, take) in enumerate(zip(("before", "after"), pair, strict=True)):
+            title = f"{words.pose(take.movement)}, {when}"
+            plot = Plot(paper, _cell(paper, column, 2, _PLOT_HEIGHT), title, across, up)
+            _draw(plot, [(moment.t_s, moment.corrected) for moment in take.curve], dots=False)
+        paper.y += _PLOT_HEIGHT
+    for first in range(0, len(stills), 3):
+        paper.need(_STILL_HEIGHT)
+        for column, pair in enumerate(stills[first : first + 3]):
+            means, title = [take.corrected for take in pair], words.pose(pair[0].movement)
+            box, across = _cell(paper, column, 3, _STILL_HEIGHT), [(0, "Before"), (1, "After")]
+            plot = Plot(paper, box, title, across, _index_ticks(means), inset=24)
+            _draw(plot, list(enumerate(means)), dots=True)
+        paper.y += _STILL_HEIGHT
+
+
+def _cell(paper: Paper, column: int, columns: int, height: float) -> QRectF:
+    step = (WIDTH + 16) / columns
+    return QRectF(MARGIN + column * step, paper.y, step - 16, height - 2)
+
+
+def _index_ticks(indices: list[Indices]) -> figures.Ticks:
+    return figures.ticks([value for index in indices for value in astuple(index)], 0.02)
+
+
+def _draw(plot: Plot, indices: Sequence[tuple[float, Indices]], dots: bool) -> None:
+    for part, look in reversed(_CURVES.items()):
+        points = [(x, getattr(index, part)) for x, index in indices]
+        plot.draw(replace(look, points=points, dots=dots))
+
+
+def study_pdf(study: Study) -> bytes:
+    title = "Before and after, in a group"
+    paper = Paper(title, "", "Not clinically validated.")
+    figures.masthead(paper, title, "", [("Patients", str(len(study.table_iii)))])
+    paper.paragraph(study.concordance.describe(), ink.STRONG)
+    for note in study.notes:
+        paper.notice(note)
+    count = len(study.expressions)
+    labels = [f"E{n}" for n in range(1, count + 1)]
+    key = ", ".join(f"{n} {POSE_NAMES[m]}" for n, m in zip(labels, study.expressions, strict=True))
+
+    paper.heading("Table II: the median asymmetry index")
+    for kind, field in (("As published", "index"), ("Corrected for head pose", "corrected")):
+        medians = [
+            [f"{row.group} ({row.count})", *(number(v, 3) for v in getattr(row, field).values())]
+            for row in study.table_ii
+        ]
+        paper.table([kind, *labels], medians, [2.8] + [1] * count)
+    paper.paragraph(f"{key}.", NOTE)
+
+    paper.heading("Table III: each patient, against the clinicians' scales")
+    rows = []
+    for row in study.table_iii:
+        verdicts = [row.expressions.get(movement) for movement in study.expressions]
+        composites = (NOTHING if value is None else str(value) for value in row.sunnybrook)
+        rows.append(
+            [
+                row.patient,
+                *(_word(verdict, _ARROWS[verdict]) for verdict in verdicts),
+                _word(row.verdict),
+                _word(
+                    row.house_brackmann_verdict, " → ".join(map(words.numeral, row.house_brackmann))
+                ),
+                _word(row.sunnybrook_verdict, " → ".join(composites)),
+                {True: "Yes", False: "No", None: NOTHING}[row.concordant],
+            ]
+        )
+    heads = ["Patient", *labels, "Vote", "House-Brackmann", "Sunnybrook", "Agree"]
+    paper.table(heads, rows, [3.2] + [1] * count + [2.2, 3.6, 2.8, 1.6])
+    paper.paragraph(f"↘ better, = similar, ↗ worse. {_METHOD}", NOTE)
+    return paper.finish()

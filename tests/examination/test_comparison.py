@@ -1,0 +1,65 @@
+from math import isnan
+
+import pytest
+
+from hemiface.examination.comparison import compare, vote
+from hemiface.examination.groups import study
+from hemiface.grading.entries import Entries
+from tests.examination.made import examination, poses
+
+WEAK, MILD = examination(poses(0.3, synkinesis_mm=4)), examination(poses(0.7))
+
+
+def test_recovery_is_better_and_its_reverse_worse():
+    forward = compare(WEAK, MILD)
+    assert (forward.verdict, compare(MILD, WEAK).verdict) == ("better", "worse")
+    assert compare(WEAK, WEAK).votes == {"better": 0, "similar": 9, "worse": 0}
+    brow = next(each for each in forward.expressions if each.movement == "brow_raise")
+    assert (brow.before.left_mm, brow.after.left_mm) == pytest.approx((3, 7), abs=0.3)
+    assert brow.after.index.whole < brow.before.index.whole
+
+
+def test_regions_with_involuntary_movement_are_listed():
+    found = {(t.side, t.region): (t.triggers, t.after_mm) for t in compare(WEAK, MILD).involuntary}
+    assert found == {("left", "eye"): (["pucker"], None), ("left", "mouth"): (["brow_raise"], None)}
+
+
+def test_less_effort_is_not_taken_for_recovery():
+    full, lazy = poses(0.5), poses(0.3, 0.6)
+    tried = {pose: lazy[pose] for pose in ("brow_raise", "smile_open", "smile_closed")}
+    change = compare(examination(full), examination(full | tried))
+    assert change.verdict == "similar"
+    assert "stronger side moves less" in change.notes[-1]
+
+
+def test_a_face_that_stops_moving_on_both_sides_is_not_better():
+    change = compare(WEAK, examination(poses(0.4, 0.4)))
+    assert change.verdict is None and "both sides" in change.notes[0]
+
+
+def test_a_weak_side_that_swaps_is_questioned():
+    assert "mirrors" in compare(WEAK, examination(poses(1, 0.3))).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("votes", "verdict"),
+    [("bbsssssss", "better"), ("bssssssss", "similar"), ("bbbwwwwss", "similar"), ("bb", None)],
+)
+def test_the_vote(votes, verdict):
+    words = {"b": "better", "s": "similar", "w": "worse"}
+    assert vote(words[letter] for letter in votes) == verdict
+
+
+def test_groups_give_the_papers_tables():
+    def rated(left, grade=None, composite=None, **more):
+        return examination(poses(left), entries=Entries(grade, composite), **more)
+
+    before = {"a": rated(0.3, 4), "b": rated(0.7, 3, 60), "c": rated(0.5, 3), "d": rated(0.1)}
+    after = {"a": rated(0.7, 2), "b": rated(0.3, 3, 40), "c": rated(0.5, 2), "d": rated(0.9)}
+    result = study(before | {"e": WEAK}, after, [rated(1, without=["snarl"])])
+    assert [row.concordant for row in result.table_iii] == [True, True, False, None]
+    assert "2 of 3" in result.concordance.describe() and "only: e" in result.notes[0]
+    ill, better, well = (row.index for row in result.table_ii)
+    middle = sorted(each.take("brow_raise").index.whole for each in before.values())[1:3]
+    assert ill["brow_raise"] == pytest.approx(sum(middle) / 2)
+    assert ill["brow_raise"] > better["brow_raise"] > well["brow_raise"] and isnan(well["snarl"])

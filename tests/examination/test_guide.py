@@ -1,0 +1,165 @@
+import pytest
+
+from hemiface.analysis.analyzer import Analyzer
+from hemiface.errors import HemifaceError
+from hemiface.examination.guide import Guide, framing_advice
+from hemiface.examination.protocol import BUILT_IN, load_protocol, protocol_file
+from hemiface.examination.unprompted import PoseFinder
+from hemiface.grading.mosaic import POSES
+from hemiface.measures.gauge import Gauge
+from hemiface.measures.motion import motion
+from tests.examination.made import COVERED_MOUTH, face, poses
+from tests.faces import story
+
+SHAPES = poses(left=0.4) | {"upper_teeth": {"lip": (2, 4)}, "sentence": {"jaw": 4}}
+
+
+class Sitting:
+    """A patient who does what the prompt says, a second after it appears."""
+
+    def __init__(self, protocol="nine_poses", fps=10):
+        self.guide, self.gauge = Guide(load_protocol(protocol)), Gauge()
+        self.t_s, self.step_s, self.prompts = 0.0, 1 / fps, []
+
+    def go(self, answer=lambda movement, since_s: face(SHAPES[movement]), until="finished"):
+        asked_s, asked = self.t_s, None
+        while self.guide.prompt.phase != until:
+            prompt = self.guide.prompt
+            wanted = prompt.movement if prompt.phase in ("ask", "hold") else "rest"
+            if wanted != asked:
+                asked, asked_s = wanted, self.t_s
+            since_s = self.t_s - asked_s - 1
+            seen = answer(wanted, since_s) if since_s >= 0 else face({})
+            self.prompts.append(self.guide.step(self.gauge.measure(seen), self.t_s))
+            self.t_s += self.step_s
+            assert self.t_s < 200
+        return {m: o for m in self.guide.takes if (o := self.guide.outcome(m)) != "done"}
+
+    def brow_mm(self):
+        takes = self.guide.takes
+        return motion(takes["brow_raise"].peak, takes["rest"].peak).right.brow_mm
+
+
+@pytest.mark.parametrize(("protocol", "fps"), [("nine_poses", 8), ("nine_expressions", 30)])
+def test_either_protocol_is_done_within_a_minute(protocol, fps):
+    sitting = Sitting(protocol, fps)
+    assert sitting.go() == {}
+    assert tuple(sitting.guide.takes) == load_protocol(protocol).movements
+    assert 25 < sitting.t_s < 60
+
+
+def test_the_peak_is_the_best_held_effort_and_not_one_wild_frame():
+    def wavering(movement, since_s):
+        size_mm = 20 if 0.35 < since_s < 0.45 else 9 if 1 < since_s < 1.7 else 5
+        return face({"brow": (size_mm, size_mm)} if movement == "brow_raise" else SHAPES[movement])
+
+    sitting = Sitting()
+    sitting.go(wavering)
+    assert sitting.brow_mm() == pytest.approx(9, abs=0.4)
+
+
+def test_a_blink_is_no_closure():
+    def blinking(movement, since_s):
+        return face(SHAPES[movement] if movement != "eyes_gentle" or since_s % 3 < 0.15 else {})
+
+    assert Sitting().go(blinking) == {"eyes_gentle": "not_performed"}
+
+
+def test_a_failed_pose_is_asked_again_then_named_and_can_be_redone():
+    def failing(movement, since_s):
+        if movement == "snarl":
+            return face(SHAPES[movement], sight=COVERED_MOUTH)
+        return face({} if movement == "pucker" else SHAPES[movement])
+
+    sitting = Sitting()
+    failed = sitting.go(failing)
+    assert failed.pop("pucker") == "not_performed" and list(failed) == ["snarl"]
+    assert {prompt.movement for prompt in sitting.prompts if prompt.again} == {"pucker", "snarl"}
+    assert failed["snarl"] == "not_seen"
+    sitting.guide.redo("pucker")
+    assert list(sitting.go()) == ["snarl"]
+
+
+def test_a_redo_that_fails_keeps_the_earlier_take():
+    sitting = Sitting()
+    sitting.go()
+    sitting.guide.redo("brow_raise")
+    assert sitting.go(lambda *_: None) == {}
+    assert sitting.brow_mm() == pytest.approx(10, abs=0.4)
+
+
+def test_a_pose_can_be_skipped():
+    sitting = Sitting()
+    sitting.go(until="ask")
+    sitting.guide.skip()
+    sitting.go()
+    assert [m for m in POSES if sitting.guide.outcome(m) == "missing"] == ["brow_raise"]
+
+
+@pytest.mark.parametrize(
+    ("filming", "words"),
+    [
+        ({}, ""),
+        ({"yaw": 22}, "Turn a little to your right"),
+        ({"pitch": -22}, "Lift your chin"),
+        ({"distance_mm": 4000}, "Too small. Move the camera closer"),
+        ({"sight": COVERED_MOUTH}, "Left mouth: covered. Uncover it, or bring it into the picture"),
+    ],
+)
+def test_framing_advice(filming, words):
+    assert framing_advice(Gauge().measure(face({}, **filming))) == words
+
+
+def test_nothing_starts_without_a_face():
+    guide = Guide(load_protocol())
+    prompts = [guide.step(Gauge().measure(None), t_s) for t_s in range(30)]
+    assert {prompt.phase for prompt in prompts} == {"framing"}
+
+
+def found_in(*beats):
+    analyzer, finder = Analyzer(), PoseFinder()
+    for t_s, seen in story(*beats, fps=10):
+        result = analyzer.step(seen, t_s)
+        finder.step(result.measures, t_s, analyzer.rest)
+        finder.told(result.events)
+    return finder.takes
+
+
+def test_a_plain_video_gives_the_fullest_effort_at_each_movement():
+    made = [SHAPES["smile_open"], {"brow": (2, 5)}, SHAPES["brow_raise"], {"brow": (2, 4)}]
+    takes = found_in((2, {}), *(beat for pose in made for beat in ((1.5, pose), (1.5, {}))))
+    assert set(takes) == {"rest", "smile_open", "brow_raise"}
+    assert takes["brow_raise"].peak_s == pytest.approx(8.7, abs=0.8)
+    assert takes["brow_raise"].corrected.brow > 10 * takes["rest"].corrected.brow
+
+
+def test_poses_from_before_a_long_absence_are_not_mixed_with_later_ones():
+    first, second = ((1.5, SHAPES[movement]) for movement in ("brow_raise", "pucker"))
+    takes = found_in((2, {}), first, (1, {}), (20, None), (2, {}), second, (1, {}))
+    assert set(takes) == {"rest", "pucker"}
+
+
+def test_a_clinic_can_edit_a_protocol_in_notepad(tmp_path):
+    text = protocol_file("nine_poses").read_text().replace("Pucker your lips", "口をすぼめて")
+    (path := tmp_path / "ours.toml").write_text(text, "utf-8-sig", newline="\r\n")
+    assert load_protocol(str(path)).movements == POSES
+    assert load_protocol(str(path)).poses[4].say == "口をすぼめて"
+    assert len(BUILT_IN) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"pucker"', '"wink"', "wink"),
+        ('"pucker"', '"snarl"', "snarl appears twice"),
+        ('"rest"', '"sentence"', "start with rest"),
+        ("hold_s = 1.5", "hold = 1.5", "hold"),
+        ("hold_s = 1.5", "hold_s = 1,5", "line"),
+        ("version = 1", "version = 2", "version"),
+    ],
+)
+def test_a_slip_in_a_protocol_is_named(tmp_path, old, new, words):
+    path = tmp_path / "ours.toml"
+    path.write_text(protocol_file("nine_poses").read_text().replace(old, new))
+    with pytest.raises(HemifaceError, match=words):
+        load_protocol(str(path))

@@ -1,0 +1,147 @@
+import csv
+import json
+import re
+import shutil
+import subprocess
+from datetime import UTC, datetime
+
+import pytest
+from fhir.resources.R4B.bundle import Bundle
+from msgspec.structs import replace
+
+from hemiface.analysis.result import Settings
+from hemiface.errors import HemifaceError
+from hemiface.examination.assessment import assessment
+from hemiface.examination.course import parse_treatment
+from hemiface.grading.entries import Entries
+from hemiface.pipeline.exam import store
+from hemiface.pipeline.exam.reader import Reader
+from hemiface.pipeline.exam.visits import one_patient
+from hemiface.reports import examinations, fhir
+from hemiface.reports.saving import save
+from hemiface.sessions.metadata import describe
+from hemiface.sessions.places import patient_folder
+from hemiface.sessions.writer import SessionWriter
+from tests.examination.made import examination, poses
+from tests.live import hemiface
+from tools.practice_weeks import write_weeks
+
+WEAK = examination(poses(0.3, synkinesis_mm=3), patient="P1", entries=Entries(4))
+LATER = examination(poses(0.7), patient="P1", taken_at=datetime(2025, 9, 1, tzinfo=UTC))
+UNSEEN = examination(without=["rest"], patient="=cmd|' /C calc'!A0")
+
+
+def session(folder, made):
+    about = describe("examination", made.patient, "made", Settings(), video=False)
+    with SessionWriter(folder, about) as writer:
+        writer.put(store.EXAMINATION, made)
+        writer.put(store.ENTRIES, made.entries)
+    return folder
+
+
+def text_of(pdf):
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs poppler-utils")
+    return subprocess.run(["pdftotext", "-layout", pdf, "-"], capture_output=True, text=True).stdout
+
+
+def test_the_table_is_fit_for_redcap():
+    text = examinations.redcap([assessment(each) for each in (LATER, WEAK, UNSEEN)]).decode()
+    heading = text.splitlines()[0].split(",")
+    weak, unseen, later = csv.DictReader(text.splitlines())
+    assert heading[0] == "record_id" and len(set(heading)) == len(heading)
+    assert [name for name in heading if not re.fullmatch(r"[a-z][a-z0-9_]{0,25}", name)] == []
+    assert (weak["redcap_repeat_instance"], later["redcap_repeat_instance"]) == ("1", "2")
+    assert (weak["hb_clinician"], weak["fngs_fold_min"], weak["fngs_fold_max"]) == ("4", "1", "6")
+    assert float(weak["brow_raise_left_mm"]) == pytest.approx(3, abs=0.2)
+    assert (unseen["hb_estimate"], unseen["sb_composite_min"]) == ("", "")
+    assert unseen["record_id"].startswith("'=")
+
+
+def test_a_fhir_library_accepts_the_bundle():
+    bundle = Bundle.model_validate_json(fhir.bundle([assessment(e) for e in (WEAK, LATER, UNSEEN)]))
+    resources = {entry.fullUrl: entry.resource for entry in bundle.entry}
+    observations = [r for r in resources.values() if r.get_resource_type() == "Observation"]
+    assert {each.status for each in observations} == {"preliminary"}
+    assert len({each.subject.reference for each in observations} & set(resources)) == 2
+    weak, _, unseen = (each for each in observations if "estimated" in each.code.text)
+    assert weak.valueInteger == WEAK.grade.house_brackmann
+    assert weak.bodySite.coding[0].code == "7771000"
+    assert unseen.valueInteger is None and "resting face" in unseen.dataAbsentReason.text
+    assert any(each.valueRange for each in observations if "Sunnybrook" in each.code.text)
+
+
+def test_a_report_needs_no_display_and_prints_a_name_as_typed(tmp_path):
+    name = "<b>Zoë</b> &amp; $x^2$ 山田 Иванова"
+    out = tmp_path / "out"
+    done = hemiface("report", session(tmp_path / "s", WEAK), "--out", out, "--name", name)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert {path.name for path in out.iterdir()} == {"report.pdf", "examinations.csv", "fhir.json"}
+    assert all(path.stat().st_mode & 0o077 == 0 for path in out.iterdir())
+    text = text_of(out / "report.pdf")
+    assert all(word in text for word in name.split())
+    assert "Left eye narrows 3.0 mm during pucker" in text and "Not clinically validated" in text
+    with pytest.raises(HemifaceError, match="--overwrite"):
+        save({out / "report.pdf": b""}, overwrite=False)
+
+
+def test_a_patients_course_has_visits_treatments_and_practice(tmp_path):
+    treated = replace(WEAK, entries=Entries(treatment="Botulinum toxin"))
+    for name, made in (("b", treated), ("a", LATER)):
+        session(patient_folder("P1") / name, made)
+    write_weeks("P1", 3)
+    out = tmp_path / "course.pdf"
+    done = hemiface(
+        "report", "--patient", "p1", "--treatment", "2025-06-02 Gold weight", "--out", out
+    )
+    assert done.returncode == 0, done.stderr
+    text = text_of(out)
+    assert re.search(r"14 Mar 2025 +Botulinum toxin\s+2 +2 Jun 2025 +Gold weight", text)
+    assert re.search(r"1 Sep 2025 +Left.*Better", text) and "Practice" in text
+
+
+def test_groups_are_compared_against_a_table_of_grades(tmp_path):
+    for group, visits in (("before", (WEAK, LATER)), ("after", (LATER, WEAK))):
+        for code, made in zip(("P1", "P2"), visits, strict=True):
+            session(tmp_path / group / code, replace(made, patient=code))
+    table = tmp_path / "grades.csv"
+    table.write_text("Examination;Grade\nbefore/P1;IV\nafter/P1;2\nbefore/P2;3\nafter/P2;ii\n")
+    folders = (tmp_path / "before", tmp_path / "after")
+    done = hemiface("compare", *folders, "--grades", table, "--out", tmp_path / "out", "--json")
+    assert [row["concordant"] for row in json.loads(done.stdout)["table_iii"]] == [True, False]
+    assert "1 of 2 patients" in text_of(tmp_path / "out" / "groups.pdf")
+    assert "Patients after,published,2" in (tmp_path / "out" / "table_ii.csv").read_text()
+
+
+def test_every_kind_of_result_has_its_pages(qt, tmp_path):
+    from hemiface.ui.report.comparison import comparison_pdf
+    from hemiface.ui.report.course import course_pdf
+    from hemiface.ui.report.examination import examination_pdf
+
+    central, feeble = examination(poses(mouth=0.1)), examination(poses(0.1, 0.1))
+    for pdf, words in (
+        (examination_pdf(assessment(central), "x" * 200), "emergency"),
+        (examination_pdf(assessment(feeble)), "Not assessable"),
+        (examination_pdf(assessment(UNSEEN)), "resting face is missing"),
+        (comparison_pdf(WEAK, LATER), "Left mouth corner"),
+        (comparison_pdf(WEAK, UNSEEN), "No verdict"),
+        (course_pdf([UNSEEN, feeble, *[WEAK] * 40]), "page 3"),
+    ):
+        (tmp_path / "one.pdf").write_bytes(pdf)
+        assert words in text_of(tmp_path / "one.pdf")
+
+
+def test_a_session_is_graded_again_for_a_camera_found_to_mirror(tmp_path):
+    grade = Reader(mirrored=True).read(session(tmp_path / "s", WEAK)).examination.grade
+    assert (grade.house_brackmann, grade.affected) == (WEAK.grade.house_brackmann, "right")
+
+
+def test_two_patients_never_share_a_report():
+    with pytest.raises(HemifaceError, match="different patients"):
+        one_patient([WEAK, replace(LATER, patient="P2")])
+
+
+@pytest.mark.parametrize("text", ["01/02/2025 toxin", "2025-13-01", "toxin"])
+def test_a_date_is_never_guessed(text):
+    with pytest.raises(HemifaceError, match="2025-03-14"):
+        parse_treatment(text)

@@ -1,0 +1,102 @@
+"""Whole examinations: through the real window, and through the command."""
+
+import json
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from hemiface.analysis.core import Core
+from hemiface.analysis.result import Result, Settings
+from hemiface.assets import DEMO_CLIP
+from hemiface.capture.frame import Frame
+from hemiface.examination.protocol import load_protocol
+from hemiface.measures.gauge import Gauge
+from hemiface.pipeline.exam.messages import Examine
+from hemiface.pipeline.exam.mode import ExamMode
+from hemiface.pipeline.exam.store import stored
+from hemiface.pipeline.modes import Context
+from hemiface.sessions.recording import RECORDER, Recording
+from hemiface.sessions.session import Session
+from hemiface.sound.speaker import Speaker
+from tests.examination.made import face, poses
+from tests.listening import chimes_in
+from tests.live import face_picture, hemiface
+
+
+def click(button):
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+
+
+@pytest.mark.usefixtures("qt", "run_dir", "shared_data")
+def test_a_simulated_patient_is_examined_through_the_window(tmp_path):
+    from tools.screenshots_exam import PATIENT, Rehearsal
+    from tools.simulate import Scene
+
+    def director(rehearsal):
+        window = rehearsal.window
+        rehearsal.refuses = {"pucker"}
+        yield from rehearsal.until(lambda: window.state.prompt.again)
+        assert window.words.value[:2] == (
+            "Pucker your lips",
+            "That was not seen. Once more, please",
+        )
+        click(window.skip)
+        yield from rehearsal.until(lambda: window.result and window.result.isVisible())
+        result = window.result
+        assert "pucker not performed" in result.banner.value.detail
+        assert window.width() <= 1366 and window.height() <= 700
+
+        click(result.form.grade.buttons[4])
+        rehearsal.refuses = set()
+        click(result.poses["pucker"])
+        yield from rehearsal.until(lambda: not result.isVisible())
+        yield from rehearsal.until(lambda: "pucker" in result.examination.done)
+        for button in (
+            result.form.fold.buttons[3],
+            result.form.cheek.buttons[0],
+            *result.form.chin_neck,
+        ):
+            click(button)
+        assert not any(" to " in value for _, value, _ in result.scores.value)
+        result.save_report(tmp_path / "report.pdf")
+
+    Rehearsal(PATIENT, tmp_path / "session", Scene((320, 320), face_px=170)).run(director)
+    examination = stored(Session(tmp_path / "session"))
+    assert len(examination.done) == 9 and examination.grade.affected == PATIENT.side
+    assert abs(examination.grade.house_brackmann - PATIENT.grade) <= 1
+    assert (examination.entries.house_brackmann, examination.entries.fold) == (4, 3)
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_shut_eyes_are_told_by_sound_when_to_open(tmp_path):
+    modes, speaker, gauge, shapes = {}, Speaker(), Gauge(), poses()
+    context = Context(Core(device="cpu"), Settings(), "made", False, print, modes)
+    modes[RECORDER] = Recording(tmp_path / "s", "examination", video=False)(context)
+    mode = ExamMode(context, Examine(load_protocol(), ends_run=True), speaker)
+    heard = []
+    for seq in range(400):
+        prompt = mode.state().prompt
+        seen = face(shapes[prompt.movement if prompt.phase in ("ask", "hold") else "rest"])
+        mode.step(
+            Frame(face_picture(), seq, seq / 5, 0), seen, Result(seq / 5, gauge.measure(seen))
+        )
+        if mode.state().prompt.phase != prompt.phase:
+            heard += [(prompt.movement, chime) for chime in chimes_in(speaker.render(48000 * 3))]
+        if mode.done:
+            break
+    assert mode.close().grade.house_brackmann == 1
+    modes[RECORDER].close()
+    assert [pose for pose, chime in heard if chime == "open_eyes"] == ["eyes_gentle", "eyes_tight"]
+    assert heard[-1][1] == "done"
+
+
+@pytest.mark.usefixtures("run_dir")
+def test_a_video_is_examined_headless_and_kept_without_pictures():
+    done = hemiface("exam", DEMO_CLIP, "--headless", "--json", "--duration", 7, "--patient", "P 1")
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
+    assert result["house_brackmann"] is None and "Too little was seen" in result["reason"]
+    session = Session(result["session"])
+    assert {path.name for path in session.folder.iterdir()} == {"session.json", "session.sqlite"}
+    assert (stored(session).patient, "rest" in stored(session).done) == ("P 1", True)

@@ -1,0 +1,168 @@
+"""The grade on simulated patients from unseen head families, and on the real traces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from hemiface.examination.assessment import Assessment, assessment
+from hemiface.examination.record import graded
+from hemiface.examination.sorting import sort_poses
+from hemiface.grading.classifier import MOSAIC_MODEL, Classifier, open_classifier
+from hemiface.grading.estimate import Grade
+from hemiface.grading.mosaic import POSES
+from hemiface.pipeline.exam.reader import find_poses
+from hemiface.vocabulary import ROMAN, other
+from tools.bench.table import Row
+from tools.evaluate import filmed, traces
+from tools.evaluate.visits import of_faces, of_takes, share_row
+from tools.paths import DATA
+from tools.simulate import Function, Patient, draw_scene, examination
+from tools.train import cohort
+from tools.train.agreement import Agreement, calibration_error
+
+PATIENTS = 300
+MIRRORED = 60
+VIDEOS = 10
+TWO_SIDED = 18
+_VIDEO_FPS = 12
+
+
+@dataclass(frozen=True)
+class _Seen:
+    patient: Patient
+    assessed: Assessment
+    by_mosaic: Grade
+    sorted_right: int  # of the nine photos, when their names are taken away
+
+
+@cache
+def _mosaic_model() -> Classifier:
+    return open_classifier(MOSAIC_MODEL)
+
+
+def _stills(number: int) -> _Seen:
+    patient, sitting = cohort.patient(number, "test"), cohort.shots(number, "test")
+    faces = cohort.tracked(patient, sitting)
+    examined = of_faces(faces)
+    by_mosaic = graded(examined, _mosaic_model(), cohort.tiles(patient, sitting, faces)).grade
+    told = sort_poses(list(faces.values()))
+    right = sum(told.get(pose) == place for place, pose in enumerate(POSES))
+    return _Seen(patient, assessment(examined), by_mosaic, right)
+
+
+def _mirrored(number: int) -> Grade:
+    sitting = [
+        (pose, replace(scene, mirrored=True)) for pose, scene in cohort.shots(number, "test")
+    ]
+    return of_faces(cohort.tracked(cohort.patient(number, "test"), sitting)).grade
+
+
+def _video(number: int) -> Grade:
+    scene = draw_scene(number, (480, 480), face_px=230)
+    trace = filmed.video(cohort.patient(number, "test"), examination(number), scene, _VIDEO_FPS)
+    return of_takes(find_poses((face, t_s) for t_s, face in trace)).grade
+
+
+def _two_sided(number: int) -> Grade:
+    """Both sides have the same function, from none to a half."""
+    function = Function(*[0.5 * number / (TWO_SIDED - 1)] * 5)
+    patient = replace(cohort.patient(6 * number, "test"), other_function=function)
+    return of_faces(cohort.tracked(patient, cohort.shots(6 * number, "test"))).grade
+
+
+def run() -> list[Row]:
+    seen = filmed.on_every_core(_stills, range(PATIENTS))
+    truths = [each.patient.grade for each in seen]
+    ours = [each.assessed for each in seen]
+    sides = [s.assessed.affected == s.patient.side for s in seen if s.patient.grade >= 3]
+    mirrored = zip(filmed.on_every_core(_mirrored, range(MIRRORED)), ours, strict=False)
+    same = [
+        (a.house_brackmann, a.affected) == (b.house_brackmann, b.affected and other(b.affected))
+        for a, b in mirrored
+    ]
+    videos = Agreement.of(
+        truths[:VIDEOS], [g.house_brackmann for g in filmed.on_every_core(_video, range(VIDEOS))]
+    )
+    feeble = filmed.on_every_core(_two_sided, range(TWO_SIDED))
+    rows = [
+        *_agreement_rows("Stills", truths, ours, targets=True),
+        share_row("Stills: the side, in grades III-VI", sides, 0.99),
+        share_row("Mirrored: the same grade, on the other side", same, 1.0),
+    ]
+    for kind in ("healthy", "flaccid", "synkinetic"):
+        hits = [
+            s.assessed.house_brackmann == s.patient.grade for s in seen if s.patient.kind == kind
+        ]
+        rows.append(share_row(f"Stills, {kind}: exact", hits))
+    return [
+        *rows,
+        Row(
+            f"Video, {VIDEOS} of them: exact; within one",
+            f"{videos.within(0):.0%}; {videos.within(1):.0%}",
+        ),
+        *_regional_rows(seen),
+        share_row("Two-sided weakness: no grade", [g.house_brackmann is None for g in feeble], 1.0),
+        share_row("Unnamed photos: all nine poses told", [s.sorted_right == 9 for s in seen]),
+        Row("Unnamed photos: poses told", f"{np.mean([s.sorted_right for s in seen]) / 9:.1%}"),
+        *_agreement_rows("Mosaic network", truths, [s.by_mosaic for s in seen], targets=False),
+        *real(),
+    ]
+
+
+def _agreement_rows(
+    name: str, truths: list[int], grades: Sequence[Assessment | Grade], targets: bool
+) -> list[Row]:
+    agreement = Agreement.of(truths, [grade.house_brackmann for grade in grades])
+    given = [(t, g.probabilities) for t, g in zip(truths, grades, strict=True) if g.probabilities]
+    error = calibration_error(*map(np.array, zip(*given, strict=True)))
+    figures = (
+        ("exact", agreement.within(0), 0.85, ".1%"),
+        ("within one grade", agreement.within(1), 0.99, ".1%"),
+        ("weighted kappa", agreement.kappa, 0.9, ".3f"),
+    )
+    return [
+        *(
+            Row(f"{name}: {what}", f"{value:{form}}", f"{least:{form}}", met=value >= least)
+            if targets
+            else Row(f"{name}: {what}", f"{value:{form}}")
+            for what, value, least, form in figures
+        ),
+        Row(f"{name}: no grade, counted as wrong", f"{agreement.ungraded} of {agreement.count}"),
+        Row(f"{name}: calibration error", f"{error:.1%}"),
+        Row(
+            f"{name}: confusion, true I to VI",
+            " / ".join(" ".join(map(str, r[:6])) for r in agreement.confusion),
+        ),
+    ]
+
+
+def _regional_rows(seen: list[_Seen]) -> list[Row]:
+    rows = []
+    for place, region in ((0, "brow"), (1, "eye"), (3, "mouth")):
+        apart = [
+            abs(getattr(each.assessed.fngs, region).high - each.patient.regional_scores[place])
+            for each in seen
+            if each.assessed.fngs
+        ]
+        exact, near = (np.mean(np.less_equal(apart, steps)) for steps in (0, 1))
+        rows.append(Row(f"Regional score, {region}: exact; within one", f"{exact:.0%}; {near:.0%}"))
+    return rows
+
+
+def real() -> list[Row]:
+    healthy = [of_faces(person).grade.house_brackmann for person in traces.healthy_people(DATA)]
+    normal, worst = healthy.count(1), max(grade or 7 for grade in healthy)
+    palsy = of_takes(find_poses((face, t_s) for t_s, face in traces.flaccid_left(DATA))).grade
+    names = (*ROMAN, "no grade")
+    return [
+        Row("Real healthy people: grade I", f"{normal} of {len(healthy)}", "8", met=normal >= 8),
+        Row("Real healthy people: the worst", names[worst - 1], "II", met=worst <= 2),
+        Row(
+            "Real complete left palsy",
+            f"{names[(palsy.house_brackmann or 7) - 1]}, {palsy.affected}",
+            "V or VI, left",
+            met=palsy.house_brackmann in (5, 6) and palsy.affected == "left",
+        ),
+    ]
