@@ -79,11 +79,15 @@ _MOMENTS = (
 )
 
 
+def _turn() -> None:
+    time.sleep(0.01)
+    application().processEvents()
+
+
 def _until(condition: Callable[[], object]) -> None:
     while not condition():
-        application().processEvents()
-        time.sleep(0.005)
-    application().processEvents()
+        _turn()
+    _turn()
 
 
 def _states() -> Iterator[tuple[str, QWidget]]:
@@ -99,16 +103,18 @@ def _states() -> Iterator[tuple[str, QWidget]]:
     ):
         window = PracticeWindow(client, _PROGRAMME)
         window.show()
-        _until(server.wants_pictures)
         for truth in truths(patient, Script(40, _MOVES), scene, 15):
             feedback = coach.step(gauge.measure(truth.face()), truth.t_s, "left")
             if not moments or truth.t_s < moments[0][1]:
                 continue
             name, _, button = moments.pop(0)
-            state = PracticeState(feedback, (coach.repetitions or [None])[-1], t_s=truth.t_s)
+            last = coach.repetitions[-1] if coach.repetitions else None
+            state = PracticeState(feedback, last, t_s=truth.t_s)
             frame = Frame(render(patient, truth, scene), 0, truth.t_s, 0.0)
             server.retain(messages.MODE + PRACTICE.encode(), state)
-            _until(lambda t_s=truth.t_s: (server.serve(print), window.state.t_s == t_s)[1])  # type: ignore[misc]
+            while window.state.t_s != truth.t_s:
+                server.repeat()
+                _turn()
             window.mirror.show_picture(*Previewer().make(frame, truth.face()))
             if button:
                 getattr(window, button).click()

@@ -14,7 +14,7 @@ FPS = 20
 
 
 def face(pucker=(0, 0), eye=(0, 0), up=(0, 0), brow=(0, 0), smile=(0, 0), pitch=0.0, hidden=()):
-    """Pairs are (left, right) in mm. A nod slides the corners, as it does under the real tracker."""
+    """Pairs are (left, right) in mm. A nod slides the corners, as it does when tracked."""
 
     def side(rest, n):
         moved = {

@@ -1,11 +1,12 @@
 from itertools import groupby
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from hemiface.coaching.coach import Coach
 from hemiface.coaching.programme import Exercise, Programme, plain_exercise
-from tests.coaching.stories import play, pucker, rest, story, verdicts
+from tests.coaching.stories import face, play, pucker, rest, story, verdicts
 
 PLAIN = plain_exercise("pucker", 9, 2)
 BAND = replace(PLAIN, floor_mm=1.5, ceiling_mm=4.5)
@@ -59,6 +60,14 @@ def test_rest_does_not_drift_into_slow_small_long_holds_while_the_head_sways():
 def test_another_expression_is_neither_a_repetition_nor_the_new_rest():
     beats = (rest(2), (4, {"smile": (7, 7)}), rest(3), pucker(), rest())
     assert verdicts(PLAIN, *beats) == ["clean"]
+
+
+def test_a_new_posture_is_not_a_smile():
+    coach = Coach(Programme("", (plain_exercise("smile_closed", 9, 2),)))
+    for t_s in np.arange(0, 9, 0.05).tolist():
+        coach.step(face(pitch=float(np.interp(t_s, (2, 2.8), (0, 9)))), t_s, "left")
+    coach.finish()
+    assert not coach.repetitions
 
 
 def test_a_movement_that_is_not_wholly_let_go_does_not_hide_the_next():

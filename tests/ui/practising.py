@@ -35,7 +35,8 @@ class Unplugged(Speaker):
 
 def main(folder):
     speaker, modes, lines = Unplugged(), {}, queue.Queue()
-    context = Context(SimpleNamespace(), Settings("left"), "story", False, print, modes)
+    settings = Settings("left")
+    context = Context(SimpleNamespace(settings=settings), settings, "story", False, print, modes)
     modes[RECORDER] = Recording(folder / "session", "practice", video=False)(context)
     programme = read_programme(folder / "programme.toml")
     mode = Coaching(programme, linger=True, speaker=lambda: speaker)(context)

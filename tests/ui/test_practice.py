@@ -142,3 +142,14 @@ def test_the_mirror_its_stand_ins_and_the_buttons(sitting):
         sitting.wait(lambda cue=cue: sitting.do(rest(0.1)) == cue)
     window.skip.click()
     sitting.wait(lambda: sitting.do(rest(0.1)) == "Next: gentle eye closure")
+
+    sitting.do(rest(), (2.5, {"eye": (9, 9)}), rest())
+    window.finish.click()
+    assert not window.isVisible()
+
+
+def test_finishing_early_sums_up_first(sitting):
+    sitting.do(rest(), pucker(), rest())
+    sitting.window.finish.click()
+    sitting.wait(lambda: sitting.do(rest(0.1)) == "Well done")
+    assert sitting.window.summary.value[0] == "1 of 1 smooth"

@@ -96,7 +96,7 @@ def _delays_s(t_s: np.ndarray, level: np.ndarray) -> list[float]:
     for start_s in _STARTS_S:
         during = (t_s > start_s) & (t_s < start_s + _RISE_S + _HOLD_S)
         held = level[during & (t_s > start_s + _RISE_S + 0.15)]
-        passed = t_s[during & (level > np.median(held) / 2)] if held.any() else ()
+        passed = t_s[during & (level > np.median(held) / 2)] if held.any() else t_s[:0]
         delays_s.append(passed[0] - start_s - _RISE_S / 2 if len(passed) else _HOLD_S)
     return delays_s
 

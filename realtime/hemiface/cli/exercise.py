@@ -54,28 +54,16 @@ def exercise(
 
     from hemiface.cli.running import has_display, run_live
     from hemiface.pipeline.plan import Plan
-    from hemiface.pipeline.practice import PRACTICE, Coaching
+    from hemiface.pipeline.practice import PRACTICE, Coaching, practice_plan
     from hemiface.sessions.recording import RECORDER, plan_recording
 
     chosen = _choose(programme, movement, repetitions, hold, patient)
     chosen = replace(chosen, drawn_face=drawn or chosen.drawn_face)
     settings = options.settings(affected, eye_distance)
-    if settings.affected and chosen.affected not in (None, settings.affected):
-        raise HemifaceError(
-            f"The programme is for the {chosen.affected} side, but --affected says "
-            f"{settings.affected}: correct one of them."
-        )
-    plan = Plan(
-        source,
-        replace(settings, affected=settings.affected or chosen.affected),
-        mirrored=mirrored,
-        duration_s=duration,
-        publish=publish,
-        cpu=cpu,
-        modes=(
-            plan_recording("practice", record, no_video, patient, always=True),
-            Coaching(chosen, linger=not headless and has_display()),
-        ),
+    plan = practice_plan(
+        Plan(source, settings, mirrored, duration, publish, cpu),
+        plan_recording("practice", record, no_video, patient, always=True),
+        Coaching(chosen, linger=not headless and has_display()),
     )
     summary = run_live(plan, headless, as_json, WINDOW, chosen)
     _report(summary.modes[PRACTICE], summary.modes[RECORDER].folder, as_json)

@@ -24,6 +24,7 @@ _MEMORY_S = 2.5  # of rest: recent enough to follow a change of posture
 _SWAY_MEMORY_S = 12.0  # of rest: long enough to have seen the head sway both ways
 # Less sway than this teaches little, and no slide is steeper than this.
 _LEAST_SWAY_DEG, _STEEPEST_MM_PER_DEG = 0.3, 0.45
+_MOST_SWAY_DEG = 6.0  # what sway has taught does not hold for a real turn
 _SETTLE_S = 0.3  # after a release, the face is still on its way back
 # A face further than this from the learner's rest is talking or smiling, not resting.
 _ANOTHER_EXPRESSION_MM = 2.5
@@ -36,7 +37,7 @@ _LENGTHS = np.append(
 
 class Baseline:
     def __init__(self) -> None:
-        self.pose = HeadPose()  # in which the head has lately rested
+        self._pose = HeadPose()  # in which the head has lately rested
         self._row: NDArray | None = None
         self._slides = np.zeros((2, 0))  # of each column, for a degree of yaw and of pitch
         self._learner = RestLearner()
@@ -49,8 +50,13 @@ class Baseline:
         """The resting face as it would be measured in the present pose."""
         if self._row is None:
             return None
-        turned = (now.pose.yaw_deg - self.pose.yaw_deg, now.pose.pitch_deg - self.pose.pitch_deg)
-        return replace(from_row(self._row + turned @ self._slides, now.sight), pose=now.pose)
+        turned = self.turned(now.pose)
+        sway_deg = np.clip((turned.yaw_deg, turned.pitch_deg), -_MOST_SWAY_DEG, _MOST_SWAY_DEG)
+        row = self._row + sway_deg @ self._slides
+        return replace(from_row(row, now.sight), pose=now.pose)
+
+    def turned(self, pose: HeadPose) -> HeadPose:
+        return HeadPose(pose.yaw_deg - self._pose.yaw_deg, pose.pitch_deg - self._pose.pitch_deg)
 
     def resting(self, measures: Measures, t_s: float) -> None:
         """A frame that belongs to no repetition, as far as is known."""
@@ -83,7 +89,7 @@ class Baseline:
         self._slides = slides.clip(-_STEEPEST_MM_PER_DEG, _STEEPEST_MM_PER_DEG)
         pose = poses[recent].mean(axis=0)
         self._row = median_row(rows[recent] - (poses[recent] - pose) @ self._slides)
-        self.pose = HeadPose(*pose.tolist())
+        self._pose = HeadPose(*pose.tolist())
 
     def _keep(self, t_s: float, measures: Measures) -> None:
         if self._learner.rest is None or _another_expression(measures, self._learner.rest):

@@ -67,9 +67,10 @@ class Coach:
             self._begin(self._number + 1)
 
     def finish(self) -> None:
-        """The run ends here. A hold that was complete counts, though it was not yet let go."""
+        """Practice ends here. A hold that was complete counts, though it was not yet let go."""
         if not self.done and (repetition := self._follower.finish()):
             self.repetitions.append(repetition)
+        self._ending = self._ending or "done"
 
     def _begin(self, number: int) -> None:
         if number == len(self.programme.exercises):
@@ -106,11 +107,12 @@ class Coach:
             self._ready_s = t_s + _INTRODUCTION_S
 
         moved = motion(measures, rest)
-        reading = signals.step(moved, measures.pose.turned_deg(self._baseline.pose), affected, t_s)
+        reading = signals.step(moved, self._baseline.turned(measures.pose), affected, t_s)
         if isnan(reading.level_mm):  # a region that was hidden while rest was learnt
             return self._feedback("settling")
-        repetition = follower.step(reading, signals.onset_mm, self._speech.step(moved, t_s))
-        if follower.attempt is not None:
+        speaking = self._speech.step(moved, t_s)
+        repetition = follower.step(reading, signals.onset_mm, speaking)
+        if speaking or follower.attempt is not None:
             self._baseline.moving(t_s)
         if repetition is not None:
             self._ready_s = t_s + self._exercise.rest_s

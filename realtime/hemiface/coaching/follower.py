@@ -13,6 +13,8 @@ _LEAST_S, _LEAST_CLOSURE_S = 0.35, 0.55
 _LEAST_HEIGHT = 1.25
 # Beside large repetitions, a movement of under this share of them is not one.
 _LEAST_SHARE_OF_USUAL = 0.2
+# A head takes this long to turn, and until it has, the turn can look like the start of a movement.
+_TURN_S = 1.0
 # A face lost for less than this is taken to have kept doing what it did.
 BRIEF_LOSS_S = 0.6
 # Nobody holds on this long past the cue to let go: the resting face itself has changed.
@@ -44,6 +46,12 @@ class Follower:
             attempt.excused, elapsed_s = True, 0.0
         attempt.add(reading, elapsed_s)
         attempt.excused |= speaking
+        risen_mm = reading.level_mm - self._base_mm
+        if attempt.seen_s < _TURN_S and onset_mm > max(
+            risen_mm, attempt.height_mm, self._least_height_mm
+        ):
+            self.abandon()
+            return None
         least_s = _LEAST_CLOSURE_S if self._exercise.shuts_eyes else _LEAST_S
         self.confirmed |= attempt.lasted_s >= least_s and attempt.height_mm >= self._least_height_mm
         if not attempt.released:

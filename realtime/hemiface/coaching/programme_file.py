@@ -94,9 +94,10 @@ def programme_text(programme: Programme) -> str:
 
 
 def _lines(table: Struct) -> list[str]:
-    # JSON writes text, numbers and booleans as TOML does, but for one control character.
+    # JSON writes text, numbers and booleans as TOML does, but for these two characters.
+    escapes = {0x7F: "\\u007f", 0xA0: "\\u00a0"}
     return [
-        f"{key} = {json.dumps(value, ensure_ascii=False)}".replace("\x7f", "\\u007f")
+        f"{key} = {json.dumps(value, ensure_ascii=False)}".translate(escapes)
         for key, value in asdict(table).items()
         if value is not None
     ]
@@ -106,7 +107,8 @@ class _Reader:
     """Exercises are numbered from 1; number 0 is what stands above the first."""
 
     def __init__(self, path: Path, text: str) -> None:
-        self._path, self._lines = path, re.split(r"\r\n|\r|\n", text)
+        # Text pasted from a letter has no-break spaces, which nobody could see to mend.
+        self._path, self._lines = path, re.split(r"\r\n|\r|\n", text.replace("\xa0", " "))
 
     def programme(self) -> Programme:
         try:

@@ -2,17 +2,19 @@
 
 from collections import deque
 from dataclasses import dataclass
-from math import exp, inf, isnan, nan
+from math import hypot, inf, isnan, nan
 from statistics import median
 
 from hemiface.coaching.programme import Drill, Exercise
 from hemiface.events.patterns import showing
 from hemiface.events.recognise import Pair, effort_mm, larger
 from hemiface.measures.motion import Motion
+from hemiface.measures.values import HeadPose
+from hemiface.tracking.steady import share_to_follow
 from hemiface.vocabulary import Region, Side, other
 
-# What the patient sees and hears lags by less than one camera frame.
-_QUICK_S = 0.03
+# What the patient sees and hears is calmed only within this much; a larger change shows at once.
+_TREMOR_MM = 0.12
 # Decisions can wait: a median over this long ignores a bad frame...
 _STEADY_S = 0.25
 # ...and over this long, a blink or a passing twitch.
@@ -22,9 +24,11 @@ _SUSTAINED_S = 0.7
 _BLINK_MM, _BLINK_TAIL_S = 1.5, 0.15
 # Healthy sides join in together but a little unevenly, by this share.
 _UNEVEN_SHARE = 0.15
-# Each degree that the head turns, beyond the sway that the baseline allows for, may slide both
-# sides by the first amount and one side against the other by the second.
-_SWAY_DEG, _SLIDE_MM, _TWIST_MM = 3.5, 0.2, 0.08
+# Beyond the sway that the baseline allows for, each degree of turn may shift one side against the
+# other by this much. A nod slides both sides together, and the mouth's height the most.
+_SWAY_DEG, _TWIST_MM = 3.0, 0.08
+_SLIDE_MM: dict[Drill, float] = {"pucker": 0.0, "brow_raise": 0.18}
+_OTHER_SLIDE_MM = 0.3
 # The least start of a movement, as the mean of both sides: half of a small effort by a weak face.
 _ONSET_MM: dict[Drill, float] = {"brow_raise": 0.7, "smile_closed": 0.6, "smile_open": 0.6}
 _OTHER_ONSET_MM = 0.5
@@ -56,8 +60,9 @@ class _Signal:
         self._last_s = -inf
 
     def add(self, value: float, t_s: float) -> None:
-        kept = exp((self._last_s - t_s) / _QUICK_S)
-        self.quick = value if isnan(self.quick) else value + (self.quick - value) * kept
+        change = value - self.quick
+        share = float(share_to_follow(change / _TREMOR_MM, t_s - self._last_s))
+        self.quick = value if isnan(change) else self.quick + change * share
         self.steady = self._steady.add(value, t_s)
         self.sustained = self._sustained.add(value, t_s)
         self._last_s = t_s
@@ -100,7 +105,8 @@ class Signals:
     def unwanted_mm(self) -> dict[Region, float]:
         return {region: signal.quick for region, signal in self._unwanted.items()}
 
-    def step(self, motion: Motion, turned_deg: float, affected: Side | None, t_s: float) -> Reading:
+    def step(self, motion: Motion, turned: HeadPose, affected: Side | None, t_s: float) -> Reading:
+        """`turned` is how far the head is from where it rested."""
         sides_mm = effort_mm(self._exercise.movement, motion)
         # Head sway and a dragged lip add to one side what they take from the other.
         level_mm = larger(sides_mm) if self._exercise.shuts_eyes else sum(sides_mm) / 2
@@ -113,12 +119,14 @@ class Signals:
         if max(abs(level_mm), abs(sustained_mm)) < least_mm:
             self._wavering.append(abs(level_mm - sustained_mm))
         noise_mm = 1.48 * median(self._wavering)
-        beyond_sway_deg = max(turned_deg - _SWAY_DEG, 0.0)
-        self.onset_mm = max(least_mm, _NOISE_FACTOR * noise_mm) + _SLIDE_MM * beyond_sway_deg
+        twist_mm = _TWIST_MM * max(hypot(turned.yaw_deg, turned.pitch_deg) - _SWAY_DEG, 0.0)
+        nod_deg = abs(turned.pitch_deg) - _SWAY_DEG
+        slide_mm = _SLIDE_MM.get(self._exercise.movement, _OTHER_SLIDE_MM) * nod_deg
+        self.onset_mm = max(least_mm, _NOISE_FACTOR * noise_mm) + max(twist_mm, slide_mm)
 
         blinking = self._blinking(motion, affected, t_s)
         for region, signal in self._unwanted.items():
-            mm = _unwanted_mm(motion, region, affected) - _TWIST_MM * beyond_sway_deg
+            mm = _unwanted_mm(motion, region, affected) - twist_mm
             if isnan(mm) or not (blinking and region == "eye"):
                 signal.add(mm, t_s)
         return Reading(

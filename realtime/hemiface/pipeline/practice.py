@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 from msgspec.msgpack import decode
+from msgspec.structs import replace
 
 from hemiface.analysis.result import Result
 from hemiface.capture.frame import Frame
@@ -17,15 +18,17 @@ from hemiface.coaching.repetition import Repetition
 from hemiface.errors import HemifaceError
 from hemiface.measures.values import Measures
 from hemiface.pipeline.modes import Context, Mode
+from hemiface.pipeline.plan import Plan
 from hemiface.sessions.practice import PROGRAMME, REPETITION
 from hemiface.sessions.recorder import recorder_of
+from hemiface.sessions.recording import Recording
 from hemiface.sound.speaker import Speaker
 from hemiface.tracking.face import Face
 
 PRACTICE = "practice"  # the mode's name
 _LAST_CHIME_S = 2.5
 
-PracticeCommand = Literal["pause", "resume", "skip"]
+PracticeCommand = Literal["pause", "resume", "skip", "finish"]
 
 
 class PracticeState(Struct, frozen=True):
@@ -45,7 +48,7 @@ class PracticeResult(Struct, frozen=True):
 
 
 class Coaching(Struct, frozen=True):
-    """For `Plan.modes`, after a `Recording`."""
+    """What a live run is asked to coach."""
 
     programme: Programme
     linger: bool = False  # the run goes on after the programme, for a window to show the summary
@@ -60,6 +63,18 @@ class Coaching(Struct, frozen=True):
 
     def __call__(self, context: Context) -> "PracticeMode":
         return PracticeMode(context, self)
+
+
+def practice_plan(camera: Plan, recording: Recording, coaching: Coaching) -> Plan:
+    """The camera's plan, made into a practice run. The programme may name the affected side."""
+    given, written = camera.settings.affected, coaching.programme.affected
+    if given and written and given != written:
+        raise HemifaceError(
+            f"The programme is for the {written} side, but the affected side is given as {given}: "
+            "correct one of them."
+        )
+    settings = replace(camera.settings, affected=given or written)
+    return replace(camera, settings=settings, modes=(recording, coaching))
 
 
 class PracticeMode(Mode):
@@ -88,6 +103,8 @@ class PracticeMode(Mode):
         command = decode(body, type=PracticeCommand)
         if command == "skip":
             self._coach.skip()
+        elif command == "finish":
+            self._coach.finish()
         else:
             self._coach.paused = command == "pause"
 

@@ -1,5 +1,6 @@
 """The one thing that the patient is told at each moment. It never scolds."""
 
+from math import ceil
 from typing import NamedTuple
 
 from hemiface.coaching.feedback import Feedback
@@ -30,13 +31,15 @@ STARTING = Prompt("One moment", "The camera is starting")
 STOPPED = Prompt("The camera has stopped", "What you have done is kept")
 
 
-def prompt(programme: Programme, feedback: Feedback, last: Repetition | None) -> Prompt:
+def prompt(
+    programme: Programme, feedback: Feedback, last: Repetition | None, audible: bool
+) -> Prompt:
     exercise = programme.exercises[feedback.exercise]
     match feedback.phase:
         case "settling":
             return Prompt("Relax your face", "Look at the screen and let everything go soft")
         case "resting" if last is None or last.exercise != feedback.exercise:
-            return _introduction(exercise, first=feedback.exercise == 0)
+            return _introduction(exercise, feedback.exercise == 0, audible)
         case "resting" if last is not None:
             return Prompt("Rest", _remark(last, exercise, feedback.affected))
         case "ready":
@@ -66,8 +69,10 @@ def _part(region: Region, affected: Side | None) -> str:
     return f"{affected} {PARTS[region]}" if affected else f"{PARTS[region]}s"
 
 
-def _introduction(exercise: Exercise, first: bool) -> Prompt:
+def _introduction(exercise: Exercise, first: bool, audible: bool) -> Prompt:
     title = f"{'First' if first else 'Next'}: {TITLES[exercise.movement].lower()}"
+    if exercise.shuts_eyes and not audible:
+        return Prompt(title, f"Count slowly to {ceil(exercise.hold_s)}, then open your eyes")
     if exercise.shuts_eyes:
         return Prompt(title, "Rising notes will tell you to open your eyes")
     return Prompt(title, "Small and slow is best")

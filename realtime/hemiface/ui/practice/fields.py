@@ -1,10 +1,8 @@
 """The fields of one exercise in the therapist's form."""
 
-from collections.abc import Callable
-
 from msgspec.structs import replace
 from PySide6.QtCore import QLocale, QPointF, Qt, Signal
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QPaintEvent, QValidator
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
@@ -20,16 +18,17 @@ from hemiface.coaching.words import TITLES
 from hemiface.events.patterns import watched
 from hemiface.ui import theme
 from hemiface.ui.controls import Brush, Button, Line
+from hemiface.ui.forms import Tick
 from hemiface.ui.practice.gauges import stroke
 from hemiface.vocabulary import REGIONS
 
 STYLE = f"""
-QLineEdit, QComboBox, QDoubleSpinBox {{
+QComboBox, QDoubleSpinBox {{
     background: {theme.BACKGROUND}; border: 2px solid {theme.LINE}; border-radius: 10px;
     min-height: {theme.TOUCH_PX}px; padding: 0 10px; font-size: {theme.BODY_PX}px;
     selection-background-color: {theme.ACCENT}; selection-color: {theme.BACKGROUND};
 }}
-QLineEdit:focus, QComboBox:focus, QDoubleSpinBox:focus, QListWidget:focus {{
+QComboBox:focus, QDoubleSpinBox:focus, QListWidget:focus {{
     border-color: {theme.ACCENT};
 }}
 QDoubleSpinBox:disabled {{ color: {theme.LINE}; border-color: {theme.RAISED}; }}
@@ -47,12 +46,6 @@ QPushButton#step {{ padding: 0; min-width: 44px; font-size: {theme.LARGE_PX}px; 
 
 def caption(text: str) -> Line:
     return Line(text, colour=theme.MUTED)
-
-
-def toggle(text: str, changed: Callable[[], object]) -> Button:
-    button = Button(text, changed)
-    button.setCheckable(True)
-    return button
 
 
 class Choice(QComboBox):
@@ -79,7 +72,7 @@ class _Box(QDoubleSpinBox):
     def textFromValue(self, value: float) -> str:
         return f"{value:g}"
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         """A comma is a decimal point here. Qt would read 1,5 as 15 or refuse it."""
         return super().validate(text.replace(",", "."), position)
 
@@ -138,7 +131,8 @@ class ExerciseFields(QWidget):
         self.rest = Number("Rest", limits.REST_S, 0.5, " s")
         self.floor = Number("Band's floor", limits.BAND_MM, 0.5, " mm", "None")
         self.ceiling = Number("Band's ceiling", limits.BAND_MM, 0.5, " mm", "None")
-        self.both = toggle("Both sides must reach it", self._edited)
+        self.both = Tick("Both sides must reach it")
+        self.both.toggled.connect(self._edited)
         self.quiet = {
             region: Number(
                 f"Keep the {region} quiet", limits.TOLERANCE_MM, 0.1, " mm", "Not watched"

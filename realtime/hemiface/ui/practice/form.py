@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QVBoxLayout, QWidget
 
 from hemiface.coaching import targets
 from hemiface.coaching.programme import (
@@ -26,8 +26,9 @@ from hemiface.sessions.places import patient_folder
 from hemiface.sessions.practice import save_programme
 from hemiface.ui import theme
 from hemiface.ui.controls import Button, Card, Line
+from hemiface.ui.forms import Field, Tick
 from hemiface.ui.live_window import SIZE_PX
-from hemiface.ui.practice.fields import STYLE, Choice, ExerciseFields, toggle
+from hemiface.ui.practice.fields import STYLE, Choice, ExerciseFields
 from hemiface.ui.practice.history import History
 from hemiface.ui.practice.notice import Notice
 from hemiface.ui.practice.trial import Trial
@@ -58,10 +59,9 @@ class ProgrammeForm(QWidget):
         self._trends: list[Trend] = []
         self.trial: Trial | None = None
 
-        self.name = QLineEdit(maxLength=LONGEST_NAME)
-        self.name.setAccessibleName("The programme's name")
+        self.name = Field("The programme's name", longest=LONGEST_NAME)
         self.side = Choice("Affected side", dict(_SIDES))
-        self.drawn = toggle("Start with a drawn face", lambda: None)
+        self.drawn = Tick("Start with a drawn face")
         self._starters = [starter(name) for name in STARTERS]
         self.starters = Choice(
             "Starter", {"Use a starter": None, **{s.name: s for s in self._starters}}

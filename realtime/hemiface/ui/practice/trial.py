@@ -2,7 +2,6 @@
 
 import threading
 
-from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from hemiface.bus.address import Address
@@ -11,7 +10,7 @@ from hemiface.coaching.programme import Programme
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.live import Live
 from hemiface.pipeline.plan import Plan
-from hemiface.pipeline.practice import PRACTICE, Coaching
+from hemiface.pipeline.practice import PRACTICE, Coaching, practice_plan
 from hemiface.sessions.recording import Recording
 from hemiface.ui.practice.window import PracticeWindow
 
@@ -27,11 +26,7 @@ class Trial(QObject):
         super().__init__()
         self.window: PracticeWindow | None = None
         self._programme = programme
-        self._plan = replace(
-            camera,
-            settings=replace(camera.settings, affected=programme.affected),
-            modes=(Recording(), Coaching(programme)),
-        )
+        self._camera = camera
         self._cancelled = threading.Event()
         self._bound.connect(self._open)
         self._over.connect(self._close)
@@ -45,7 +40,7 @@ class Trial(QObject):
 
     def _run(self) -> None:
         try:
-            with Live(self._plan) as live:
+            with Live(practice_plan(self._camera, Recording(), Coaching(self._programme))) as live:
                 self._bound.emit(live.address)
                 while (summary := live.poll(_POLL_S)) is None:
                     if self._cancelled.is_set():

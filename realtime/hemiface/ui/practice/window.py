@@ -4,7 +4,7 @@ import time
 from math import inf, isnan
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QShortcut
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from hemiface.bus.client import Client
@@ -15,8 +15,9 @@ from hemiface.coaching.progress import smooth_words
 from hemiface.coaching.repetition import Verdict
 from hemiface.coaching.words import TITLES
 from hemiface.pipeline.practice import PRACTICE, PracticeState
-from hemiface.ui import theme
+from hemiface.ui import theme, wording
 from hemiface.ui.controls import Button, Painted
+from hemiface.ui.forms import bind
 from hemiface.ui.live_window import SIZE_PX
 from hemiface.ui.practice import cues, gauges
 from hemiface.ui.practice.mirror import Mirror, View
@@ -27,7 +28,7 @@ from hemiface.ui.recording import RecordingIndicator, recorder_state
 POLL_MS = 8
 _GAP_PX = 14
 # A gauge reaches this far past the ceiling or, with none, past the largest movement so far.
-_HEADROOM, _LEAST_TOP_MM = 1.35, 4.0
+_HEADROOM, _LEAST_TOP_MM, _EYE_GAP_MM = 1.35, 4.0, 9.0
 
 
 class PracticeWindow(QWidget):
@@ -58,12 +59,12 @@ class PracticeWindow(QWidget):
         self._buttons = (self.pause, self.skip, self.drawn, self.half)
         for button in (self.pause, self.drawn, self.half):
             button.setCheckable(True)
-        self._lay_out(Button("Finish", self.close, "Esc"))
+        self.finish = Button("Finish", self._finish, "Esc")
+        self._lay_out()
         if programme.drawn_face:
             self._choose_view("drawn")
-        QShortcut(Qt.Key.Key_F11, self).activated.connect(
-            lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
-        )
+        full = Qt.WindowState.WindowFullScreen
+        bind(self, "F11", lambda: self.setWindowState(self.windowState() ^ full))
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
@@ -74,7 +75,7 @@ class PracticeWindow(QWidget):
         self.closed.emit()
         super().closeEvent(event)
 
-    def _lay_out(self, finish: Button) -> None:
+    def _lay_out(self) -> None:
         column = QVBoxLayout()
         column.addWidget(self.ring, 11)
         column.addWidget(self.quiet, 4)
@@ -91,7 +92,7 @@ class PracticeWindow(QWidget):
         bar = QHBoxLayout()
         bar.setSpacing(theme.GAP_PX)
         bar.addWidget(self.notice, 1)
-        for widget in (self._recording, *self._buttons, finish):
+        for widget in (self._recording, *self._buttons, self.finish):
             bar.addWidget(widget)
         page = QVBoxLayout(self)
         page.setContentsMargins(18, 4, 18, 12)
@@ -100,6 +101,14 @@ class PracticeWindow(QWidget):
         page.addWidget(self._pages, 20)
         page.addLayout(bar)
         self.setFocus()
+
+    def _finish(self) -> None:
+        """What has been done is summed up first."""
+        summed_up = self._pages.currentWidget() is self.summary
+        if summed_up or self.state.last is None or self.cue.value == cues.STOPPED:
+            self.close()
+        else:
+            self.client.command(PRACTICE, "finish")
 
     def _pause(self) -> None:
         self.client.command(PRACTICE, "pause" if self.pause.isChecked() else "resume")
@@ -124,7 +133,7 @@ class PracticeWindow(QWidget):
     def _show(self, state: PracticeState) -> None:
         self.state, feedback = state, state.feedback
         ended = feedback.phase in ("done", "flaccid")
-        prompt = cues.prompt(self.programme, feedback, state.last)
+        prompt = cues.prompt(self.programme, feedback, state.last, audible=not state.silence)
         if isnan(state.t_s):
             prompt = cues.STARTING
         elif not ended and (
@@ -154,7 +163,8 @@ class PracticeWindow(QWidget):
         if feedback.phase == "holding":
             self._largest_mm[number] = max(self._largest_mm.get(number, 0.0), left_mm, right_mm)
         floor_mm, ceiling_mm = exercise.floor_mm or 0.0, exercise.ceiling_mm
-        usual_mm = max(self._largest_mm.get(number, 0.0), 2 * floor_mm, _LEAST_TOP_MM)
+        least_mm = _EYE_GAP_MM if exercise.shuts_eyes else _LEAST_TOP_MM
+        usual_mm = max(self._largest_mm.get(number, 0.0), 2 * floor_mm, least_mm)
         top_mm = _HEADROOM * (ceiling_mm or usual_mm)
         band = (floor_mm / top_mm, (ceiling_mm or top_mm) / top_mm)
         sides = (min(left_mm / top_mm, 1.0), min(right_mm / top_mm, 1.0))
@@ -197,7 +207,7 @@ class PracticeWindow(QWidget):
         elif "clean" in everything:
             _say(self.summary, (words(everything), tallies), words(everything))
         else:
-            self.summary.set((f"You practised {len(everything)} times", tallies))
+            self.summary.set((f"You practised {wording.counted(len(everything), 'time')}", tallies))
 
 
 def _say(widget: Painted, value: object, spoken: str) -> None:
