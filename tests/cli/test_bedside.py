@@ -62,7 +62,7 @@ def test_by_default_no_process_names_a_network_address():
     assert privacy.outward("7 connect(3, {sa_family=AF_INET6, sin6_port=htons(443)}, 28) = 0")
     if reason := privacy.why_not_trace():
         pytest.skip(reason)
-    assert [row for row in privacy.traced(3) if not row.met] == []
+    assert [row for row in privacy.traced(2, analyze=False) if not row.met] == []
 
 
 def test_systemd_accepts_the_unit_in_the_docs(tmp_path):

@@ -37,7 +37,7 @@ def outward(trace: str) -> list[str]:
     return [line for line, named in families if set(named) - _LOCAL_FAMILIES]
 
 
-def traced(seconds: float = 30.0) -> list[Row]:
+def traced(seconds: float = 30.0, analyze: bool = True) -> list[Row]:
     """A bed with its window, a ward's window on it, and `analyze --bedside`."""
     if reason := why_not_trace():
         return [Row("System calls", f"not run: {reason}")]
@@ -47,12 +47,19 @@ def traced(seconds: float = 30.0) -> list[Row]:
             prefix = (*_ALONE, *_STRACE, f"--output={folder / name}.trace")
             return rig.launch(name, *arguments, prefix=prefix, **display)
 
-        commands = [start("bedside", DEMO_CLIP, "--loop", "--duration", seconds)]
-        rig.only_bed()
-        commands.append(start("view", "--duration", seconds))
-        if seconds >= 30:
-            commands.append(start("analyze", DEMO_CLIP, "--bedside", "--out", folder / "out"))
-        failed = sum(command.wait() != 0 for command in commands)
+        commands = [bed := start("bedside", DEMO_CLIP, "--loop")]
+        try:
+            with closing(Client(rig.only_bed())) as client:
+                rig.wait_for(client.poll)
+            commands.append(start("view", "--duration", seconds))
+            if analyze:
+                commands.append(start("analyze", DEMO_CLIP, "--bedside", "--out", folder / "out"))
+            failed = sum(command.wait() != 0 for command in commands[1:])
+            bed.children()[0].terminate()
+            failed += bed.wait() != 0
+        finally:
+            for command in commands:
+                rig.kill(rig.family(command))
         trace = "".join(path.read_text() for path in folder.glob("*.trace"))
     found, local = outward(trace), trace.count("sa_family=AF_UNIX")
     measured = (

@@ -72,6 +72,7 @@ class DroopWatch(Struct):
         elif change := self.baseline.compare(mouth):
             self.smiling = []
             self._weigh(change)
+            self.baseline.note_turn(mouth)
             self._place(self.baseline, mouth, change)
         else:
             self.smiling.append(mouth)

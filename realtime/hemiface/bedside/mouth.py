@@ -1,6 +1,7 @@
 """The mouth, a second at a time, and how it looked at baseline in each posture."""
 
-from math import hypot, inf, isnan
+from math import hypot, isnan
+from operator import mul, sub
 from statistics import median
 from typing import NamedTuple
 
@@ -9,15 +10,15 @@ from msgspec import Struct
 from hemiface.measures.neutral import EYE_DISTANCE_MM
 from hemiface.measures.values import Measures
 
-# How far tilt may move with no change in the patient, for each degree or millimetre of difference
-# from a known posture. Roll's share is for gravity, which the camera cannot measure.
-_DOUBT_PER_YAW_DEG = 0.04
-_DOUBT_PER_PITCH_DEG = 0.03
-_DOUBT_PER_ROLL_DEG = 0.012
-_DOUBT_PER_WIDTH_MM = 0.15
-_DOUBT_PER_GAPE_MM = 0.06
-# Both corners seem to rise and fall with the head's pitch, by more than they tilt.
-_LEVEL_DOUBT = 2.5
+# How far a measure may move with no change in the patient, for each millimetre of width and gape
+# and each degree of yaw, pitch and roll. Roll's share is for gravity, which no camera measures.
+_TILT_DOUBTS = (0.15, 0.06, 0.04, 0.04, 0.012)
+_LEVEL_DOUBTS = (0.4, 0.25, 0.04, 0.12, 0.005)
+# Faces differ in how they seem to tilt as they turn, by about this many millimetres a degree...
+_LEAN_SPREAD = 0.09
+# ...and each one's is half known after turns whose squares add up to this many square degrees.
+_LEAN_PRIOR = 300.0
+_LEAST_TURN_DEG = 4.0
 # Within this much doubt it is the same posture.
 SAME_MM = 0.35
 # A mouth this much wider than at rest is smiling, and says nothing of its rest.
@@ -68,14 +69,9 @@ def middle(mouths: list[Mouth]) -> Mouth:
     return Mouth(*map(median, zip(*mouths, strict=True)))._replace(roll_deg=roll_deg)
 
 
-def doubt_mm(one: Mouth, other: Mouth) -> float:
-    return hypot(
-        _DOUBT_PER_YAW_DEG * (one.yaw_deg - other.yaw_deg),
-        _DOUBT_PER_PITCH_DEG * (one.pitch_deg - other.pitch_deg),
-        _DOUBT_PER_ROLL_DEG * _turn_deg(one.roll_deg - other.roll_deg),
-        _DOUBT_PER_WIDTH_MM * (one.width_mm - other.width_mm),
-        _DOUBT_PER_GAPE_MM * (one.gape_mm - other.gape_mm),
-    )
+def doubt_mm(one: Mouth, other: Mouth, doubts: tuple[float, ...] = _TILT_DOUBTS) -> float:
+    apart = (*map(sub, one[2:-1], other[2:-1]), _turn_deg(one.roll_deg - other.roll_deg))
+    return hypot(*map(mul, doubts, apart))
 
 
 class Baseline(Struct):
@@ -83,6 +79,10 @@ class Baseline(Struct):
     no droop is too slow to show."""
 
     postures: list[Mouth]
+    # Sums over turns from one second to the next, too brief for a droop to enter.
+    turned: float = 0.0
+    leaned: float = 0.0
+    last: Mouth | None = None
 
     @classmethod
     def of(cls, seconds: list[Mouth]) -> "Baseline":
@@ -90,30 +90,49 @@ class Baseline(Struct):
         narrow_mm = sorted(mouth.width_mm for mouth in seconds)[len(seconds) // 3]
         resting = [mouth for mouth in seconds if mouth.width_mm < narrow_mm + _SMILE_MM / 2]
         groups = ([m for m in resting if doubt_mm(m, centre) < SAME_MM] for centre in resting)
-        return cls([middle(max(groups, key=len))])
+        baseline = cls([middle(max(groups, key=len))])
+        for mouth in resting:
+            baseline.note_turn(mouth)
+        return baseline
+
+    def note_turn(self, mouth: Mouth) -> None:
+        last, self.last = self.last, mouth
+        if last and abs(mouth.width_mm - last.width_mm) < _SMILE_MM / 2:
+            turn_deg = mouth.yaw_deg - last.yaw_deg
+            if abs(turn_deg) > _LEAST_TURN_DEG:
+                lean_mm = _within(mouth.tilt_mm - last.tilt_mm, 2 * _LEAN_SPREAD * abs(turn_deg))
+                self.turned += turn_deg**2
+                self.leaned += turn_deg * lean_mm
 
     def compare(self, mouth: Mouth) -> Change | None:
         """Against the nearest known posture; None during a smile."""
         known = self._nearest(mouth)
-        level_mm = mouth.level_mm - known.level_mm
-        if mouth.width_mm > known.width_mm + _SMILE_MM and level_mm > 0:
-            return None
-        return Change(mouth.tilt_mm - known.tilt_mm, level_mm, doubt_mm(mouth, known))
+        change = self._change(mouth, known)
+        smiling = mouth.width_mm > known.width_mm + _SMILE_MM and change.level_mm > 0
+        return None if smiling else change
 
     def add(self, mouth: Mouth, before: Change, trusted: bool = False) -> None:
         """Learn a new posture. The change seen `before` it is carried over, and so is whatever
         more the move cannot explain: turning over must not hide a droop. A `trusted` posture
         explains any difference."""
         known = self._nearest(mouth)
-        most_mm = inf if trusted else doubt_mm(mouth, known)
-        tilt_mm = _within(mouth.tilt_mm - known.tilt_mm - before.tilt_mm, most_mm)
-        level_mm = _within(
-            mouth.level_mm - known.level_mm - before.level_mm, _LEVEL_DOUBT * most_mm
-        )
+        change = self._change(mouth, known)
+        tilt_mm, level_mm = change.tilt_mm - before.tilt_mm, change.level_mm - before.level_mm
+        if not trusted:
+            tilt_mm = _within(tilt_mm, change.doubt_mm)
+            level_mm = _within(level_mm, doubt_mm(mouth, known, _LEVEL_DOUBTS))
         if len(self.postures) < _MOST_POSTURES:
-            self.postures.append(
-                mouth._replace(tilt_mm=known.tilt_mm + tilt_mm, level_mm=known.level_mm + level_mm)
-            )
+            rest_mm = mouth.tilt_mm - change.tilt_mm + tilt_mm, known.level_mm + level_mm
+            self.postures.append(Mouth(*rest_mm, *mouth[2:]))
+
+    def _change(self, mouth: Mouth, known: Mouth) -> Change:
+        turn_deg, weight = mouth.yaw_deg - known.yaw_deg, self.turned + _LEAN_PRIOR
+        unknown_mm = _LEAN_SPREAD * turn_deg * (_LEAN_PRIOR / weight) ** 0.5
+        return Change(
+            mouth.tilt_mm - known.tilt_mm - turn_deg * self.leaned / weight,
+            mouth.level_mm - known.level_mm,
+            hypot(doubt_mm(mouth, known), unknown_mm),
+        )
 
     def _nearest(self, mouth: Mouth) -> Mouth:
         return min(self.postures, key=lambda known: doubt_mm(mouth, known))
