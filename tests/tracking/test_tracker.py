@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import cv2
 import numpy as np
 import pytest
@@ -121,6 +123,17 @@ def test_one_side_moves_at_once_and_the_other_stays_put(tracker, shared_data, mo
     )
 
 
+def test_lids_are_measured_afresh_on_frames_where_the_mesh_rests(tracker, shared_data, monkeypatch):
+    patient, scene = Patient("MENA_M_1"), draw_scene(3)
+    rest = still(patient, Controls(), scene).picture
+    narrowed = still(patient, Controls(left=SideControls(fissure_mm=3)), scene).picture
+    for frame in range(3):
+        tracker.track(rest, frame / 20)
+    tracker.track(rest, 0.2)
+    monkeypatch.setattr(tracker, "mesh", None)
+    assert gaps_mm(tracker.track(narrowed, 0.233)) == pytest.approx((3, 9), abs=1)
+
+
 def test_a_real_blink_behind_glasses_reads_as_shut(tracker, shared_data):
     video = Video.from_file(shared_data / "clips" / "talking_lbax4n.mpg")
     faces = [tracker.track(picture, t_s) for picture, t_s in video]
@@ -134,4 +147,4 @@ def test_sensor_noise_hardly_moves_the_points(tracker, sitters):
     noise = np.random.default_rng(0).normal(0, 4, (20, 300, 300, 3))
     pictures = (sitters[0] + noise).clip(0, 255).astype(np.uint8)
     points = [tracker.track(picture, k / 30).points for k, picture in enumerate(pictures)]
-    assert np.mean([apart_mm(a, b) for a, b in zip(points[5:], points[6:], strict=False)]) < 0.06
+    assert np.mean([apart_mm(a, b) for a, b in pairwise(points[5:])]) < 0.06

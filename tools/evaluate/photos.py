@@ -30,10 +30,25 @@ MEASURES = ("corner", "fissure", "brow")
 _LEAST_SLOPES, _MOST_SLOPE, _MOST_ERRORS_MM = (0.90, 0.85, 0.75), 1.1, (2.2, 1.2, 1.7)
 _LEAST_MEASURED = 0.9
 
-# For each of these, the points whose mean it is, on the patient's (left, right).
-_POINTS = ("eye_outer", "eye_inner", "lid_upper", "lid_lower", "brow", "corner")
-_IN_68 = ([[45], [36]], [[42], [39]], [[43, 44], [37, 38]], [[46, 47], [40, 41]], [[23, 24, 25], [18, 19, 20]], [[54], [48]])  # fmt: skip
-_IN_LONDON = ([[27], [18]], [[23], [22]], [[25], [20]], [[32], [29]], [[79, 80], [73, 74]], [[93], [87]])  # fmt: skip
+# For each name, the numbers whose mean it is in a set's own layout, on the patient's (left, right).
+Layout = dict[str, list[list[int]]]
+_IN_68: Layout = {
+    "eye_outer": [[45], [36]],
+    "eye_inner": [[42], [39]],
+    "lid_upper": [[43, 44], [37, 38]],
+    "lid_lower": [[46, 47], [40, 41]],
+    "brow": [[23, 24, 25], [18, 19, 20]],
+    "corner": [[54], [48]],
+}
+_IN_LONDON: Layout = {
+    "eye_outer": [[27], [18]],
+    "eye_inner": [[23], [22]],
+    "lid_upper": [[25], [20]],
+    "lid_lower": [[32], [29]],
+    "brow": [[79, 80], [73, 74]],
+    "corner": [[93], [87]],
+}
+_POINTS = tuple(_IN_68)
 
 
 @dataclass(frozen=True)
@@ -43,7 +58,7 @@ class Photo:
 
 
 def differences(points: NDArray) -> NDArray[np.float64]:
-    """Left minus right across the line through the eyes, from `_POINTS` shaped (side, point, xy)."""
+    """Left minus right across the eyes' line, from `_POINTS` shaped (side, point, xy)."""
     dx, dy = points[0, :2].mean(axis=0) - points[1, :2].mean(axis=0)
     heights = points @ (dy, -dx) * EYE_DISTANCE_MM / (dx * dx + dy * dy)
     _, _, upper, lower, brow, corner = heights[0] - heights[1]
@@ -87,9 +102,9 @@ def run(folder: Path | None = None, plots: Path | None = None) -> list[Row]:
     return [*_palsy_rows(true, measured), *table]
 
 
-def _photo(path: Path, marked: NDArray, numbers: tuple[list[list[int]], ...]) -> Photo:
+def _photo(path: Path, marked: NDArray, layout: Layout) -> Photo:
     return Photo(
-        path, differences(np.stack([marked[each].mean(axis=1) for each in numbers], axis=1))
+        path, differences(np.stack([marked[layout[name]].mean(axis=1) for name in _POINTS], axis=1))
     )
 
 

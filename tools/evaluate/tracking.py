@@ -64,7 +64,7 @@ def film(split: Split = "test", peers: bool = True) -> Trials:
         for pose in _poses(np.random.default_rng(seed)):
             for _ in range(_FRAMES_PER_POSE):
                 frame += 1
-                controls = Controls(*(pose, _REST)[order])
+                controls = Controls(_REST, pose) if seed % 2 else Controls(pose, _REST)
                 picture, truth = still(patient, controls, scene)
                 faces = [track(picture, frame / 10) for track in trackers.values()]
             truths.append(_values((truth.left, truth.right))[order])

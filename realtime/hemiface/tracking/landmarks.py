@@ -78,6 +78,8 @@ def rows(*names: str) -> NDArray[np.intp]:
 # Row i of a face is row MIRROR[i] of its mirror image.
 MIRROR = np.array([*rows(*PAIRED)[::-1].ravel(), *(row(name) for name in MIDLINE)])
 
+EYE_CORNERS = rows("eye_outer", "eye_inner")
+
 # Paths for drawing each side's regions, shaped (side, point).
 OUTLINES = {
     "brow": rows(*PAIRED[:5]),

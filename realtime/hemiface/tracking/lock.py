@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.crop import Crop, Pyramid
-from hemiface.tracking.landmarks import rows
+from hemiface.tracking.landmarks import EYE_CORNERS
 from hemiface.tracking.patches import eye_distance_px
 
 # Correlations of thumbnails. Different people seldom reach the first; one person's consecutive
@@ -28,8 +28,6 @@ _REMEMBER_EVERY_S = 0.5
 # Someone who alone faces the camera for this long is the new patient. Staff at a bed do not.
 _TAKE_OVER_S = 30.0
 _UNBROKEN_S = 3.0
-
-_EYES = rows("eye_outer", "eye_inner")
 
 
 class Lock:
@@ -88,7 +86,7 @@ class Lock:
 
 def thumbnail(pyramid: Pyramid, points: NDArray[np.float32]) -> NDArray[np.float32]:
     """The fine detail from forehead to nose, which expressions change least, at unit length."""
-    left, right = points[_EYES, :2].mean(axis=1)
+    left, right = points[EYE_CORNERS, :2].mean(axis=1)
     (x, y), (dx, dy) = ((left + right) / 2).tolist(), (left - right).tolist()
     pixels = np.empty((48, 48, 3), np.uint8)
     pyramid.cut(Crop(x, y, 1.9 * eye_distance_px(points), math.atan2(dy, dx)).matrix(48), pixels)

@@ -5,11 +5,12 @@ Right-side patches are flipped, so in every patch x runs outward, toward the ear
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.landmarks import PAIRED, rows
+from hemiface.tracking.landmarks import EYE_CORNERS, PAIRED, rows
 
 # Patches are scaled as if every face had this usual distance between the eyes' centres.
 EYE_DISTANCE_MM = 63.0
@@ -23,25 +24,26 @@ class Patch:
     anchor_px: tuple[float, float]
     mm_per_px: float
 
+    @cached_property
+    def _anchor_rows(self) -> NDArray[np.intp]:
+        return rows(*self.anchors)
+
     def matrices(self, points: NDArray[np.float32]) -> NDArray[np.float64]:
         """For each side, the 2×3 map from this patch to the picture."""
-        left, right = points[_EYE_CORNERS].mean(axis=1)
-        dx, dy, dz = (left - right).tolist()
+        left, right = points[EYE_CORNERS].sum(axis=1)
+        dx, dy, dz = ((left - right) / 2).tolist()
         step = math.hypot(dx, dy, dz) / EYE_DISTANCE_MM * self.mm_per_px
         angle = math.atan2(dy, dx)
         cos, sin = step * math.cos(angle), step * math.sin(angle)
         matrices = np.array([[[cos, -sin, 0], [sin, cos, 0]], [[-cos, -sin, 0], [-sin, cos, 0]]])
-        anchors = points[rows(*self.anchors), :2].mean(axis=1)
+        anchors = points[self._anchor_rows, :2].sum(axis=1) / len(self.anchors)
         matrices[:, :, 2] = anchors - matrices[:, :, :2] @ self.anchor_px
         return matrices
 
 
-_EYE_CORNERS = rows("eye_outer", "eye_inner")
-
-
 def eye_distance_px(points: NDArray[np.float32]) -> float:
     """Between the eyes' centres, depth included, so that it holds when the head turns."""
-    left, right = points[_EYE_CORNERS].sum(axis=1)
+    left, right = points[EYE_CORNERS].sum(axis=1)
     return max(math.hypot(*(left - right).tolist()) / 2, 1e-3)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hemiface.assets import MODELS
 from hemiface.tracking.crop import Pyramid
 from hemiface.tracking.face import Picture
-from hemiface.tracking.landmarks import rows
+from hemiface.tracking.landmarks import NAMES, rows
 from hemiface.tracking.patches import EYE, MOUTH, SHEET_SHAPE
 from hemiface.tracking.runtime import Device, open_model
 
@@ -32,6 +32,7 @@ _FOLLOWING = {
     "lip_lower": 0.1,
 }
 _LIPS, _LIP_SHARES = rows(*_FOLLOWING), np.array([*_FOLLOWING.values()])[:, None]
+UNREFINED = np.setdiff1d(np.arange(len(NAMES)), _ROWS)
 
 # Nudges of the patches, in their own pixels, whose errors partly cancel in the mean.
 STRAIGHT = np.zeros((1, 2))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.face import CLEAR, Sight
-from hemiface.tracking.landmarks import NAMES, PAIRED, row, rows
+from hemiface.tracking.landmarks import EYE_CORNERS, NAMES, PAIRED, row, rows
 from hemiface.tracking.patches import EYE
 
 # Much longer than a held expression.
@@ -20,11 +20,10 @@ _LEARN_S = 15.0
 _BACK_PER_OUT = 0.9
 
 _CORNERS = rows("corner")[:, 0]
-_EYE_CORNERS = rows("eye_outer", "eye_inner")
 _EYES = rows(*EYE.names[5:])
 _FIRM = np.zeros(len(NAMES))
 _FIRM[rows(*PAIRED[PAIRED.index("forehead") :])] = _FIRM[[row("nasion"), row("nose_bridge")]] = 1
-_FIRM[_EYE_CORNERS] = 4
+_FIRM[EYE_CORNERS] = 4
 
 
 class Shape:

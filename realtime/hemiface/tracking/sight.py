@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.face import Sight
+from hemiface.tracking.face import CLEAR, Sight
 from hemiface.tracking.landmarks import rows
 from hemiface.tracking.patches import EYE
 from hemiface.tracking.refiner import Refined
@@ -12,7 +12,7 @@ from hemiface.vocabulary import Status
 
 # Of 255, for the brightest parts of a patch in its brightest colour. The darkest skin in a room's
 # light is well above this; below it a camera's noise is as strong as the edge of a lid.
-_DARK_LEVEL = 24.0
+_DARK_LEVEL = 27.0
 # A doubt is raised above the first and, in video, dropped only below the second.
 _RAISE, _DROP = 0.7, 0.3
 # A doubt lasts this long after it was last felt, which spans a hand's coming and going.
@@ -44,6 +44,8 @@ class Judge:
         felt = doubts > np.where(self._until_s > t_s, _DROP, _RAISE)
         self._until_s[felt] = t_s + _LINGER_S
         held = self._until_s > t_s
+        if not held.any():
+            return CLEAR
         reasons = np.where(held.any(axis=0), held.argmax(axis=0), len(_REASONS)).tolist()
         words: tuple[Status, ...] = (*_REASONS, "ok")
         left, right = (tuple(words[reason] for reason in side) for side in reasons)
@@ -52,12 +54,10 @@ class Judge:
 
 def _darkness(refined: Refined) -> NDArray[np.float64]:
     """Passes `_RAISE` at the dark level, and `_DROP` a quarter above it."""
-    width, eye_rows = EYE.size_px[0] // 8, EYE.size_px[1] // 8
-    tall = refined.sheets.reshape(-1, *refined.sheets.shape[2:])
-    blocks = cv2.resize(tall[::4, ::4], (width, len(tall) // 8), interpolation=cv2.INTER_AREA)
-    brightest = blocks.reshape(2, -1, width * 3).max(axis=2)
-    eye, mouth = brightest[:, :eye_rows].max(axis=1), brightest[:, eye_rows:].max(axis=1)
-    levels = np.column_stack([eye, eye, mouth])
+    levels = np.empty((2, 3))
+    for level, sheet in zip(levels, refined.sheets, strict=True):
+        small = cv2.resize(sheet, None, fx=0.25, fy=0.25)  # Means of four pixels, to calm noise.
+        level[:2], level[2] = small[: EYE.size_px[1] // 4].max(), small[EYE.size_px[1] // 4 :].max()
     doubt = _RAISE + (_DROP - _RAISE) * (levels / _DARK_LEVEL - 1) / 0.25
     # On a lit face, a black region is a black mask or patch.
     return np.where((refined.covered > _RAISE) & (levels.max() > 2 * _DARK_LEVEL), 0, doubt)

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from hemiface.tracking.coast import Coaster
 from hemiface.tracking.crop import Crop, Pyramid
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.finder import LOOKS, Finder, Look, Search
 from hemiface.tracking.landmarks import centre_brows
 from hemiface.tracking.lock import Lock
 from hemiface.tracking.mesh import Mesh, crop_around
-from hemiface.tracking.refiner import SHAKEN, Refiner
+from hemiface.tracking.refiner import SHAKEN, Refined, Refiner
 from hemiface.tracking.runtime import Device
 from hemiface.tracking.shape import Shape
 from hemiface.tracking.sight import Judge
@@ -26,7 +27,7 @@ _CROP_NOISE = 0.02
 _OFF_CENTRE = 0.06
 # The mesh is not the same on a face and on its mirror image. Half that difference is its bias,
 # which changes slowly enough to be measured this often and averaged.
-_MIRROR_EVERY_S = 0.5
+_MIRROR_EVERY_S = 0.6
 _MIRROR_SHARE = 0.3
 _BOTH_WAYS = (False, True)
 
@@ -43,6 +44,8 @@ class _Fix:
 class Tracker:
     """Warm once constructed. `device` is what the mesh really runs on."""
 
+    _shape: Shape  # Begun anew whenever the face is found.
+
     def __init__(self, device: Device = "auto") -> None:
         self.mesh, self.refiner, self._finder = Mesh(device), Refiner(device), Finder()
         self.device = self.mesh.device
@@ -51,11 +54,11 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget the video so far, and who its patient was."""
-        self._lock, self._judge, self._search = Lock(), Judge(), Search()
+        self._lock, self._judge, self._search, self._coaster = Lock(), Judge(), Search(), Coaster()
         self._crop: Crop | None = None
         self._last: Face | None = None
-        self._last_s = self._mirrored_s = -math.inf
-        self._bias = np.zeros(1, np.float32)
+        self._last_s = self._meshed_s = self._mirrored_s = -math.inf
+        self._bias = self._guess = np.zeros(1, np.float32)
 
     def photo(self, picture: Picture) -> Face | None:
         """The largest face in a picture, measured on its own."""
@@ -72,6 +75,28 @@ class Tracker:
         if t_s < self._last_s or (self._last and self._last.picture_px != picture.shape[1::-1]):
             self.reset()
         elapsed_s, self._last_s = t_s - self._last_s, t_s
+        refined = self._coast(picture, t_s) or self._locate(picture, t_s)
+        if refined is None:
+            return None
+        points, size = centre_brows(refined.points), (picture.shape[1], picture.shape[0])
+        sight = self._judge.sight(refined, size, t_s)
+        if self._last:
+            points = self._shape.impose(points, sight, elapsed_s)
+            points = steadied(self._last.points, points, elapsed_s)
+        else:
+            self._shape = Shape(points)
+        self._last = Face(points, size, sight)
+        return self._last
+
+    def _coast(self, picture: Picture, t_s: float) -> Refined | None:
+        """The refiner alone, where it was placed by the mesh a moment ago."""
+        if not (self._last and self._crop and self._coaster.may_coast(t_s)):
+            return None
+        return self._coaster.carry(self.refiner(Pyramid(picture, self._crop), self._guess))
+
+    def _locate(self, picture: Picture, t_s: float) -> Refined | None:
+        """The mesh, where the patient was or else wherever they are found, and then the refiner."""
+        elapsed_s, self._meshed_s = t_s - self._meshed_s, t_s
         fix = self._follow(picture, t_s, elapsed_s)
         if fix is None:
             self._last, elapsed_s = None, math.inf
@@ -83,19 +108,11 @@ class Tracker:
             bias = fix.views.mean(axis=0) - fix.views[0]
             self._bias = self._bias + _MIRROR_SHARE * (bias - self._bias) if self._last else bias
             self._mirrored_s = t_s
-        guess = fix.views[0] + self._bias
-        self._lock.keep(fix.pyramid, fix.crop, guess, t_s, elapsed_s)
-
-        refined = self.refiner(fix.pyramid, guess)
-        points, size = centre_brows(refined.points), fix.pyramid.picture_px
-        sight = self._judge.sight(refined, size, t_s)
-        if self._last:
-            points = self._shape.impose(points, sight, elapsed_s)
-            points = steadied(self._last.points, points, elapsed_s)
-        else:
-            self._shape = Shape(points)
-        self._last = Face(points, size, sight)
-        return self._last
+        self._guess = fix.views[0] + self._bias
+        self._lock.keep(fix.pyramid, fix.crop, self._guess, t_s, elapsed_s)
+        refined = self.refiner(fix.pyramid, self._guess)
+        self._coaster.start(refined, t_s)
+        return refined
 
     def _follow(self, picture: Picture, t_s: float, elapsed_s: float) -> _Fix | None:
         if self._crop is None or self._last is None:

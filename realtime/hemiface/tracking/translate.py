@@ -54,7 +54,7 @@ class _Translator:
             )
             for tensor in network.outputs
         ]
-        shape = ["batch", *network.shapes[network.input][1:]]
+        shape: list[str | int] = ["batch", *network.shapes[network.input][1:]]
         source = helper.make_tensor_value_info("pictures", TensorProto.UINT8, shape)
         graph = helper.make_graph(self.nodes, "face", [source], outputs, self.weights)
         opsets = [helper.make_opsetid("", 17)]

@@ -111,7 +111,7 @@ def cover(tile: Tile, rng: Generator) -> None:
         )
         colours = [rng.uniform(0, 50), rng.uniform(190, 250), rng.uniform(0, 255, 3), skin(tile)]
         mask = strokes(tile, outline, -1)
-        colour = colours[rng.integers(4)] + rng.normal(0, 6, 3)
+        colour = np.asarray(colours[rng.integers(4)]) + rng.normal(0, 6, 3)
         cells = (int(rng.integers(2, 20)), int(rng.integers(2, 30)))
         shade = 1 + max(rng.uniform(-0.06, 0.12), 0) * clouds(tile, rng, cells)
     paint = cv2.merge([cv2.convertScaleAbs(shade, alpha=max(c, 0)) for c in colour])

@@ -1,9 +1,9 @@
 """Tiles of the London faces, labelled by the set's own points and by the mesh."""
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from hemiface.capture.photo import read_photo
 from hemiface.tracking.crop import Pyramid
 from hemiface.tracking.face import Picture
 from hemiface.tracking.finder import LOOKS, Finder
@@ -21,7 +21,7 @@ def tiles() -> dict[Patch, list[Tile]]:
     mesh, finder = Mesh("cpu"), Finder()
     marked = {k: v for k, v in london.marked().items() if k not in london.held_out()}
     photos = {
-        (sitter, pose): np.asarray(cv2.imread(str(london.FOLDER / f"{sitter}_{pose}.jpg")))
+        (sitter, pose): read_photo(london.FOLDER / f"{sitter}_{pose}.jpg")
         for sitter in marked
         for pose in ("rest", "smile")
     }
@@ -52,7 +52,7 @@ def _track(photo: Picture, mesh: Mesh, finder: Finder) -> NDArray[np.float32]:
 
 
 def _residual(points: NDArray[np.float32], marked: NDArray[np.float64]) -> NDArray[np.float64]:
-    """From the mesh's points to the set's: straight up or down to the outlines of lids and brows."""
+    """From the mesh's points to the set's, and straight up or down to its outlines."""
     residual = np.zeros((len(points), 2))
     for side in range(2):
         own = {name: marked[numbers[side]] for name, numbers in london.NUMBERS.items()}

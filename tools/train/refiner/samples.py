@@ -157,5 +157,5 @@ def _light(rng: Generator, patch: Patch) -> NDArray[np.float32]:
     )
     if rng.random() < 0.2:
         edges = cv2.resize(rng.normal(0, 1, (3, 3)), patch.size_px, interpolation=cv2.INTER_CUBIC)
-        field += rng.uniform(0.1, 0.35) * (np.tanh(edges * rng.uniform(2, 12)) - 0.5)
+        field = field + rng.uniform(0.1, 0.35) * (np.tanh(edges * rng.uniform(2, 12)) - 0.5)
     return np.exp(field).astype(np.float32)[..., None].repeat(3, axis=2)
