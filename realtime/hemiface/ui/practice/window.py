@@ -178,7 +178,7 @@ class PracticeWindow(QWidget):
 
     def _tension(self, feedback: Feedback, exercise: Exercise) -> gauges.Tension:
         """One gauge, for whichever region is joining in. It stays there until another does."""
-        regions = sorted(exercise.tolerances_mm, key=lambda region: region == "brow")
+        regions = list(exercise.tolerances_mm)[::-1]  # the likeliest to join in comes first
         quiet = {each.region: each for each in feedback.quiet}
         glows = [quiet[region].glow if region in quiet else 0.0 for region in regions]
         self._watched %= len(regions)
