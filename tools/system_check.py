@@ -19,7 +19,11 @@ _LIBRARIES = {
     "libxcb-shape.so.0": ("libxcb-shape0", "libxcb"),
     "libportaudio.so.2": ("libportaudio2", "portaudio"),
 }
-_TEST_PROGRAMS = {"Xvfb": ("xvfb", "xorg-x11-server-Xvfb")}
+_TEST_PROGRAMS = {
+    "Xvfb": ("xvfb", "xorg-x11-server-Xvfb"),
+    "xdotool": ("xdotool", "xdotool"),
+    "openbox": ("openbox", "openbox"),
+}
 
 
 def _loads(library: str) -> bool:
