@@ -1,8 +1,10 @@
 """The `hemiface` command."""
 
 import io
+import json
 import signal
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -13,6 +15,7 @@ from hemiface.cli import (
     bedside,
     compare,
     demo,
+    doctor,
     examination,
     exercise,
     grade,
@@ -24,9 +27,12 @@ from hemiface.cli import (
     view,
 )
 from hemiface.cli.output import say, warn
+from hemiface.cli.start import start_screen
 from hemiface.errors import HemifaceError
+from hemiface.pipeline.errand import FROM_INPUT
 from hemiface.pipeline.processes import limit_threads
 
+_LONGEST_INPUT_BYTES = 1 << 20
 COMMANDS = (
     demo.demo,
     monitor.monitor,
@@ -46,6 +52,7 @@ COMMANDS = (
     bedside.bedside,
     pairing.pair,
     pairing.revoke,
+    doctor.doctor,
 )
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -58,12 +65,26 @@ def start(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """A real-time monitor for facial palsy. Not clinically validated."""
+    """A real-time monitor for facial palsy. Not clinically validated.
+
+    With no command, it opens the start screen.
+    """
     if version:
         say(f"hemiface {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        print(context.get_help())
+        start_screen(context)
+
+
+def _arguments() -> list[str] | None:
+    """None leaves them to Typer, which also expands wildcards on Windows."""
+    if sys.argv[1:] != [FROM_INPUT]:
+        return None
+    with suppress(ValueError, RecursionError):
+        given = json.loads(sys.stdin.buffer.read(_LONGEST_INPUT_BYTES))
+        if isinstance(given, list) and all(isinstance(each, str) for each in given):
+            return given
+    raise HemifaceError('The input is not a command: give a JSON list, such as ["demo"].')
 
 
 def main() -> None:
@@ -72,7 +93,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a file's name in a script the console lacks
     try:
-        sys.exit(app(prog_name="hemiface", standalone_mode=False))
+        sys.exit(app(_arguments(), prog_name="hemiface", standalone_mode=False))
     except typer.TyperException as error:
         mistake = " ".join(error.format_message().split()).rstrip(".")
         warn(f"{mistake}; add --help to see the options.")

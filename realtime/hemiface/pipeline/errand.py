@@ -1,0 +1,83 @@
+"""One of our own commands, run for the start screen.
+
+Its arguments go through standard input, for any user of the machine can read a command line. It
+outlives the start screen, so that closing that never ends a bed's watch or a recording.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+FROM_INPUT = "-"  # as a command's only argument
+_LONGEST_BYTES = 1 << 14
+_CRASHED = "It stopped unexpectedly. What had been recorded is kept: start it again."
+
+
+class Errand:
+    """Starts once `ready` returns, which may take its time. `status` is None until it ends."""
+
+    def __init__(self, arguments: Sequence[str], ready: Callable[[], None] = lambda: None) -> None:
+        self.arguments = tuple(arguments)
+        self.status: int | None = None
+        self._said = ""
+        self._process: subprocess.Popen[bytes] | None = None
+        self._stopped = False
+        threading.Thread(target=self._run, args=(ready,), name="errand", daemon=True).start()
+
+    @property
+    def said(self) -> str:
+        """Its warnings so far or, if it has failed, why."""
+        lines = self._said.strip().splitlines()
+        if self.status in (None, 0) or self._stopped:
+            return " ".join(lines[-3:])
+        if "Traceback (most recent call last):" in lines:
+            return f"{_CRASHED}\n\n{lines[-1]}"
+        return "\n\n".join(lines[-3:]) if lines and self.status in (1, 2) else _CRASHED
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.status) and not self._stopped
+
+    def stop(self) -> None:
+        """As Ctrl-C would. Windows can only kill it, which a session survives."""
+        self._stopped = True
+        if self._process:
+            self._process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+
+    def _run(self, ready: Callable[[], None]) -> None:
+        ready()
+        try:
+            self.status = 0 if self._stopped else self._follow()
+        except OSError as error:
+            self._said = f"It could not be started ({error.strerror}): close other programs."
+            self.status = 1
+
+    def _follow(self) -> int:
+        # A file, since writing to a pipe would fail once the start screen has gone. In append
+        # mode our reading does not move the place where it writes.
+        with tempfile.TemporaryFile("a+b", buffering=0) as log:
+            self._process = process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "hemiface", FROM_INPUT],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                env={**os.environ, "PYTHONIOENCODING": "utf-8"},
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+            assert process.stdin
+            with suppress(BrokenPipeError), process.stdin:
+                process.stdin.write(json.dumps(self.arguments).encode())
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.5)
+                log.seek(max(0, log.seek(0, os.SEEK_END) - _LONGEST_BYTES))
+                self._said = log.read().decode(errors="replace")
+                if process.returncode is not None:
+                    return process.returncode

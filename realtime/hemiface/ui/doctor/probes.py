@@ -1,0 +1,125 @@
+"""The checks that need no display. Each loads only its own libraries."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from statistics import median
+
+from hemiface.capture.devices import Device, list_cameras
+from hemiface.errors import HemifaceError
+from hemiface.ui.doctor.checkup import Check
+
+# A blink lasts about 0.15 s: at the second rate it falls between frames.
+GOOD_FPS, LEAST_FPS = 24.0, 12.0
+_SETTLE_S, _WATCH_S = 1.0, 2.0  # a camera takes a moment to find its exposure
+_DARK = 40  # of 255, over the whole picture
+_WARM_FRAMES, _TIMED_FRAMES = 10, 60
+
+
+def cameras() -> Iterator[Check]:
+    found = list_cameras()
+    yield from map(_camera, found)
+    if not found:
+        fix = "Plug one in, and allow its use. The demo, videos and photos need none."
+        yield Check("camera", "problem", "No camera was found.", fix)
+
+
+def _camera(device: Device) -> Check:
+    from hemiface.capture.camera import Camera
+    from hemiface.sessions.preferences import load_preferences
+
+    times_s = []
+    try:
+        mirrored = load_preferences().mirrors.get(device.identity)
+        with closing(Camera(device.number)) as camera:
+            for picture, t_s in camera:
+                if t_s >= _SETTLE_S:
+                    times_s.append(t_s)
+                    (height, width), light = picture.shape[:2], picture[::8, ::8].mean()
+                if t_s >= _SETTLE_S + _WATCH_S and len(times_s) > 1:
+                    break
+    except HemifaceError as error:
+        cause, _, remedy = str(error).rpartition(": ")
+        return Check(
+            "camera", "problem", f"{device.name}: {cause}.", remedy[:1].upper() + remedy[1:]
+        )
+    fps = (len(times_s) - 1) / (times_s[-1] - times_s[0])
+    fixes = {
+        "The picture is dark: uncover the lens, or add light.": light < _DARK,
+        "Add light, for cameras slow down in the dark, and plug it in without a hub.": (
+            fps < GOOD_FPS
+        ),
+        "Check its left and right on the start screen.": mirrored is None,
+    }
+    fix = " ".join(words for words, needed in fixes.items() if needed)
+    mirror = {None: "", True: " It mirrors, which is undone.", False: " It does not mirror."}
+    return Check(
+        "camera",
+        "problem" if fps < LEAST_FPS else "note" if fix else "ok",
+        f"{device.name} (number {device.number}) gives {width}×{height} at {fps:.0f} frames a "
+        f"second.{mirror[mirrored]}",
+        fix,
+        {
+            "name": device.name,
+            "number": device.number,
+            "width_px": width,
+            "height_px": height,
+            "fps": round(fps, 1),
+            "mirrored": mirrored,
+        },
+    )
+
+
+def sound() -> Iterator[Check]:
+    from hemiface.sound.speaker import Speaker
+
+    with Speaker() as speaker:
+        if problem := speaker.problem:
+            cause, _, remedy = problem.partition("; ")
+            found = f"{cause}: advisories and prompts are only shown."
+            yield Check("sound", "problem", found, remedy[:1].upper() + remedy[1:])
+            return
+        speaker.chime("notice")
+        time.sleep(0.8)
+    yield Check("sound", "ok", "A chime was played.", "If you did not hear it, turn up the volume.")
+
+
+def analysis() -> Iterator[Check]:
+    from hemiface.analysis.core import Core
+    from hemiface.assets import DEMO_CLIP
+    from hemiface.capture.video import Video
+
+    core, costs_s = Core(), []
+    yield _cuda(core.device)
+    with closing(Video.from_file(DEMO_CLIP)) as clip:
+        for picture, t_s in islice(clip, _WARM_FRAMES + _TIMED_FRAMES):
+            began_s = time.perf_counter()
+            face, _ = core.process(picture, t_s)
+            costs_s.append(time.perf_counter() - began_s)
+    if face is None:
+        found = "No face was found in the demo, so the models are damaged."
+        yield Check("speed", "problem", found, "Install Hemiface again.")
+        return
+    fps = (len(costs_s) - _WARM_FRAMES) / sum(costs_s[_WARM_FRAMES:])
+    yield Check(
+        "speed",
+        "ok" if fps >= GOOD_FPS else "note" if fps >= LEAST_FPS else "problem",
+        f"The demo is analysed at {fps:.0f} frames a second.",
+        "Frames will be skipped. Close other programs, and plug a laptop in." * (fps < GOOD_FPS),
+        {"fps": round(fps, 1), "median_ms": round(1000 * median(costs_s), 1)},
+    )
+
+
+def _cuda(device: str) -> Check:
+    from hemiface.tracking.runtime import _cuda_present as cuda_present
+
+    if device == "cuda":
+        return Check("cuda", "ok", "The analysis runs on the GPU.", "", {"device": device})
+    if cuda_present():
+        found = "There is an NVIDIA driver, but CUDA did not work, so the processor is used."
+        fix = "Update the driver, and install Hemiface with its extra: hemiface[cuda]."
+    else:
+        found = "No NVIDIA GPU can be used, so the analysis runs on the processor."
+        fix = "None is needed. To use one, install its driver and the extra hemiface[cuda]."
+    return Check("cuda", "note", found, fix, {"device": device})

@@ -1,0 +1,1 @@
+"""The start screen, and each patient's page."""

@@ -1,0 +1,105 @@
+"""Photos and videos that were dropped or picked: what they are, whose, and of when."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QDate, QLocale
+from PySide6.QtWidgets import QDateEdit, QWidget
+
+from hemiface.examination import words
+from hemiface.sessions.patients import Patient
+from hemiface.sessions.session import Progress
+from hemiface.ui import theme, wording
+from hemiface.ui.forms import Tick
+from hemiface.ui.home.captions import code_of, side_of
+from hemiface.ui.home.parts import Text, across, down, scrolling
+from hemiface.ui.recording import Question
+from hemiface.ui.review.jobs import run_job, tell
+
+if TYPE_CHECKING:
+    from hemiface.pipeline.exam.intake import Kept, Visit
+
+_MOST_PROBLEMS = 5
+
+
+class IntakeForm(Question):
+    """Once it is accepted, every one of `visits` has its date."""
+
+    def __init__(self, parent: QWidget, visits: Sequence["Visit"], patient: Patient) -> None:
+        self.visits = list(visits)
+        self.days = {n: _day_box() for n, visit in enumerate(visits) if visit.taken_at is None}
+        lines = []
+        for number, visit in enumerate(visits):
+            what = "a video" if visit.video else wording.counted(len(visit.paths), "photo")
+            day = words.day(visit.taken_at) if visit.taken_at else "No date is in it"
+            line = Text(f"{day}:  {what}, {visit.name}", 17, theme.TEXT)
+            lines.append(across((line, 1), self.days[number]) if number in self.days else line)
+        listed = scrolling(down(*lines))
+        listed.setFixedHeight(min(190, sum(36 + 28 * (n in self.days) for n in range(len(lines)))))
+        self.mirrored = Tick("They are mirror images, as many selfies are")
+        self.video = Tick("Keep a copy of the video, to review it")
+        self.fault = Text("Set the day on which each was taken." * bool(self.days))
+        ticks = (self.mirrored, *[self.video] * any(visit.video for visit in visits))
+        title = f"Add {wording.counted(len(visits), 'visit')} to {code_of(patient)}?"
+        detail = f"{side_of(patient)}. The measurements are kept, and photos are not copied."
+        super().__init__(
+            parent, title, detail, "Add", "Cancel", listed, *ticks, self.fault, safe=True
+        )
+        self.setMinimumWidth(640)
+
+    def accept(self) -> None:
+        """Which visit came first decides between "better" and "worse", so it is never guessed."""
+        for number, box in self.days.items():
+            day = box.date()
+            noon = datetime(day.year(), day.month(), day.day(), 12).astimezone()
+            self.visits[number] = replace(self.visits[number], taken_at=noon)
+        days = [visit.taken_at and visit.taken_at.date() for visit in self.visits]
+        if any(days.count(days[number]) > 1 for number in self.days):
+            self.fault.say("Two visits have the same day: set each one's own.", theme.FLAG)
+        else:
+            super().accept()
+
+
+def _day_box() -> QDateEdit:
+    box = QDateEdit(QDate.currentDate(), calendarPopup=True)
+    box.setLocale(QLocale(QLocale.Language.English, QLocale.Country.UnitedKingdom))
+    box.setDisplayFormat("d MMM yyyy")
+    box.setDateRange(QDate(1980, 1, 1), QDate.currentDate())
+    box.setAccessibleName("The day of the visit")
+    box.setMinimumSize(170, theme.TOUCH_PX)
+    return box
+
+
+def take_in(parent: QWidget, paths: Sequence[Path], patient: Patient) -> list[Path] | None:
+    """The sessions that were made, or None if nothing was tried."""
+
+    def sort(progress: Progress) -> list["Visit"]:
+        from hemiface.pipeline.exam.intake import sort_visits  # slow to load
+
+        return sort_visits(paths, progress)
+
+    if not (visits := run_job(parent, "Looking at the files", sort)):
+        return None
+    if not (form := IntakeForm(parent, visits, patient)).exec():
+        return None
+    mirrored, video = form.mirrored.isChecked(), form.video.isChecked()
+
+    def keep(progress: Progress) -> "Kept":
+        from hemiface.pipeline.exam.intake import keep_visits
+
+        return keep_visits(form.visits, patient, mirrored, video, progress)
+
+    if (kept := run_job(parent, "Measuring the faces", keep)) is None:
+        return []
+    if kept.problems:
+        more = len(kept.problems) - _MOST_PROBLEMS
+        lines = [*kept.problems[:_MOST_PROBLEMS], *[f"And {more} more."] * (more > 0)]
+        tell(
+            parent,
+            "Not all could be used" if kept.sessions else "Nothing was added",
+            "\n\n".join(lines),
+        )
+    return kept.sessions

@@ -1,0 +1,42 @@
+"""The command behind each button. A code or a path can start with a dash, hence `=` and `--`."""
+
+from pathlib import Path
+
+from hemiface.sessions.patients import Patient
+from hemiface.ui.home.errands import Order
+from hemiface.ui.home.source import Source
+
+WARD = Order("Ward", ["view"])
+
+
+def live(use: str, patient: Patient, source: Source, mirrored: bool, *more: str) -> Order:
+    command = "exam" if use == "Examine" else use.lower()
+    # A watch on a recording lasts, like one on a camera, until it is closed.
+    again = ["--loop"] * (source.camera is None and command in ("monitor", "bedside"))
+    options = [*_about(patient, mirrored), *again, *more]
+    arguments = [command, *options, "--", source.argument]
+    return Order(use, arguments, patient, source.argument)
+
+
+def programme(patient: Patient, source: Source | None, mirrored: bool) -> Order:
+    """It takes the source too, for trial movements."""
+    held = source.argument if source else ""
+    arguments = ["programme", *_about(patient, mirrored), f"--source={held or 0}"]
+    return Order("Programme", arguments, patient, held)
+
+
+def trend(patient: Patient) -> Order:
+    return Order("Practice trend", ["progress", f"--patient={patient.code}"], patient)
+
+
+def review(folder: Path, patient: Patient | None) -> Order:
+    return Order("Review", ["review", "--", str(folder)], patient)
+
+
+def result(folder: Path, patient: Patient) -> Order:
+    return Order("Result", ["grade", "--window", "--", str(folder)], patient)
+
+
+def _about(patient: Patient, mirrored: bool) -> list[str]:
+    side = [f"--affected={patient.affected}"] if patient.affected else []
+    return [f"--patient={patient.code}", *side, *["--mirrored"] * mirrored]

@@ -1,0 +1,244 @@
+"""What the start screen's pages are made of."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QScrollArea,
+    QScroller,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hemiface.ui import theme
+from hemiface.ui.controls import CENTRE, RIGHT, Brush, Button, Painted
+from hemiface.ui.icons import draw_icon
+
+Part = QWidget | tuple[QWidget, int] | None  # a widget, one with its stretch, or empty space
+TOP = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
+
+
+def across(*parts: Part) -> QWidget:
+    return fill(QWidget(), QHBoxLayout(), parts)
+
+
+def down(*parts: Part) -> QWidget:
+    return fill(QWidget(), QVBoxLayout(), parts)
+
+
+def card(*parts: Part) -> QWidget:
+    holder = fill(QFrame(), QVBoxLayout(), parts, 14)
+    holder.setObjectName("card")
+    return holder
+
+
+def fill(holder: QWidget, layout: QBoxLayout, parts: Sequence[Part], margin_px: int = 0) -> QWidget:
+    holder.setLayout(layout)
+    layout.setContentsMargins(*(margin_px,) * 4)
+    layout.setSpacing(theme.GAP_PX)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(*(part if isinstance(part, tuple) else (part,)))
+    return holder
+
+
+class Text(QLabel):
+    """Plain words that wrap."""
+
+    def __init__(
+        self, text: str = "", size_px: int = theme.BODY_PX, colour: str = theme.MUTED
+    ) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setFont(theme.font(size_px))
+        self.setMinimumWidth(40)
+        self.say(text, colour)
+
+    def say(self, text: str, colour: str = theme.MUTED) -> None:
+        self.setText(text)
+        if (style := f"color: {colour};") != self.styleSheet():
+            self.setStyleSheet(style)
+
+
+class Icon(Painted[str]):
+    def __init__(self, name: str, size_px: int) -> None:
+        super().__init__(name)
+        self.setFixedSize(size_px, size_px)
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        draw_icon(brush, self.value, QRectF(0, 0, width, height))
+
+
+class Tile(Button):
+    """A large button with a drawing and, if it has a title, words beside that."""
+
+    def __init__(
+        self, icon: str, title: str, detail: str, pressed: Callable[[], object], key: str = ""
+    ) -> None:
+        super().__init__("", pressed)
+        self._icon, self._title, self._detail, self._key = icon, title, detail, key
+        self.setAccessibleName(title or detail)
+        self.setAutoDefault(False)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setShortcut(key)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        inks = (theme.ACCENT, theme.TEXT, theme.MUTED)
+        if self.isDown() or not self.isEnabled():
+            inks = (theme.BACKGROUND if self.isDown() else theme.LINE,) * 3
+        brush, width, height = Brush(self), self.width(), self.height()
+        with brush:
+            brush.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if not self._title:
+                size = min(width, height) - 24
+                box = QRectF((width - size) / 2, (height - size) / 2, size, size)
+                draw_icon(brush, self._icon, box, inks[1])
+                return
+            size, roomy = min(60, height - 20), height >= 92
+            draw_icon(brush, self._icon, QRectF(18, (height - size) / 2, size, size), inks[0])
+            x, y = size + 36, height / 2 - (38 if roomy else 17)
+            line = QRectF(x, y, width - x - 14, 34)
+            brush.text(line, self._title, 26, inks[1], bold=True)
+            brush.text(line, self._key, theme.SMALL_PX, inks[2], RIGHT)
+            if roomy:
+                brush.text(
+                    QRectF(x, y + 35, line.width(), 44), self._detail, 15, inks[2], TOP, wrap=True
+                )
+
+
+class Row(NamedTuple):
+    title: str
+    detail: str = ""
+    aside: str = ""
+
+
+class _RowPainter(QStyledItemDelegate):
+    def sizeHint(self, *_: object) -> QSize:
+        return QSize(100, theme.TOUCH_PX + 12)
+
+    def paint(
+        self,
+        painter: QPainter,
+        option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> None:
+        title, detail, aside = index.data(Qt.ItemDataRole.UserRole)
+        chosen = bool(option.state & QStyle.StateFlag.State_Selected)
+        box = QRectF(option.rect).adjusted(0, 2, 0, -2)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        Brush.block(painter, box, theme.ACCENT if chosen else theme.RAISED, 10)  # type: ignore[arg-type]
+        inks = (theme.BACKGROUND,) * 2 if chosen else (theme.TEXT, theme.MUTED)
+        box.adjust(14, 0, -14, 0)
+        write: Callable[..., None] = Brush.text
+        write(painter, box, aside, 17, inks[0], RIGHT, True)
+        box.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(aside) - 6, 0)
+        write(painter, box.adjusted(0, 0, 0, -21), title, 17, inks[0], bold=True)
+        write(painter, box.adjusted(0, 23, 0, 0), detail, 14, inks[1])
+
+
+class Rows(QListWidget):
+    """A list for a finger. `empty` shows while it has nothing."""
+
+    def __init__(self, name: str, empty: str) -> None:
+        super().__init__()
+        self.empty = empty
+        self.setAccessibleName(name)
+        self.setItemDelegate(_RowPainter(self))
+        self.setUniformItemSizes(True)
+        self.setMinimumHeight(2 * theme.TOUCH_PX)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setStyleSheet(
+            f"QListWidget {{ background: none; border: 2px solid {theme.CARD}; padding: 0 2px; "
+            f"border-radius: 12px; outline: none; }}"
+            f"QListWidget:focus {{ border-color: {theme.LINE}; }}"
+        )
+        self.viewport().setAutoFillBackground(False)
+        QScroller.grabGesture(self.viewport(), QScroller.ScrollerGestureType.TouchGesture)
+
+    def show_rows(self, rows: Sequence[Row], current: int) -> None:
+        """Says nothing of the new current row: the caller knows it."""
+        self.blockSignals(True)
+        self.clear()
+        for row in rows:
+            item = QListWidgetItem(", ".join(filter(None, row)))  # for typing, and screen readers
+            item.setData(Qt.ItemDataRole.UserRole, list(row))
+            self.addItem(item)
+        self.setCurrentRow(current)
+        self.blockSignals(False)
+
+    @property
+    def chosen(self) -> int | None:
+        """Qt makes the first row current when the list gets the focus, without choosing it."""
+        return next((index.row() for index in self.selectedIndexes()), None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentItem():
+            self.currentItem().setSelected(True)
+            self.itemDoubleClicked.emit(self.currentItem())
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count():
+            brush = Brush(self.viewport())
+            with brush:
+                brush.setPen(QColor(theme.MUTED))
+                box = QRectF(self.viewport().rect()).adjusted(16, 0, -16, 0)
+                brush.text(box, self.empty, colour=theme.MUTED, align=CENTRE, wrap=True)
+
+
+class Background(QObject):
+    """Work off the window's thread. Only the answer to the latest question is passed on."""
+
+    _finished = Signal(int, object)
+
+    def __init__(self, parent: QObject, done: Callable[[Any], None]) -> None:
+        super().__init__(parent)
+        self._done, self._asked, self.busy = done, 0, False
+        self._finished.connect(self._pass_on)
+
+    def ask(self, work: Callable[[], object]) -> None:
+        self._asked, self.busy = self._asked + 1, True
+        threading.Thread(target=self._work, args=(self._asked, work), daemon=True).start()
+
+    def _work(self, number: int, work: Callable[[], object]) -> None:
+        try:
+            answer = work()
+        except Exception as error:  # raised again on the window's thread
+            answer = error
+        with suppress(RuntimeError):  # the window has gone
+            self._finished.emit(number, (answer,))
+
+    def _pass_on(self, number: int, answers: tuple[object]) -> None:
+        if number == self._asked:
+            self.busy = False
+            if isinstance(answers[0], Exception):
+                raise answers[0]
+            self._done(answers[0])
+
+
+def scrolling(contents: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+    area.setWidget(down(contents, None))
+    for widget in (area.viewport(), area.widget()):
+        widget.setAutoFillBackground(False)
+    QScroller.grabGesture(area.viewport(), QScroller.ScrollerGestureType.TouchGesture)
+    return area

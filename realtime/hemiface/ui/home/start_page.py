@@ -1,0 +1,137 @@
+"""The first page: a patient, a camera, and what to do."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from hemiface.bus.address import LONGEST_NAME, slug
+from hemiface.errors import HemifaceError
+from hemiface.sessions import patients
+from hemiface.sessions.patients import Patient
+from hemiface.sessions.practice import prescription
+from hemiface.sessions.preferences import load_preferences, remember
+from hemiface.ui import theme
+from hemiface.ui.controls import Line
+from hemiface.ui.forms import Field
+from hemiface.ui.home import orders
+from hemiface.ui.home.captions import code_of
+from hemiface.ui.home.errands import Errands
+from hemiface.ui.home.parts import Text, Tile, across, card, fill
+from hemiface.ui.home.patients import PatientsCard
+from hemiface.ui.home.source import DEMO, Source, SourceCard
+from hemiface.ui.recording import Question
+from hemiface.ui.review.jobs import tell
+
+_USES = {
+    "Monitor": "Watch the face live, flag involuntary movements, and record.",
+    "Examine": "Nine guided poses, a grade and a report, in about a minute.",
+    "Exercise": "Practise the therapist's programme, with feedback.",
+    "Bedside": "Watch a bed for a new droop or an eye left open.",
+}
+
+
+class BedForm(Question):
+    def __init__(self, parent: QWidget, name: str) -> None:
+        self.name, self.fault = Field("The bed's name", name, LONGEST_NAME), Text()
+        self.name.selectAll()
+        detail = "The ward's screen shows it by this name. The watch cannot exclude a stroke."
+        parts = (self.name, self.fault)
+        super().__init__(
+            parent, "Which bed?", detail, "Start watching", "Cancel", *parts, safe=True
+        )
+
+    def accept(self) -> None:
+        try:
+            slug(self.name.text())
+        except HemifaceError as error:
+            self.fault.say(str(error), theme.FLAG)
+        else:
+            super().accept()
+
+
+class StartPage(QWidget):
+    def __init__(
+        self, header: QWidget, source: SourceCard, errands: Errands, people: PatientsCard
+    ) -> None:
+        super().__init__()
+        self.source, self.people, self._errands = source, people, errands
+        self.title = Line("3   Start", theme.LARGE_PX, bold=True)
+        self.tiles = {
+            use: Tile(use.lower(), use, detail, partial(self.start, use), f"F{number}")
+            for number, (use, detail) in enumerate(_USES.items(), 5)
+        }
+        uses = card(self.title, *self.tiles.values())
+        fill(self, QVBoxLayout(), [header, (across((people, 26), (source, 41), (uses, 33)), 1)])
+        people.changed.connect(self._follow)
+        source.changed.connect(self._follow)
+
+    def patient(self) -> Patient | None:
+        """The chosen one. With none, it asks."""
+        if self.people.patient:
+            return self.people.patient
+        detail = "Choose one in the list, or add a new one."
+        if self.people.rows.count() and not (
+            Question(self, "Which patient?", detail, "Add a patient", "Choose from the list").exec()
+        ):
+            self.people.rows.setFocus()
+            return None
+        return self.people.ask_new()
+
+    def start(self, use: str) -> None:
+        source = self.source.source
+        if source is None:
+            tell(self, "Which camera?", "Choose a camera, the demo or a video first.")
+            return
+        holder = next((o for o in self._errands.orders if o.source == source.argument), None)
+        if holder and source.camera:
+            tell(self, "The camera is in use", f"Close the window of “{holder.title}” first.")
+            return
+        patient = self._demo_patient() if source == DEMO else self.patient()
+        if patient is None or not self._checked(source):
+            return
+        more = []
+        if use == "Exercise" and not self._has_programme(patient):
+            return
+        if use == "Bedside":
+            if not (form := BedForm(self, load_preferences().bed)).exec():
+                return
+            remember(bed=form.name.text().strip())
+            more = [f"--bed={form.name.text().strip()}"]
+        mirrored = bool(self.source.is_mirrored())
+        self._errands.start(orders.live(use, patient, source, mirrored, *more))
+
+    def set_programme(self, patient: Patient) -> None:
+        """Trial movements set targets, so the demo's face must not stand in for a real one."""
+        source = self.source.source
+        if source == DEMO and patient != patients.DEMO:
+            source = None
+        if source is None or self._checked(source):
+            self._errands.start(orders.programme(patient, source, bool(self.source.is_mirrored())))
+
+    def _demo_patient(self) -> Patient:
+        """A simulated face never enters a real patient's record."""
+        patients.save_patient(patients.DEMO)
+        self.people.choose(patients.DEMO)
+        return patients.DEMO
+
+    def _checked(self, source: Source) -> bool:
+        known = self.source.is_mirrored() is not None or self.source.check_mirroring()
+        return known and self.source.source == source
+
+    def _has_programme(self, patient: Patient) -> bool:
+        programme = prescription(patient.code)
+        if programme is None:
+            title, detail = "No exercises have been set", "A therapist sets them once, in a form."
+        elif patient.affected and programme.affected not in (None, patient.affected):
+            title = "The programme is for the other side"
+            detail = f"It says {programme.affected}, and the patient's page {patient.affected}."
+        else:
+            return True
+        if Question(self, title, detail, "Set the programme", "Cancel", safe=True).exec():
+            self.set_programme(patient)
+        return False
+
+    def _follow(self) -> None:
+        patient = self.people.patient
+        whom = "the demo" if self.source.source == DEMO else patient and code_of(patient)
+        self.title.set(f"3   Start with {whom}" if whom else "3   Start")
