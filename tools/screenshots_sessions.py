@@ -26,8 +26,8 @@ def review(path: Path) -> None:
     application()
     with TemporaryDirectory() as place:
         session = import_video(DEMO_CLIP, Path(place), Core(Settings("left")), "SIM-014")
-        Review(session, "B").add("Synkinesis", 15.0, 2.7)
-        sitting = Review(session, "A")
+        Review(session, "R2").add("Synkinesis", 15.0, 2.7)
+        sitting = Review(session, "R1")
         sitting.add("Best effort", 11.9, 0)
         sitting.add("Synkinesis", 15.2, 2.3)
         flags = [event for event in sitting.events if event.kind == "involuntary"]

@@ -102,6 +102,20 @@ def test_a_cut_video_costs_only_its_pictures(session, tmp_path):
         reanalyse(session)
 
 
+def test_a_hole_in_the_video_shows_no_wrong_picture_and_stops_a_new_analysis(session):
+    start, _, end = (
+        byte for (byte,) in session.database.rows("SELECT byte FROM keyframes LIMIT 3")
+    )
+    start, end = start + 900, end - 200
+    rewrite(session.folder / VIDEO, lambda b: b[:start] + bytes(end - start) + b[end:])
+    pictures = [session.pictures.get(frame) for frame in range(60)]
+    assert [n for n, p in enumerate(pictures) if p is not None and number_of(p) != n] == []
+    assert pictures[25] is None and pictures[59] is not None
+    with pytest.raises(HemifaceError, match="no picture at"):
+        reanalyse(session)
+    assert len(session.analyses()) == 1
+
+
 @pytest.mark.parametrize("dropped", [(), ("-shm",), ("-shm", "-wal")])
 def test_a_copy_taken_in_mid_recording_is_read_untouched_then_annotated(tmp_path, dropped):
     run = Run(tmp_path / "live").play((1, {}))

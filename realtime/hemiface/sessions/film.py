@@ -25,7 +25,7 @@ TIME_BASE = Fraction(1, 1000)  # Matroska's own
 # A seek decodes at most this many pictures.
 KEYFRAME_EVERY = 20
 # The quickest preset leaves the processor to the analysis, and with no latency nothing waits in
-# the encoder for a kill. At this quality a second analysis finds the same points.
+# the encoder for a kill. At a lower quality a second analysis would drift from the first.
 _ENCODER = {
     "preset": "ultrafast",
     "tune": "zerolatency",
@@ -113,6 +113,7 @@ def decode_run(
         ) as film:
             video = film.streams.video[0]
             video.codec_context.thread_count = 1
+            video.codec_context.options = {"err_detect": "explode"}  # or it guesses at lost parts
             yield from film.decode(video)
 
 

@@ -13,7 +13,7 @@ from hemiface.events.event import Event
 from hemiface.measures.gauge import Gauge
 from hemiface.sessions import columns
 from hemiface.sessions.columns import Analysis, Rows
-from hemiface.sessions.metadata import this_software
+from hemiface.sessions.metadata import damaged, this_software
 from hemiface.sessions.session import Progress, Session, StoredFrame
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import NAMES
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from hemiface.tracking.tracker import Tracker
 
 BATCH = 600  # frames to a transaction
+LOST_TAIL_S = 2.0  # an interrupted recording may have rows this far past its last picture
 
 
 def replay(session: Session) -> list[Event]:
@@ -99,6 +100,8 @@ def _steps(
         face = stored.face
         if tracker and pictures:
             if (picture := pictures.get(stored.frame)) is None:
+                if session.ending == "finished" or stored.t_s < session.span_s[1] - LOST_TAIL_S:
+                    raise damaged(session.folder, f"its video has no picture at {stored.t_s:.1f} s")
                 face = None
             else:
                 face = tracker.photo(picture) if photos else tracker.track(picture, stored.clock_s)

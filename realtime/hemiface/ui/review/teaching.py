@@ -14,7 +14,7 @@ from hemiface.sessions.film import TIME_BASE, add_stream
 from hemiface.sessions.review import Review
 from hemiface.sessions.session import Progress, Session, StoredFrame
 from hemiface.ui import theme
-from hemiface.ui.controls import RIGHT, Brush
+from hemiface.ui.controls import CENTRE, RIGHT, Brush
 from hemiface.ui.review import portrait
 from hemiface.ui.review.chart import RATER, Chart, precise_clock, words
 
@@ -81,6 +81,8 @@ class _Painter:
             brush.setClipRect(_STAGE)
             if (picture := self._pictures.get(stored.frame)) is not None:
                 portrait.draw_picture(brush, _STAGE, view, picture)
+            else:
+                brush.text(_STAGE, "This frame's picture is missing", 14, theme.MUTED, CENTRE)
             if stored.face:
                 scale, shift = view.place(_STAGE)
                 points = stored.face.points[:, :2] * scale + shift
