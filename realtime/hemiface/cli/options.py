@@ -27,9 +27,26 @@ def _plausible(distance_mm: float | None) -> float | None:
     return distance_mm
 
 
+def _checked(source: str) -> str:
+    from hemiface.capture.devices import device_of
+    from hemiface.cli.output import warn
+    from hemiface.sessions.preferences import camera_mirrors
+
+    if (camera := device_of(source)) and camera_mirrors(source) is None:
+        warn(
+            f"{camera.name} has not been checked, and a camera that mirrors swaps left and right: "
+            "run `hemiface` to check it once."
+        )
+    return source
+
+
 Source = Annotated[
     str,
-    typer.Argument(help="A camera's number, a video file, or a stream's URL.", metavar="SOURCE"),
+    typer.Argument(
+        help="A camera's number, a video file, or a stream's URL.",
+        metavar="SOURCE",
+        callback=_checked,
+    ),
 ]
 Affected = Annotated[
     SideChoice | None,

@@ -5,11 +5,14 @@ import time
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from hemiface.bus.address import Address, withdraw
 from hemiface.capture.ring import Ring
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.plan import Plan, Summary
 from hemiface.pipeline.processes import Child
+from hemiface.sessions.preferences import camera_mirrors
 
 FINISH_S = 10.0  # for the analysis to end its episodes and for modes to close their files
 ORPHAN_S = 2.0  # the same, once this process has been killed
@@ -26,7 +29,8 @@ class Live:
     address: Address
 
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+        # Here, so that no way of starting a run can forget what the camera's check found.
+        self._plan = replace(plan, mirrored=plan.mirrored or bool(camera_mirrors(plan.source)))
         self._started_s: float | None = None
         self._stopped_s: float | None = None
         self._summary: Summary | None = None

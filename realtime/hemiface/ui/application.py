@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 
 import zmq
 from PySide6.QtCore import Qt, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QOpenGLContext
+from PySide6.QtGui import QOpenGLContext, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
 from hemiface.bus.address import Address
@@ -17,6 +17,7 @@ from hemiface.bus.client import Client
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.watched import answer
 from hemiface.ui import theme
+from hemiface.ui.icons import logo
 
 _ANSWER_MS = 100
 _NO_WINDOW = (
@@ -42,9 +43,23 @@ def application(on_fatal: Callable[[], None] | None = None) -> QApplication:
     app = QApplication(["hemiface"])
     qInstallMessageHandler(None)
     app.setStyle("Fusion")
+    app.styleHints().setColorScheme(Qt.ColorScheme.Dark)
+    app.setPalette(theme.palette())
+    app.setWindowIcon(QPixmap.fromImage(logo(64)))
+    app.setDesktopFileName("hemiface")
     app.setFont(theme.font())
     app.setStyleSheet(theme.STYLE)
     return app
+
+
+def present(window: QWidget) -> None:
+    """Shows a window. It fills a screen that is too small for it, as a much magnified one is."""
+    room = window.screen().availableSize()
+    if window.size().boundedTo(room) == window.size():
+        window.show()
+    else:
+        window.resize(window.size().boundedTo(room))
+        window.showMaximized()
 
 
 def run(pipe: Connection, window: str, addresses: Sequence[Address], *arguments: object) -> None:
@@ -82,7 +97,7 @@ def _show(app: QApplication, pipe: Connection, windows: Sequence[QWidget]) -> No
             answer(pipe)
 
     for each in windows:
-        each.show()
+        present(each)
     timer = QTimer()
     timer.timeout.connect(show_life)
     timer.start(_ANSWER_MS)

@@ -6,7 +6,7 @@ depends on telling red from green.
 
 from functools import cache
 
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor, QFont, QPalette
 
 from hemiface.vocabulary import Side
 
@@ -40,7 +40,32 @@ QPushButton:pressed, QPushButton:checked, QPushButton[primary="true"] {{
 }}
 QPushButton:disabled {{ background: {CARD}; color: {MUTED}; }}
 QToolTip {{ background: {RAISED}; color: {TEXT}; border: none; padding: 6px; }}
+QScrollBar:vertical {{ background: none; width: 18px; }}
+QScrollBar::handle:vertical {{
+    background: {LINE}; border-radius: 6px; margin: 2px 0 2px 6px; min-height: {TOUCH_PX}px;
+}}
+QScrollBar::add-line:vertical, QScrollBar::sub-line:vertical {{ height: 0; }}
+QScrollBar::add-page:vertical, QScrollBar::sub-page:vertical {{ background: none; }}
+QFileDialog QLineEdit, QFileDialog QComboBox, QFileDialog QAbstractItemView::item {{
+    min-height: 36px;
+}}
+QFileDialog QToolButton {{ min-width: 32px; min-height: 32px; background: {MUTED}; }}
+QCalendarWidget QAbstractItemView {{ min-width: 350px; min-height: 280px; }}
 """
+
+
+def palette() -> QPalette:
+    """For what Qt draws itself, such as its file dialogs, whatever the desktop's own colours."""
+    colours, role = QPalette(QColor(RAISED), QColor(BACKGROUND)), QPalette.ColorRole
+    for name, colour in {
+        role.Base: CARD,
+        role.AlternateBase: RAISED,
+        role.Highlight: "#3d7f75",  # dark enough for TEXT
+        role.HighlightedText: TEXT,
+        role.PlaceholderText: MUTED,
+    }.items():
+        colours.setColor(name, QColor(colour))
+    return colours
 
 
 @cache

@@ -15,7 +15,7 @@ from hemiface.examination.record import Examination
 from hemiface.sessions.places import is_session
 from hemiface.sessions.preferences import load_preferences, remember, set_aside
 from hemiface.ui import theme
-from hemiface.ui.application import application
+from hemiface.ui.application import application, present
 from hemiface.ui.choosing import choose_folder, choose_media
 from hemiface.ui.controls import Line
 from hemiface.ui.doctor.page import DoctorPage
@@ -201,5 +201,5 @@ def run(on_fatal: Callable[[], None]) -> None:
             telling.remove(words)
 
     sys.excepthook = explain
-    window.show()
+    present(window)
     app.exec()

@@ -1,0 +1,80 @@
+"""Pictures of the start screen, with simulated patients, and the demo in place of a camera."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from PySide6.QtTest import QTest
+
+from hemiface.pipeline.exam.intake import keep_visits, sort_visits
+from hemiface.sessions.patients import Patient, add_patient
+from hemiface.sessions.preferences import remember
+from hemiface.ui.application import application
+from hemiface.ui.home.window import HomeWindow
+from tools.phone_photos import improved, weak_patient, write_visit
+from tools.practice_weeks import write_weeks
+
+
+def _wait(condition: Callable[[], object]) -> None:
+    deadline_s = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline_s, "waited in vain"
+        application().processEvents()
+        time.sleep(0.02)
+    QTest.qWait(200)
+
+
+def _examine(patient: Patient, folder: Path) -> None:
+    weak = weak_patient()
+    write_visit(folder, weak, datetime(2026, 7, 6, 10, 15), 1000)
+    write_visit(folder, improved(weak), datetime(2026, 10, 12, 14, 40), 2000)
+    keep_visits(sort_visits([folder]), patient, False, False, lambda share: None)
+    write_weeks(patient.code, 10)
+
+
+@contextmanager
+def _clinic(path: Path, examined: bool) -> Iterator[HomeWindow]:
+    from tools.screenshots import save
+
+    application()
+    with (
+        TemporaryDirectory() as folder,
+        patch.dict(os.environ, HEMIFACE_HOME=folder),
+        patch("hemiface.capture.devices.list_cameras", list),
+    ):
+        add_patient("SIM-02", "right")
+        add_patient("SIM-11", None)
+        patient = add_patient("SIM-05", weak_patient().side)
+        remember(patient=patient.code)
+        if examined:
+            _examine(patient, Path(folder, "photos"))
+        window = HomeWindow()
+        window.show()
+        _wait(lambda: window.people.patient and window.source.preview.picture is not None)
+        if examined:
+            window.people.open.click()
+            _wait(lambda: window.patient.entries)
+        yield window
+        QTest.qWait(200)
+        save(window, path)
+        window.close()
+
+
+def start(path: Path) -> None:
+    with _clinic(path, examined=False):
+        pass
+
+
+def patient(path: Path) -> None:
+    with _clinic(path, examined=True):
+        pass
+
+
+def comparison(path: Path) -> None:
+    with _clinic(path, examined=True) as window:
+        window.patient.buttons["Compare visits"].click()
