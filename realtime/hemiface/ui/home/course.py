@@ -16,6 +16,7 @@ from hemiface.ui.controls import CENTRE, LEFT, RIGHT, Brush, Painted
 from hemiface.vocabulary import ROMAN
 
 _AXIS_PX, _DATES_PX, _DOT_PX = 48, 22, 6
+_CRAMPED_PX = 70  # too low for the dates
 
 
 class Course(NamedTuple):
@@ -48,7 +49,7 @@ def smooth_shares(practices: Sequence[Practice]) -> Course:
 class CourseChart(Painted[Course]):
     def __init__(self) -> None:
         super().__init__(Course())
-        self.setMinimumHeight(70)
+        self.setMinimumHeight(28)
 
     def draw(self, brush: Brush, width: int, height: int) -> None:
         points, ticks, empty = self.value
@@ -57,16 +58,17 @@ class CourseChart(Painted[Course]):
                 QRectF(0, 0, width, height), empty, colour=theme.MUTED, align=CENTRE, wrap=True
             )
             return
-        plot = QRectF(_AXIS_PX, 9, width - _AXIS_PX, height - _DATES_PX - 18)
+        dates_px = _DATES_PX * (height > _CRAMPED_PX)
+        plot = QRectF(_AXIS_PX, 9, width - _AXIS_PX, height - dates_px - 18)
         step = plot.height() / (len(ticks) - 1)
         for number, tick in enumerate(ticks):
             y = plot.top() + number * step
-            brush.fillRect(QRectF(plot.left(), y, plot.width(), 1), QColor(theme.RAISED))
+            brush.fillRect(QRectF(plot.left(), y, plot.width(), 1), QColor(theme.LINE))
             if step > 13 or number in (0, len(ticks) - 1):
                 label = QRectF(0, y - 10, _AXIS_PX - 8, 20)
                 brush.text(label, tick, theme.SMALL_PX, theme.MUTED, RIGHT)
         first, last = points[0][0], points[-1][0]
-        dates = QRectF(plot.left(), height - _DATES_PX, plot.width(), _DATES_PX)
+        dates = QRectF(plot.left(), height - dates_px, plot.width(), _DATES_PX)
         ends = {CENTRE: first} if first == last else {LEFT: first, RIGHT: last}
         for align, day in ends.items():
             brush.text(dates, words.day(day), theme.SMALL_PX, theme.MUTED, align)

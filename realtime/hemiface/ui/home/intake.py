@@ -64,7 +64,8 @@ class IntakeForm(Question):
 
 
 def _day_box() -> QDateEdit:
-    box = QDateEdit(QDate.currentDate(), calendarPopup=True)
+    box = QDateEdit(QDate.currentDate())
+    box.setCalendarPopup(True)
     box.setLocale(QLocale(QLocale.Language.English, QLocale.Country.UnitedKingdom))
     box.setDisplayFormat("d MMM yyyy")
     box.setDateRange(QDate(1980, 1, 1), QDate.currentDate())

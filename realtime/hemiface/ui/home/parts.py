@@ -158,6 +158,7 @@ class Rows(QListWidget):
     def __init__(self, name: str, empty: str) -> None:
         super().__init__()
         self.empty = empty
+        self._rows: list[Row] = []
         self.setAccessibleName(name)
         self.setItemDelegate(_RowPainter(self))
         self.setUniformItemSizes(True)
@@ -174,6 +175,9 @@ class Rows(QListWidget):
 
     def show_rows(self, rows: Sequence[Row], current: int) -> None:
         """Says nothing of the new current row: the caller knows it."""
+        if rows and list(rows) == self._rows and current == self.chosen:
+            return  # and stays scrolled to where it is
+        self._rows = list(rows)
         self.blockSignals(True)
         self.clear()
         for row in rows:
@@ -236,9 +240,10 @@ class Background(QObject):
 
 
 def scrolling(contents: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
-    area.setWidget(down(contents, None))
-    for widget in (area.viewport(), area.widget()):
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(holder := down(contents, None))
+    for widget in (area.viewport(), holder):
         widget.setAutoFillBackground(False)
     QScroller.grabGesture(area.viewport(), QScroller.ScrollerGestureType.TouchGesture)
     return area

@@ -50,7 +50,7 @@ class SourceCard(QWidget):
         self._finder: Viewfinder | None = None
         self._closing: list[Viewfinder] = []
         self._in_use: Collection[str] = ()
-        self._wanted = False
+        self._wanted = self._retrying = False
         self.choice = Choice("Camera", {})
         self.choice.setStyleSheet(STYLE)
         self.choice.setPlaceholderText("Looking for cameras")
@@ -121,7 +121,7 @@ class SourceCard(QWidget):
             self._listing.ask(devices.list_cameras)
             # A camera may be free by now or, on macOS, have been allowed.
             if self._finder and self._finder.problem and self.source and self.source.camera:
-                self._stop(keep_words=True)
+                self._stop(retrying=True)
                 self._settle()
 
     def _listed(self, found: list[Device]) -> None:
@@ -183,12 +183,13 @@ class SourceCard(QWidget):
         elif self._finder is None:
             self._finder = Viewfinder(source.argument)
 
-    def _stop(self, keep_words: bool = False) -> None:
+    def _stop(self, retrying: bool = False) -> None:
+        self._retrying = retrying  # the reason for the last failure then stays up
         if self._finder:
             self._finder.stop()
             self._closing = [*self._closing[-3:], self._finder]
             self._finder = None
-        if not keep_words:
+        if not retrying:
             self.preview.say("")
 
     def _draw(self) -> None:
@@ -196,6 +197,8 @@ class SourceCard(QWidget):
             self.preview.say(self._finder.problem)
         elif self._finder and self._finder.picture is not None:
             self.preview.show_picture(self._finder.picture)
+        elif self._finder and not self._retrying:
+            self.preview.say("Waiting for a picture")
 
     def _describe(self) -> None:
         source, mirrored = self.source, self.is_mirrored()

@@ -67,6 +67,8 @@ class StartPage(QWidget):
 
     def patient(self) -> Patient | None:
         """The chosen one. With none, it asks."""
+        if self.people.patient == patients.DEMO:  # left over from the demo: this face is not it
+            self.people.choose(None)
         if self.people.patient:
             return self.people.patient
         detail = "Choose one in the list, or add a new one."

@@ -33,6 +33,7 @@ from hemiface.ui.icons import logo_png
 from hemiface.ui.review.jobs import run_job, tell
 
 SIZE_PX = (1320, 690)
+_ROOMY_PX = 640  # a lower window has room for the strips or for the foot, not both
 _DROP = "Drop photos or videos of a visit anywhere here. Two visits show whether there is progress."
 
 
@@ -126,7 +127,8 @@ class HomeWindow(QWidget):
     def _settle(self) -> None:
         page, held = self.pages.currentWidget(), [order.source for order in self.errands.orders]
         self.source.look(page is self.start and self.isVisible() and not self.isMinimized(), held)
-        self._foot.setVisible(page in (self.start, self.patient))
+        crowded = bool(held) and self.height() < _ROOMY_PX
+        self._foot.setVisible(page in (self.start, self.patient) and not crowded)
 
     def _turn_to(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)

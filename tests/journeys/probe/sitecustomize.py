@@ -1,0 +1,88 @@
+"""Python loads this into every process of a journey. It only looks: each process that opens a
+window lists what that shows, and where, so that a real pointer can be sent there."""
+
+import json
+import os
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+
+def _seen(window):
+    from PySide6 import QtWidgets as w
+
+    def at(widget, box, text, pressable):
+        centre = widget.mapToGlobal(box.center())
+        return [text, centre.x(), centre.y(), pressable and widget.isEnabled()]
+
+    for each in window.findChildren(w.QWidget):
+        if not each.isVisible() or each.window() is not window:
+            continue
+        if isinstance(each, w.QAbstractItemView) and not isinstance(each, w.QHeaderView):
+            model = each.model()
+            for row in range(min(model.rowCount(each.rootIndex()), 50)):
+                index = model.index(row, 0, each.rootIndex())
+                box = each.visualRect(index) & each.viewport().rect()
+                if not box.isEmpty():
+                    yield at(each.viewport(), box, str(index.data()), True)
+        elif isinstance(each, w.QAbstractButton):
+            yield at(each, each.rect(), each.text().replace("&", "") or each.accessibleName(), True)
+            if isinstance(each, w.QCheckBox):
+                yield at(each, each.rect().adjusted(0, 0, 30 - each.width(), 0), "[tick]", True)
+        elif isinstance(each, w.QComboBox | w.QLineEdit | w.QPlainTextEdit):
+            yield at(each, each.rect(), f"[{each.accessibleName()}]", True)
+        elif isinstance(each, w.QLabel):
+            yield at(each, each.rect(), each.text(), False)
+        elif isinstance(value := vars(each).get("value"), str | tuple):
+            yield at(each, each.rect(), str(value)[:600], False)
+
+
+def _report(app):
+    windows = [each for each in app.topLevelWidgets() if each.isVisible()]
+    front = app.activePopupWidget() or app.activeModalWidget()
+    listed = [
+        {
+            "kind": type(each).__name__,
+            "id": int(each.winId()),
+            "active": each.isActiveWindow() or each is app.activePopupWidget(),
+            "box": [*each.geometry().getRect()],
+            "seen": list(_seen(each)),
+        }
+        for each in ([front] if front else windows)
+    ]
+    path = Path(os.environ["JOURNEY_SEEN"], str(os.getpid()))
+    path.with_suffix(".new").write_text(json.dumps(listed))
+    path.with_suffix(".new").replace(path.with_suffix(".json"))
+
+
+def _watching(application):
+    def start(*arguments):
+        from PySide6.QtCore import QTimer
+
+        app = application(*arguments)
+        if not app.findChild(QTimer, "probe"):
+            timer = QTimer(app, objectName="probe", interval=150)
+            timer.timeout.connect(lambda: _report(app))
+            timer.start()
+        return app
+
+    return start
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name, path, _target=None):
+        if name != "hemiface.ui.application":
+            return None
+        spec = PathFinder.find_spec(name, path)
+        load = spec.loader.exec_module
+
+        def load_and_watch(module):
+            load(module)
+            module.application = _watching(module.application)
+
+        spec.loader.exec_module = load_and_watch
+        return spec
+
+
+sys.meta_path.insert(0, _Finder)
