@@ -1,4 +1,4 @@
-"""Opens the review as its command does, seeks at random, and prints how long each took.
+"""Runs `hemiface review`, seeks at random once it has drawn, and prints how long each took.
 
 python -m tools.bench.timed_review SESSION UNIX_TIME_OF_THE_COMMAND
 """
@@ -7,34 +7,35 @@ import json
 import random
 import sys
 import time
+from unittest.mock import patch
 
-import hemiface.cli.main  # noqa: F401 (the command pays for it)
-from hemiface.sessions.review import Review
-from hemiface.sessions.session import Session
-from hemiface.ui.application import application
-from hemiface.ui.review.window import ReviewWindow
+from hemiface.cli.main import app
 
 SEEKS = 100
 
 
-def main() -> None:
-    review = Review(Session(sys.argv[1]))
-    app = application()
-    window = ReviewWindow(review)
-    window.show()
+def seek_about(_application: object = None) -> int:
+    """Takes the place of the window's event loop."""
+    from PySide6.QtWidgets import QApplication
+
+    from hemiface.ui.review.window import ReviewWindow
+
+    (window,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, ReviewWindow))
     while not window.windowHandle().isExposed():
-        app.processEvents()
+        QApplication.processEvents()
     window.repaint()
     times_s = [time.time() - float(sys.argv[2])]
-    for frame in random.Random(0).sample(range(len(review.times_s)), SEEKS):
+    for frame in random.Random(0).sample(range(len(window.player.review.times_s)), SEEKS):
         began_s = time.perf_counter()
         window.player.seek(frame)
         window.repaint()
         times_s.append(time.perf_counter() - began_s)
-        if review.session.pictures.get(frame) is None:
+        if window.player.picture is None:
             sys.exit(f"Frame {frame} has no picture.")
     print(json.dumps(times_s))
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    with patch("PySide6.QtWidgets.QApplication.exec", seek_about):
+        app(["review", sys.argv[1]], standalone_mode=False)

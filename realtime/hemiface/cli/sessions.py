@@ -43,20 +43,27 @@ def review(
     as_json: options.Json = False,
 ) -> None:
     """Play a recorded session, annotate it, and correct what the machine said."""
-    from hemiface.cli.running import has_display
+    from concurrent.futures import ThreadPoolExecutor
+
     from hemiface.sessions.review import Review
     from hemiface.sessions.session import Session
+    from hemiface.ui.display import has_display
 
-    sitting = Review(Session(folder, analysis), rater, blind)
-    if fault := sitting.session.video_fault():
-        warn(fault)
-    if not (headless or as_json):
-        if has_display():
+    session, wanted = Session(folder, analysis), not (headless or as_json)
+    with ThreadPoolExecutor(1) as pool:
+        checked = pool.submit(session.database.check)  # reads the disk while Qt loads
+        if windowed := wanted and has_display():
             from hemiface.ui.review.window import run
-
-            return run(sitting, duration, _no_window)
+        checked.result()
+    sitting = Review(session, rater, blind)
+    if fault := session.video_fault():
+        warn(fault)
+    if windowed:
+        run(sitting, duration, _no_window)
+        return
+    if wanted:
         warn("There is no display, so this only says what the session holds.")
-    return _describe(sitting, as_json)
+    _describe(sitting, as_json)
 
 
 def _no_window() -> None:
