@@ -25,6 +25,7 @@ from tools.ward.camera import Camera
 from tools.ward.replay import ReplayedBed
 
 FRAMES, HOURS = 100_000, 12.0
+_POINTS_FPS = 5
 _READINGS = 100
 _FLAT_LATENCY = 1.25
 
@@ -95,15 +96,15 @@ def frames(count: int = FRAMES) -> list[Row]:
 
 
 def points(hours: float = HOURS) -> list[Row]:
-    """A simulated patient's true points at 10 a second, through the analyzer, the watch, the store
+    """A simulated patient's true points at 5 a second, through the analyzer, the watch, the store
     and the bus. Latency is the CPU time of a step."""
     quiet, asleep = nights.quiet(100, "test"), nights.asleep(24, "test")
     story = [
         truth.face()
         for script in (quiet.script, asleep.script)
-        for truth in truths(quiet.patient, script, quiet.scene, 10)
+        for truth in truths(quiet.patient, script, quiet.scene, _POINTS_FPS)
     ] + [None] * 200
-    steps, readings, latencies_s = round(hours * 36_000), [], []
+    steps, readings, latencies_s = round(hours * 3600 * _POINTS_FPS), [], []
     with (
         rig.own_home() as folder,
         closing(ReplayedBed("Bed 1", folder)) as bed,
@@ -112,7 +113,9 @@ def points(hours: float = HOURS) -> list[Row]:
         analyzer = Analyzer()
         for step in range(steps):
             began_s = time.thread_time()
-            bed.step(analyzer.step(story[step % len(story)], step / 10), step / 10)
+            bed.step(
+                analyzer.step(story[step % len(story)], step / _POINTS_FPS), step / _POINTS_FPS
+            )
             bed.serve()
             latencies_s.append(time.thread_time() - began_s)
             if step % 100 == 0 and (state := rig.state_of(client)):

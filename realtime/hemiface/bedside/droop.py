@@ -21,6 +21,8 @@ _UNCHANGED_MM = 0.9
 UNEVEN_MM = 2.5
 # Each second that shows a droop adds one; each that shows none takes away more.
 _PROOF_S, _DISPROOF_S, _FADE_S = 10.0, 2.0, 0.1
+_DOUBTFUL_S = 0.5  # for one that posture could explain, once the proof is half made
+_SIZED_OVER_S = 25
 _MOST_PROOF_S = 60.0  # so that it takes half a minute of an even mouth to end one
 _SETTLE_S = 6  # in a new posture, before it is learnt
 # Past this it is how the mouth now rests, as when the baseline was taken with the jaw slack.
@@ -104,9 +106,12 @@ class DroopWatch(Struct):
             lower_mm = sign * change.tilt_mm * self.scale
             proof_s = self.proof_s.get(side, 0.0)
             # The same tilt with the mouth as a whole no lower is the other corner going up.
-            if lower_mm - change.doubt_mm >= DROOP_MM and change.level_mm < 0:
+            down = lower_mm >= DROOP_MM and change.level_mm < 0
+            if down and lower_mm - change.doubt_mm >= DROOP_MM:
                 proof_s += 1
-                self.sizes_mm = [*self.sizes_mm, lower_mm][-_RECENT_S:]
+                self.sizes_mm = [*self.sizes_mm, lower_mm][-_SIZED_OVER_S:]
+            elif down and proof_s >= _PROOF_S / 2:
+                proof_s += _DOUBTFUL_S
             elif lower_mm + change.doubt_mm / 2 < _UNCHANGED_MM:
                 proof_s -= _DISPROOF_S
             elif side not in self.found:
