@@ -45,12 +45,17 @@ def test_the_reasons_are_in_plain_words():
 
 
 @pytest.mark.parametrize("side", [None, "left", "right"])
-@pytest.mark.parametrize("function", [0, 0.2, 0.4, 0.5, 0.6])
+@pytest.mark.parametrize("function", [0, 0.2, 0.4, 0.5])
 def test_an_even_weakness_gets_no_grade_and_no_scores(function, side):
     each = assessment(examination(poses(function, function), given_side=side))
     assert (each.house_brackmann, each.fngs, each.sunnybrook) == (None, None, None)
     assert each.headline == "Not assessable"
     assert "Both sides move too little" in each.reason
+
+
+def test_small_even_movements_that_may_be_healthy_are_graded_with_a_warning():
+    assert "two-sided" in assessment(examination(poses(0.65, 0.65))).reasons[-1]
+    assert "two-sided" not in assessment(examination()).reasons[-1]
 
 
 def test_a_weak_mouth_alone_gets_scores_and_advice_but_no_grade():

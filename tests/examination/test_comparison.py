@@ -43,7 +43,7 @@ def test_a_weak_side_that_swaps_is_questioned():
 
 @pytest.mark.parametrize(
     ("votes", "verdict"),
-    [("bbsssssss", "better"), ("bssssssss", "similar"), ("bbbwwwwss", "similar"), ("bb", None)],
+    [("bbbssssss", "better"), ("bbbwsssss", "similar"), ("wwsss", "worse"), ("bb", None)],
 )
 def test_the_vote(votes, verdict):
     words = {"b": "better", "s": "similar", "w": "worse"}

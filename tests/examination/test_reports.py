@@ -125,7 +125,7 @@ def test_every_kind_of_result_has_its_pages(qt, tmp_path):
         (examination_pdf(assessment(UNSEEN)), "resting face is missing"),
         (comparison_pdf(WEAK, LATER), "Left mouth corner"),
         (comparison_pdf(WEAK, UNSEEN), "No verdict"),
-        (course_pdf([UNSEEN, feeble, *[WEAK] * 40]), "page 3"),
+        (course_pdf([UNSEEN, feeble, *[WEAK] * 40]), "page 2"),
     ):
         (tmp_path / "one.pdf").write_bytes(pdf)
         assert words in text_of(tmp_path / "one.pdf")

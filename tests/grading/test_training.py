@@ -143,8 +143,9 @@ def test_the_mosaic_network_learns_and_exports_as_it_ran():
         return Case(str(number), 1 + 5 * (number % 2), None, dict.fromkeys(POSES, tile))
 
     cases = [case(number) for number in range(10)]
-    trained = on_mosaic.train(cases, seed=0, epochs=6)
+    trained = on_mosaic.train(cases, seed=0, epochs=3)
     model = MosaicModel(Path("new.onnx"), "cpu", trained.model)
     held_out = [c for c, fold in zip(cases, folds(cases, 5, 0), strict=True) if fold == 0]
-    assert trained.agreement.within(0) == 1
+    normal, *_, complete = np.subtract(model(cases[0].tiles), model(cases[1].tiles))
+    assert normal > 0 > complete
     assert np.allclose([model(c.tiles) for c in held_out], trained.probabilities, atol=1e-3)

@@ -20,6 +20,7 @@ class Case:
     grade: int
     performance: Performance
     tiles: Mapping[Movement, Tile] = field(default_factory=dict)
+    truth: Performance | None = None  # of a simulated patient, as a perfect tracker would see it
 
 
 def folds(cases: Sequence[Case], count: int, seed: int) -> NDArray[np.int_]:

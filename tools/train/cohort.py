@@ -80,7 +80,8 @@ def _case(number: int, split: Split, pictures: bool) -> Case:
     person, sitting = patient(number, split), shots(number, split)
     faces = tracked(person, sitting)
     seen = tiles(person, sitting, faces) if pictures else {}
-    return Case(family(person.head), person.grade, performance(faces), seen)
+    truth = performance(perfectly_tracked(person, sitting))
+    return Case(family(person.head), person.grade, performance(faces), seen, truth)
 
 
 def unrendered_cases(numbers: range) -> list[Case]:

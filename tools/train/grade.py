@@ -17,7 +17,7 @@ from hemiface.grading.estimate import CAVEAT
 from tools.train import card, on_measures
 from tools.train.cases import Case
 
-PATIENTS = 600
+PATIENTS = 360
 _LEAST_PATIENTS = 5
 
 
@@ -40,8 +40,11 @@ def train(options: argparse.Namespace) -> None:
             "labelled from their true function. In a split, a whole family counts as one patient."
         )
         if not on_mosaic:
-            extra = cohort.unrendered_cases(range(count, count + count // 2))
-            data += f" Beside {len(extra)} more with their true points:"
+            extra = cohort.unrendered_cases(range(count, 5 * count))
+            data += (
+                f" Another {len(extra)} were not rendered: they are learnt from, with the "
+                "tracker's measured errors added to their true measures, and never scored. Rendered:"
+            )
         command = f"python -m tools.train.grade {options.kind} --patients {count}"
         origin = card.Origin(CAVEAT, data, command)
 
@@ -95,7 +98,7 @@ def main(arguments: list[str] | None = None) -> None:
     add("--overwrite", action="store_true", help="replace an earlier model")
     add("--mirrored", action="store_true", help="the photos and videos are mirror images")
     add("--patients", type=int, default=PATIENTS, help="how many to simulate")
-    add("--epochs", type=int, default=30, help="of the mosaic network")
+    add("--epochs", type=int, default=20, help="of the mosaic network")
     add("--seed", type=int, default=0)
     options = parser.parse_args(arguments)
     if (options.data or options.grades) and not (options.data and options.grades and options.out):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from scipy.special import expit
 from torch import nn
+from torch.optim.swa_utils import update_bn
 
 from hemiface.grading.mosaic import POSES, SHAPE, TILE_PX
 from tools.train.card import Trained
@@ -19,8 +20,8 @@ _FILTERS = 8
 _KERNELS, _STRIDES, _POOLS = (4, 3), (2, 1), (2, 5)
 _FLAT = _FILTERS * (SHAPE[0] // 20) * (SHAPE[1] // 20)
 _UNITS = 64
-_BATCH = 8
-_RATE = 0.02
+_BATCH = 12
+_RATE = 0.01
 _SHIFT_PX = 3
 
 
@@ -29,9 +30,21 @@ def network() -> nn.Sequential:
     blocks: list[nn.Module] = []
     for inputs, kernel, stride, pool in zip((1, _FILTERS), _KERNELS, _STRIDES, _POOLS, strict=True):
         blocks += [nn.Conv2d(inputs, _FILTERS, kernel, stride, 1), nn.MaxPool2d(pool), nn.ReLU()]
-    return nn.Sequential(
-        *blocks, nn.Flatten(), nn.Linear(_FLAT, _UNITS), nn.ReLU(), nn.Linear(_UNITS, 6)
-    )
+    # Without the average face taken away, plain SGD needs far longer than minutes. The export
+    # folds this into the dense layer, which leaves exactly the paper's layers.
+    centring = nn.BatchNorm1d(_FLAT, eps=0.01, affine=False)
+    dense = [nn.Linear(_FLAT, _UNITS), nn.ReLU(), nn.Linear(_UNITS, 6)]
+    return nn.Sequential(*blocks, nn.Flatten(), centring, *dense)
+
+
+def _folded(net: nn.Sequential) -> nn.Sequential:
+    *blocks, centring, dense, relu, last = net
+    assert isinstance(centring, nn.BatchNorm1d) and isinstance(dense, nn.Linear)
+    assert centring.running_var is not None and centring.running_mean is not None
+    with torch.no_grad():
+        dense.weight /= (centring.running_var + centring.eps).sqrt()
+        dense.bias -= dense.weight @ centring.running_mean
+    return nn.Sequential(*blocks, dense, relu, last)
 
 
 def train(cases: Sequence[Case], seed: int, epochs: int) -> Trained:
@@ -46,16 +59,24 @@ def train(cases: Sequence[Case], seed: int, epochs: int) -> Trained:
     optimiser = torch.optim.SGD(net.parameters(), _RATE, momentum=0.9, weight_decay=1e-4)
     steps = epochs * -(-len(learning) // _BATCH)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
-    for _ in range(steps):
+
+    def draw() -> tuple[torch.Tensor, torch.Tensor]:
         batch = [learning[n] for n in rng.choice(len(learning), _BATCH, p=chances)]
-        wanted = torch.eye(6)[[case.grade - 1 for case in batch]]
-        logits = net(_standardised(np.stack([_varied(case, rng) for case in batch])))
+        mosaics = _standardised(np.stack([_varied(case, rng) for case in batch]))
+        return mosaics, torch.eye(6)[[case.grade - 1 for case in batch]]
+
+    for _ in range(steps):
+        mosaics, wanted = draw()
+        logits = net(mosaics)
         optimiser.zero_grad()
         (6 * nn.functional.binary_cross_entropy_with_logits(logits, wanted)).backward()
         nn.utils.clip_grad_norm_(net.parameters(), 2.0)
         optimiser.step()
         schedule.step()
 
+    with torch.no_grad():  # the average face, as the finished filters see it
+        update_bn((draw() for _ in range(steps // epochs)), net)
+    net = _folded(net)
     with torch.no_grad():
         scores = np.vstack([net(_standardised(_joined(_tiles(c))[None])).numpy() for c in held])
     grades = np.array([case.grade for case in held])

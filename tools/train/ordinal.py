@@ -12,8 +12,8 @@ from scipy.special import expit
 from hemiface.grading.features import FEATURES
 
 _HIDDEN = 12
-_MEMBERS = 3  # fitted from different starts and averaged
-_DECAY = 4.0  # of the squared weights, against the summed log loss
+_MEMBERS = 2  # fitted from different starts and averaged
+_DECAY = 8.0  # of the squared weights, against the summed log loss
 _CLIP = 4.0  # standard deviations: a wild measure may not decide a grade alone
 
 
@@ -146,4 +146,4 @@ def _fit_one(
     start = np.concatenate([rng.normal(0, 0.1, ends[-1]), [-4.0], np.log([2.0] * 4)])
     # A grade that nobody has would push its threshold away without end.
     bounds = [(None, None)] * ends[-1] + [(-60, 60)] + [(-6, 4)] * 4
-    return unpack(minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 200}).x)
+    return unpack(minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 150}).x)

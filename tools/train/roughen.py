@@ -1,5 +1,6 @@
 """Variations of one patient's performance, so that the model does not lean on tidy input."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ _ONE_OF: tuple[tuple[Movement, ...], ...] = (
     ("eyes_gentle", "eyes_gentle", "eyes_tight"),
     ("smile_closed", "smile_open"),
 )
+_MOUTH = ("mouth_mm", "corner_up_mm", "corner_out_mm", "upper_lip_mm", "lower_lip_mm")
 
 
 def with_fewer_poses(performance: Performance, rng: np.random.Generator) -> Performance:
@@ -35,16 +37,30 @@ def rougher(performance: Performance, rng: np.random.Generator, level: float) ->
         spreads = {"brow_mm": 0.7, "fissure_mm": 0.3, "corner_mm": 0.7, "corner_out_mm": 1.2}
         return structs.replace(side, **{k: getattr(side, k) + error(s) for k, s in spreads.items()})
 
-    def excursion(side: Excursion) -> Excursion:
-        gain = 1 + error(0.06)
-        return Excursion(*(mm * gain + error(0.4) for mm in structs.astuple(side)))
+    def habit() -> Callable[[Excursion], Excursion]:
+        """One side's own way of moving, and the error in its rest, last through every pose."""
+        brow_gain, mouth_gain, shift_mm = 1 + error(0.08), 1 + error(0.1), error(0.7)
+
+        def moved(side: Excursion) -> Excursion:
+            gains = dict.fromkeys(_MOUTH, mouth_gain) | {"brow_mm": brow_gain}
+            shifts_mm = dict.fromkeys(_MOUTH[:3], shift_mm)
+            return Excursion(
+                **{
+                    name: mm * gains.get(name, 1) + shifts_mm.get(name, 0) + error(0.35)
+                    for name, mm in structs.asdict(side).items()
+                }
+            )
+
+        return moved
+
+    on_left, on_right = habit(), habit()
 
     def peak(motion: Motion) -> Motion:
         left, right = (max(gap + error(0.3), 0.0) for gap in motion.fissure_mm)
         return structs.replace(
             motion,
-            left=excursion(motion.left),
-            right=excursion(motion.right),
+            left=on_left(motion.left),
+            right=on_right(motion.right),
             fissure_mm=(left, right),
         )
 

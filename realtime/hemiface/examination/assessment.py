@@ -8,6 +8,7 @@ from hemiface.events.recognise import effort_mm
 from hemiface.examination.record import Examination
 from hemiface.examination.takes import Outcome, Take
 from hemiface.grading import findings, scales
+from hemiface.grading.assess import DOUBTFUL, vigour
 from hemiface.grading.emotrics import AutoEface, Emotrics, auto_eface, emotrics
 from hemiface.grading.entries import Entries
 from hemiface.grading.estimate import Withheld
@@ -17,6 +18,10 @@ from hemiface.measures.values import Indices, Measures
 from hemiface.vocabulary import ROMAN, Movement, Side
 
 VERSION = 1
+_SMALL_MOVEMENTS = (
+    "even the better side moves less than most adults' do: if that is new, a two-sided weakness "
+    "is not excluded"
+)
 
 
 class PoseResult(Struct, frozen=True):
@@ -79,6 +84,9 @@ def assessment(examination: Examination) -> Assessment:
         side = None
     if grade.withheld == "two_sided" and not grade.affected:
         side = None
+    reasons = findings.reasons(performance, grade.affected)
+    if grade.house_brackmann and vigour(performance) < DOUBTFUL:
+        reasons.append(_SMALL_MOVEMENTS)
     peaks = {movement: take.peak for movement, take in examination.done.items()}
     movements = dict.fromkeys([*examination.asked, *(t.movement for t in examination.takes)])
     return Assessment(
@@ -88,7 +96,7 @@ def assessment(examination: Examination) -> Assessment:
         affected_given=examination.given_side,
         reason=grade.reason,
         withheld=grade.withheld,
-        reasons=findings.reasons(performance, grade.affected),
+        reasons=reasons,
         missing=[m for m in examination.asked if examination.outcome(m) != "done"],
         scored_side=side,
         fngs=scales.fngs(performance, side, entries) if side else None,

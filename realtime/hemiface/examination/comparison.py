@@ -17,17 +17,11 @@ from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side
 VERSION = 1
 Verdict = Literal["better", "similar", "worse"]
 
-# With nine expressions, one passes its limit by chance in a third of repeats: that is no majority.
-LEAD = 2
-# The corner's sideways travel counts half, for a turn of the head disturbs it most.
-_WEIGHTS = {
-    "brow_mm": 1.0,
-    "eye_mm": 1.0,
-    "corner_up_mm": 1.0,
-    "corner_out_mm": 0.5,
-    "upper_lip_mm": 1.0,
-    "lower_lip_mm": 1.0,
-}
+# A repeat puts a few expressions past their limit by chance, so the winner of the vote must lead
+# by this share of them all.
+_LEAD_SHARE, _LEAST_LEAD = 1 / 3, 2
+# Not the corner's sideways travel, nor the lips: they vary more in a repeat than they tell.
+_COMPARED = ("brow_mm", "eye_mm", "corner_up_mm")
 # Half the effort halves the difference between the sides, so these are brought to equal effort.
 _BY_EFFORT = ("brow_raise", *SMILES)
 # These have no peak to measure, so the corrected index itself decides.
@@ -103,10 +97,11 @@ def compare(before: Examination, after: Examination) -> Comparison:
 
 def vote(verdicts: Iterable[Verdict | None]) -> Verdict | None:
     counts = Counter(verdict for verdict in verdicts if verdict)
-    if counts.total() <= LEAD:
+    if counts.total() <= _LEAST_LEAD:
         return None
     lead = counts["better"] - counts["worse"]
-    return "similar" if abs(lead) < LEAD else "better" if lead > 0 else "worse"
+    needed = max(_LEAST_LEAD, round(_LEAD_SHARE * counts.total()))
+    return "similar" if abs(lead) < needed else "better" if lead > 0 else "worse"
 
 
 def _change(
@@ -130,8 +125,8 @@ def _uneven_mm(movement: Movement, *visits: Motion) -> tuple[float, float]:
     """How differently the sides move from their own rest, over what both visits measured. Unlike
     the index, this leaves out the face's own lopsidedness, which no treatment changes."""
     differences = [
-        [weight * (getattr(each.left, field) - getattr(each.right, field)) for each in visits]
-        for field, weight in _WEIGHTS.items()
+        [getattr(each.left, field) - getattr(each.right, field) for each in visits]
+        for field in _COMPARED
     ]
     seen = [pair for pair in differences if not isnan(sum(pair))] or [[nan, nan]]
     old, new = (hypot(*visit) for visit in zip(*seen, strict=True))

@@ -6,17 +6,18 @@ Standard deviations of the difference, on simulated patients in another room, li
 
 from hemiface.vocabulary import Movement
 
-LIMIT = 2.0  # standard deviations: a change within this is "similar"
+# In standard deviations. Many small votes find a slight change better than a few large ones.
+LIMIT = 1.2
 
 # In millimetres of uneven movement, and for rest in the root of the corrected index.
 ASYMMETRY: dict[Movement, float] = {
-    "rest": 0.03,
+    "rest": 0.08,
     "brow_raise": 0.5,
-    "smile_closed": 0.6,
-    "smile_open": 0.7,
-    "pucker": 0.5,
-    "eyes_gentle": 0.5,
-    "eyes_tight": 0.5,
+    "smile_closed": 0.8,
+    "smile_open": 0.95,
+    "pucker": 0.9,
+    "eyes_gentle": 0.4,
+    "eyes_tight": 0.4,
     "snarl": 0.5,
     "lower_lip": 0.5,
 }

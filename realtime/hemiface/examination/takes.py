@@ -90,8 +90,9 @@ def hindrance(movement: Movement, *views: Measures) -> Status:
 def take_from(movement: Movement, frames: Sequence[Timed], rest: Measures) -> Take:
     """The peak is the strongest stretch of `PEAK_S`. For rest it is the typical frame."""
     efforts = np.array([_effort(movement, measures, rest) for _, measures in frames])
-    if np.isnan(efforts).all():
-        return Take(movement, frames[len(frames) // 2][1], Indices(), Indices())
+    unseen = np.flatnonzero(np.isnan(efforts))
+    if 2 * len(unseen) > len(frames):  # the few glimpses may all have missed the movement
+        return Take(movement, frames[unseen[len(unseen) // 2]][1], Indices(), Indices())
     seen = [frame for frame, effort in zip(frames, efforts, strict=True) if not isnan(effort)]
     efforts, times_s = efforts[~np.isnan(efforts)], np.array([t_s for t_s, _ in seen])
     span_s = inf if movement == "rest" else PEAK_S

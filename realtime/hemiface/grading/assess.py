@@ -1,6 +1,7 @@
 """Whether a performance can be graded, and its grade."""
 
 from collections.abc import Callable, Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -31,7 +32,7 @@ _HANGS_MM = 2.5
 _USUAL_MM: dict[Region, float] = {"brow": 10.6, "mouth": 9.3}
 # Brow and smile together, as a share of the usual: under the first is too little for anyone, and
 # under the second too little for someone whose better eye does not shut either.
-_FEEBLE, _DOUBTFUL = 0.53, 0.75
+_FEEBLE, DOUBTFUL = 0.53, 0.75
 _STAYS_OPEN_MM = 1.5
 
 
@@ -82,13 +83,16 @@ def central(performance: Performance) -> bool:
     return clear and upper_spared and left_hangs_mm * np.sign(mouth) >= _HANGS_MM
 
 
-def _both_feeble(performance: Performance) -> bool:
+def vigour(performance: Performance) -> float:
+    """The better side's brow raise and smile, as a share of a healthy adult's usual ones."""
     peaks = performance.peaks
-    vigour = np.mean(
-        [
-            max(larger(effort_mm(m, peaks[m])) for m in performance.performed(region)) / usual_mm
-            for region, usual_mm in _USUAL_MM.items()
-        ]
+    return fmean(
+        max(larger(effort_mm(m, peaks[m])) for m in performance.performed(region)) / usual_mm
+        for region, usual_mm in _USUAL_MM.items()
     )
-    stays_open = min(peaks[performance.performed("eye")[0]].fissure_mm) >= _STAYS_OPEN_MM
-    return bool(vigour < (_DOUBTFUL if stays_open else _FEEBLE))
+
+
+def _both_feeble(performance: Performance) -> bool:
+    gentlest = performance.peaks[performance.performed("eye")[0]]
+    stays_open = min(gentlest.fissure_mm) >= _STAYS_OPEN_MM
+    return vigour(performance) < (DOUBTFUL if stays_open else _FEEBLE)

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QFileDialog, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from hemiface.errors import HemifaceError
 from hemiface.examination import words
@@ -16,6 +16,7 @@ from hemiface.examination.record import Examination
 from hemiface.pipeline.exam.store import save_entries
 from hemiface.reports.saving import save
 from hemiface.ui import theme
+from hemiface.ui.choosing import choose_pdf
 from hemiface.ui.controls import Banner, Brush, Button, Card, Line, Painted
 from hemiface.ui.exam.entries import EntriesForm
 from hemiface.ui.forms import Compact, Field
@@ -108,6 +109,7 @@ class ResultScreen(QWidget):
         bottom.addWidget(self.news, 3)
         bottom.addWidget(self.name, 2)
         bottom.addWidget(self.save)
+        bottom.addWidget(Button("Close", lambda: self.window().close()))
         page = QVBoxLayout(self)
         page.setContentsMargins(12, 12, 12, 12)
         page.setSpacing(theme.GAP_PX)
@@ -161,12 +163,8 @@ class ResultScreen(QWidget):
                 self.news.set(str(error))
 
     def _ask_where(self) -> None:
-        dialog = QFileDialog(self, "Save the report", filter="PDF (*.pdf)", defaultSuffix="pdf")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDirectory(str(self._session or Path.cwd()))
-        dialog.selectFile(f"examination-{self.examination.taken_at:%Y-%m-%d}.pdf")
-        dialog.fileSelected.connect(lambda chosen: self.save_report(Path(chosen)))
-        dialog.open()
+        if path := choose_pdf(self, f"examination-{self.examination.taken_at:%Y-%m-%d}"):
+            self.save_report(path)
 
 
 def _scores(each: Assessment) -> tuple[tuple[str, str, bool], ...]:

@@ -50,6 +50,7 @@ class ExamWindow(LiveWindow):
         bottom.addWidget(self.sound, 1)
         bottom.addWidget(self.back)
         bottom.addWidget(self.skip)
+        bottom.addWidget(Button("Close", self.close))
         self._prompts = QWidget()
         page = QVBoxLayout(self._prompts)
         page.setContentsMargins(12, 12, 12, 12)
@@ -75,9 +76,7 @@ class ExamWindow(LiveWindow):
         self.back.setEnabled(self._last is not None)
         self.steps.set(state)
         self.recording.follow(self.client)
-        self.sound.set(
-            state.sound and "There is no sound: tell the patient when to open their eyes."
-        )
+        self.sound.set(state.sound and "No sound: tell the patient when to open their eyes")
         self.example.set(prompt.movement if prompt.phase in ("ask", "hold") else "rest")
         if self.client.result is None:
             self.words.set((*wording.headline(self.client)[:2], 0.0))

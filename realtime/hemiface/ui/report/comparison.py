@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 
 from hemiface.examination import words
 from hemiface.examination.assessment import Assessment
-from hemiface.examination.comparison import BY_INDEX, LEAD, Comparison, Verdict, compare
+from hemiface.examination.comparison import BY_INDEX, Comparison, Verdict, compare
 from hemiface.examination.groups import Study
 from hemiface.examination.record import POSE_NAMES, Examination
 from hemiface.measures.values import Indices
@@ -30,8 +30,8 @@ _CURVES = {
 _PLOT_HEIGHT, _STILL_HEIGHT = 100, 170
 _METHOD = (
     "An expression is better or worse when the difference between its sides' movements changes by "
-    "more than a repeat examination of simulated patients does; rest and speech go by the "
-    f"corrected index. The vote needs a lead of {LEAD}."
+    "more than it usually does in a simulated patient's repeat; rest and speech go by the "
+    "corrected index. One expression can change by chance, so the vote needs a lead of a third."
 )
 
 
