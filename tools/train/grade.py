@@ -43,7 +43,7 @@ def train(options: argparse.Namespace) -> None:
             extra = cohort.unrendered_cases(range(count, 5 * count))
             data += (
                 f" Another {len(extra)} were not rendered: they are learnt from, with the "
-                "tracker's measured errors added to their true measures, and never scored. Rendered:"
+                "tracker's errors added to their true measures, and never scored. Rendered:"
             )
         command = f"python -m tools.train.grade {options.kind} --patients {count}"
         origin = card.Origin(CAVEAT, data, command)

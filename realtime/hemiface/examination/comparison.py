@@ -165,6 +165,8 @@ def _cautions(old: Assessment, new: Assessment, changes: list[Change]) -> list[s
             f"The weak side is the {old.affected} before and the {new.affected} after: "
             "check that this is one patient, and whether one camera mirrors."
         )
+    if old.taken_at.date() > new.taken_at.date():
+        notes.append("The examination given as before is dated later: check their order.")
     for word, visit in (("Before", old), ("After", new)):
         if visit.withheld == "central":
             notes.append(f"{word}: {visit.reason}")

@@ -8,12 +8,13 @@ from msgspec.msgpack import decode
 from hemiface.analysis.result import Result
 from hemiface.capture.frame import Frame
 from hemiface.events.event import Event
-from hemiface.events.recognise import CLOSURES
+from hemiface.events.recognise import CLOSURES, recognise
 from hemiface.examination.guide import Guide, Prompt
 from hemiface.examination.record import VERSION, Examination, graded
 from hemiface.examination.unprompted import PoseFinder
 from hemiface.grading.classifier import MosaicModel, open_classifier
 from hemiface.grading.mosaic import Tile, tile
+from hemiface.measures.motion import motion
 from hemiface.pipeline.exam.messages import EXAM, Examine, ExamState, Redo, Skip
 from hemiface.pipeline.exam.store import EXAMINATION
 from hemiface.pipeline.modes import Context, Mode
@@ -70,9 +71,10 @@ class ExamMode(Mode):
         return ExamState(self._prompt, outcomes, self._stored, self._fault, sound or "")
 
     def close(self) -> Examination | None:
-        """An examination that was cut short is kept as far as it went."""
+        """An examination that was cut short is kept as far as it went, and a video is read to
+        its end."""
         with self._open:
-            if self._prompt.phase != "finished":
+            if self._prompt.phase != "finished" or not self._plan.live:
                 self._store()
         return self._examination
 
@@ -83,7 +85,7 @@ class ExamMode(Mode):
             return
         if now.phase == "finished":
             self._store()
-            self.done = self._plan.ends_run
+            self.done = self._plan.ends_run and self._plan.live
         if self._speaker is None:
             return
         # With the eyes shut, sound is all that the patient has.
@@ -104,6 +106,15 @@ class ExamMode(Mode):
         if not self._plan.live and self._prompt.phase != "finished":
             takes = self._finder.takes
             notes.append("The video did not follow the prompts, so its poses were recognised.")
+        elif not self._plan.live:
+            # A video that repeats a movement would put the repeat under the next prompt.
+            rest = takes["rest"].peak
+            takes = takes | {
+                movement: found
+                for movement, found in self._finder.takes.items()
+                if movement in takes.keys() - {"rest"}
+                and recognise(motion(takes[movement].peak, rest)) != movement
+            }
         examination = Examination(
             taken_at=self._started_at,
             asked=protocol.movements,
