@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -73,3 +74,14 @@ def test_the_viewfinder_gives_a_picture_or_the_reason(tmp_path):
     good.stop()
     good.wait()
     assert not good.problem
+
+
+def test_a_screen_that_is_magnified_too_far_is_magnified_less(display):
+    code = (
+        "from hemiface.ui.application import application;"
+        "print(application().primaryScreen().availableSize().width())"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], env=environment({**display, "QT_SCALE_FACTOR": "2"})
+    )
+    assert 1270 <= int(printed) < 1366

@@ -37,8 +37,9 @@ def test_visits_are_told_by_the_photos_own_dates_before_their_folders(tmp_path):
     photo(roll / "b.JPG", "2025:06:10 00:00:10")
     photo(roll / "c.jpg", "2025:03:03 10:00:00")
     photo(roll / "IMG-20240102-WA0001.jpg")
-    for litter in ("a.MOV", "._a.jpg", "notes.txt"):
+    for litter in ("._a.jpg", "notes.txt"):
         (roll / litter).write_bytes(b"x")
+    write_video(roll / "a.MOV", [face_picture()] * 3)
     assert sorted_out(roll, roll / "c.jpg") == [
         (date(2024, 1, 2), ["IMG-20240102-WA0001"]),
         (date(2025, 3, 3), ["c"]),

@@ -218,11 +218,15 @@ def test_dropped_files_are_copied_from_and_go_to_the_chosen_patient(stage, monke
 def test_undated_visits_must_be_put_in_order(stage):
     visits = [Visit((Path(name, "rest.jpg"),), False, None) for name in ("after", "before")]
     form = IntakeForm(stage.open(), visits, Patient("A"))
-    form.yes.click()
-    assert not form.result()
-    form.days[1].setDate(QDate(2025, 3, 3))
-    form.yes.click()
-    assert form.result()
+    for button in form.days.values():
+        assert not form.yes.isEnabled()
+        stage.answering(button.click, press("yes"))
+    assert "same day" in form.fault.text()
+    march = QDate(2025, 3, 3)
+    stage.answering(
+        form.days[1].click, lambda day: not day.calendar.setSelectedDate(march), press("yes")
+    )
+    assert form.yes.isEnabled()
     assert [visit.taken_at.date() for visit in form.visits] == [date.today(), date(2025, 3, 3)]
 
 

@@ -34,7 +34,7 @@ class Desk:
             "JOURNEY_SEEN": str(self._seen),
         }
         self._log, self._steps = folder / "log", 0
-        self.command_lines = set()
+        self.command_lines, self.least_px = set(), {}
 
     def __enter__(self):
         program = os.environ.get("HEMIFACE_PROGRAM")
@@ -54,8 +54,9 @@ class Desk:
                 with suppress(psutil.NoSuchProcess):
                     each.kill()
         self._process.wait()
-        print(self._log.read_text())
+        print(self.least_px, self._log.read_text())
         assert failure or "Traceback" not in self._log.read_text()
+        assert failure or all(w <= 1280 and h <= 660 for w, h in self.least_px.values())
 
     def windows(self):
         found = []
@@ -63,6 +64,7 @@ class Desk:
             with suppress(psutil.NoSuchProcess):
                 if not gone(psutil.Process(int(path.stem))):
                     found += json.loads(path.read_text())
+        self.least_px |= {each["kind"]: each["least"] for each in found}
         return found
 
     def see(self, pattern, window=None, pressable=False):
@@ -72,6 +74,7 @@ class Desk:
             for shown in self.windows():
                 if shown["active"] and window in (None, shown["kind"]):
                     for text, x, y, can_press in shown["seen"]:
+                        assert not re.search("could not (go on|be done)$", text)
                         if re.search(pattern, text) and can_press >= pressable:
                             return text, x, y
             time.sleep(0.05)
@@ -106,7 +109,7 @@ class Desk:
         self.click("^Add a patient")
         self.click(r"^\[A code", "PatientForm")
         self.type(code)
-        self.click(f"^Their {side}")
+        self.click(f"^Patient's {side}")
         self.click("^Add$")
         self.see(f"^{re.escape(code)}, {side.capitalize()} side affected", "HomeWindow")
 

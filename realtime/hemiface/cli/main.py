@@ -1,10 +1,8 @@
 """The `hemiface` command."""
 
 import io
-import json
 import signal
 import sys
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -29,10 +27,9 @@ from hemiface.cli import (
 from hemiface.cli.output import say, warn
 from hemiface.cli.start import start_screen
 from hemiface.errors import HemifaceError
-from hemiface.pipeline.errand import FROM_INPUT
+from hemiface.pipeline.errand import FROM_INPUT, take_arguments
 from hemiface.pipeline.processes import limit_threads
 
-_LONGEST_INPUT_BYTES = 1 << 20
 COMMANDS = (
     demo.demo,
     monitor.monitor,
@@ -76,24 +73,15 @@ def start(
         start_screen(context)
 
 
-def _arguments() -> list[str] | None:
-    """None leaves them to Typer, which also expands wildcards on Windows."""
-    if sys.argv[1:] != [FROM_INPUT]:
-        return None
-    with suppress(ValueError, RecursionError):
-        given = json.loads(sys.stdin.buffer.read(_LONGEST_INPUT_BYTES))
-        if isinstance(given, list) and all(isinstance(each, str) for each in given):
-            return given
-    raise HemifaceError('The input is not a command: give a JSON list, such as ["demo"].')
-
-
 def main() -> None:
     limit_threads()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a file's name in a script the console lacks
     try:
-        sys.exit(app(_arguments(), prog_name="hemiface", standalone_mode=False))
+        # None leaves them to Typer, which also expands wildcards on Windows.
+        arguments = take_arguments() if sys.argv[1:] == [FROM_INPUT] else None
+        sys.exit(app(arguments, prog_name="hemiface", standalone_mode=False))
     except typer.TyperException as error:
         mistake = " ".join(error.format_message().split()).rstrip(".")
         warn(f"{mistake}; add --help to see the options.")

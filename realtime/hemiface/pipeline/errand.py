@@ -14,9 +14,25 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from hemiface.errors import HemifaceError
+
 FROM_INPUT = "-"  # as a command's only argument
-_LONGEST_BYTES = 1 << 14
+_LONGEST_INPUT_BYTES, _LONGEST_BYTES = 1 << 20, 1 << 14
 _CRASHED = "It stopped unexpectedly. What had been recorded is kept: start it again."
+
+
+def take_arguments() -> list[str]:
+    """The command's own end of an errand. What it then writes as errors is shown to the user, so
+    the logs that graphics and sound drivers write straight to the descriptor are dropped."""
+    if not os.environ.get("HEMIFACE_DEBUG"):
+        encoding = sys.stderr.encoding
+        sys.stderr = os.fdopen(os.dup(2), "w", 1, encoding, "backslashreplace")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    with suppress(ValueError, RecursionError):
+        given = json.loads(sys.stdin.buffer.read(_LONGEST_INPUT_BYTES))
+        if isinstance(given, list) and all(isinstance(each, str) for each in given):
+            return given
+    raise HemifaceError('The input is not a command: give a JSON list, such as ["demo"].')
 
 
 class Errand:

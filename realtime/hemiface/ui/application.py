@@ -8,8 +8,8 @@ from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 
 import zmq
-from PySide6.QtCore import Qt, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QOpenGLContext, QPixmap
+from PySide6.QtCore import QLocale, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QOpenGLContext, QPixmap, QScreen
 from PySide6.QtWidgets import QApplication, QWidget
 
 from hemiface.bus.address import Address
@@ -20,6 +20,8 @@ from hemiface.ui import theme
 from hemiface.ui.icons import logo
 
 _ANSWER_MS = 100
+_SCALE = "QT_SCALE_FACTOR"
+_LEAST_ROOM_PX = (1280, 680)  # what the most crowded screen needs, with its title bar
 _NO_WINDOW = (
     "The window cannot open, so this runs in the terminal: check the display and, on Linux, "
     "install libxcb-cursor0, libxkbcommon-x11-0, libegl1 and libgl1-mesa-dri."
@@ -41,6 +43,11 @@ def application(on_fatal: Callable[[], None] | None = None) -> QApplication:
         )
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
     app = QApplication(["hemiface"])
+    if (share := _share_that_fits(app.primaryScreen())) < 1:
+        app.shutdown()  # Qt reads its scale only as it starts
+        given = QLocale.c().toDouble(os.environ.get(_SCALE, ""))[0] or 1.0
+        os.environ[_SCALE] = f"{given * share:.3f}"
+        app = QApplication(["hemiface"])
     qInstallMessageHandler(None)
     app.setStyle("Fusion")
     app.styleHints().setColorScheme(Qt.ColorScheme.Dark)
@@ -50,6 +57,15 @@ def application(on_fatal: Callable[[], None] | None = None) -> QApplication:
     app.setFont(theme.font())
     app.setStyleSheet(theme.STYLE)
     return app
+
+
+def _share_that_fits(screen: QScreen) -> float:
+    """A dense screen can be magnified until our windows would not fit on it, as 1920×1080 is at
+    200%. They are then magnified less, but never made smaller than on an ordinary screen."""
+    room = screen.availableSize()
+    fitting = min(room.width() / _LEAST_ROOM_PX[0], room.height() / _LEAST_ROOM_PX[1])
+    share = max(fitting, 1 / screen.devicePixelRatio())
+    return share if share < 0.99 else 1.0
 
 
 def present(window: QWidget) -> None:

@@ -15,17 +15,19 @@ _HAND = (
 )
 _DRAWINGS = {
     "logo": f'<rect width="48" height="48" rx="11" fill="{theme.RAISED}" stroke="none"/>'
-    f'<path d="M23 6a14 18 0 0 0 0 36z" fill="{theme.SIDE["right"]}" stroke="none"/>'
-    f'<path d="M25 6a14 18 0 0 1 0 36z" fill="{theme.SIDE["left"]}" stroke="none"/>'
-    f'<g stroke="{theme.RAISED}"><path d="M16.5 20v2M31.5 20v2" stroke-width="3.2"/>'
-    '<path d="M16.500 30q3 4.500 8 4t7-2"/></g>',
+    f'<path d="M24 7a13 17 0 0 0 0 34z" fill="{theme.ACCENT}" stroke="none"/>'
+    '<path d="M28.5 8.5h.01M33 12.5h.01M35.5 18h.01M36.3 24h.01M35.5 30h.01M33 35.5h.01'
+    'M28.5 39.5h.01" stroke-width="2.8"/>'
+    f'<path d="M18 21h.01" stroke="{theme.RAISED}" stroke-width="4"/>'
+    f'<path d="M17.5 29.5q2 3.5 6.5 3.5" stroke="{theme.RAISED}"/>'
+    f'<path d="M29.5 21h.01M28.5 31.5h.01" stroke="{theme.FLAG}" stroke-width="4"/>',
     "monitor": '<rect x="4" y="8" width="40" height="28" rx="4"/>'
     '<path d="M10 23h7l4-8 6 14 4-6h7M17 42h14"/>',
     "examine": '<rect x="9" y="7" width="30" height="37" rx="4"/>'
     '<path d="M18 4h12v6H18zM15 20l3 3 4-6M26 20h7M15 33l3 3 4-6M26 33h7"/>',
     "exercise": f'{_HEAD}<path d="M18 19v2M30 19v2M17 30q7 7 14 0"/>',
     "bedside": '<path d="M4 12v28M4 33h40v7M44 33v-5c0-4-3-6-6-6H21v11"/>'
-    '<circle cx="12.500" cy="25" r="4"/><path d="M37 5a6 6 0 1 0 6 8 6 6 0 0 1-6-8z"/>',
+    '<circle cx="12.5" cy="25" r="4"/><path d="M37 5a6 6 0 1 0 6 8 6 6 0 0 1-6-8z"/>',
     "photos": '<rect x="5" y="9" width="38" height="30" rx="4"/><circle cx="16" cy="19" r="3"/>'
     '<path d="M6 36l12-9 7 5 8-9 10 9"/>',
     "hand_on_the_left": _BODY + _HAND,

@@ -16,6 +16,7 @@ RAISED = "#283341"
 LINE = "#364354"
 TEXT = "#eef2f6"
 MUTED = "#9fadbd"
+FADED = "#697788"  # what cannot be pressed now
 ACCENT = "#8fd3c7"
 FLAG = "#ffb531"
 BLIND = "#cbd5e1"  # behind the news that nothing is being measured
@@ -38,9 +39,9 @@ QPushButton:focus {{ border-color: {MUTED}; outline: none; }}
 QPushButton:pressed, QPushButton:checked, QPushButton[primary="true"] {{
     background: {ACCENT}; color: {BACKGROUND};
 }}
-QPushButton:disabled {{ background: {CARD}; color: {MUTED}; }}
+QPushButton:disabled {{ background: {CARD}; color: {FADED}; }}
 QToolTip {{ background: {RAISED}; color: {TEXT}; border: none; padding: 6px; }}
-QScrollBar:vertical {{ background: none; width: 18px; }}
+QScrollBar:vertical {{ background: transparent; width: 18px; }}
 QScrollBar::handle:vertical {{
     background: {LINE}; border-radius: 6px; margin: 2px 0 2px 6px; min-height: {TOUCH_PX}px;
 }}
@@ -50,7 +51,7 @@ QFileDialog QLineEdit, QFileDialog QComboBox, QFileDialog QAbstractItemView::ite
     min-height: 36px;
 }}
 QFileDialog QToolButton {{ min-width: 32px; min-height: 32px; background: {MUTED}; }}
-QCalendarWidget QAbstractItemView {{ min-width: 350px; min-height: 280px; }}
+QCalendarWidget QToolButton {{ min-width: {TOUCH_PX}px; min-height: {TOUCH_PX}px; }}
 """
 
 

@@ -11,9 +11,16 @@ from pathlib import Path
 def _seen(window):
     from PySide6 import QtWidgets as w
 
+    scale = window.devicePixelRatio()
+
     def at(widget, box, text, pressable):
         centre = widget.mapToGlobal(box.center())
-        return [text, centre.x(), centre.y(), pressable and widget.isEnabled()]
+        return [
+            text,
+            round(centre.x() * scale),
+            round(centre.y() * scale),
+            pressable and widget.isEnabled(),
+        ]
 
     for each in window.findChildren(w.QWidget):
         if not each.isVisible() or each.window() is not window:
@@ -45,7 +52,8 @@ def _report(app):
             "kind": type(each).__name__,
             "id": int(each.winId()),
             "active": each.isActiveWindow() or each is app.activePopupWidget(),
-            "box": [*each.geometry().getRect()],
+            "box": [round(n * each.devicePixelRatio()) for n in each.geometry().getRect()],
+            "least": each.minimumSizeHint().toTuple(),
             "seen": list(_seen(each)),
         }
         for each in ([front] if front else windows)

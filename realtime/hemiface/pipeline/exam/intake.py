@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import chain, islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from hemiface.analysis.result import Settings
-from hemiface.capture.files import expand, printable
+from hemiface.capture.files import expand, media_in, printable
 from hemiface.capture.photo import is_photo
+from hemiface.capture.video import Video
 from hemiface.errors import HemifaceError
 from hemiface.examination.record import VERSION, Examination
 from hemiface.pipeline.exam import files
@@ -26,6 +28,7 @@ from hemiface.sessions.session import Progress, Session
 
 MOST_FILES, MOST_VISITS = 2000, 40  # years of one patient's visits; not a whole camera roll
 _SITTING = timedelta(hours=1)  # a longer pause between two photos starts another visit
+_MOMENT_S = 5.0
 _LEAST_POSES = 3  # a video with fewer is a recording to review, and no examination
 
 
@@ -48,7 +51,8 @@ class Kept:
 
 def sort_visits(given: Sequence[Path], progress: Progress = lambda share: None) -> list[Visit]:
     """By folder, and within one by when the photos were taken. The earliest comes first."""
-    paths = list(dict.fromkeys(expand(given)))
+    found = (media_in(path) if path.is_dir() else expand([path]) for path in given)
+    paths = list(dict.fromkeys(islice(chain.from_iterable(found), 2 * MOST_FILES)))
     if len(paths) > MOST_FILES:
         raise HemifaceError(f"These are over {MOST_FILES} files: give only this patient's.")
     folders: dict[Path, dict[Path, datetime | None]] = defaultdict(dict)
@@ -64,7 +68,7 @@ def sort_visits(given: Sequence[Path], progress: Progress = lambda share: None) 
     visits += [
         Visit((path,), True, files.filmed_at(path) or _named_date(path))
         for path in others
-        if path.with_suffix("") not in stems  # the second of film that a "live" photo carries
+        if path.with_suffix("") not in stems or not _is_moment(path)
     ]
     if not visits:
         raise HemifaceError("There is no photo or video among these: choose those of a visit.")
@@ -119,6 +123,13 @@ def _sittings(photos: dict[Path, datetime | None]) -> list[Visit]:
         Visit(tuple(sorted(group)), False, photos[group[0]] or _named_date(group[0]))
         for group in groups
     ]
+
+
+def _is_moment(path: Path) -> bool:
+    """Such as the film that a phone keeps beside a "live" photo."""
+    with suppress(HemifaceError), closing(Video.from_file(path)) as video:
+        return 0 < (video.duration_s or 0) < _MOMENT_S
+    return False
 
 
 def _named_date(path: Path) -> datetime | None:

@@ -47,7 +47,7 @@ def session_row(entry: Entry) -> Row:
     details = [f"{about.started_at:%H:%M}"]
     if about.photos:
         details.append("from photos")
-    else:
+    elif entry.frames:
         details += [wording.clock(entry.length_s) + " long", "with video" * about.video]
     aside = grade_of(entry.examination) if entry.examination else ""
     if made := entry.practice and entry.practice.repetitions:

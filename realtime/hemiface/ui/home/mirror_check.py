@@ -47,7 +47,7 @@ class MirrorCheck(Question):
         middle.setMinimumSize(740, 220)
         title = f"Left and right on {name}"
         parts = (self.words, middle, self.again)
-        super().__init__(parent, title, _WHO, "That is right", "Cancel", *parts, safe=True)
+        super().__init__(parent, title, _WHO, "Confirm", "Cancel", *parts, safe=True)
         self.resize(parent.window().size() * 0.85)
         self._timer = QTimer(self, interval=60)
         self._timer.timeout.connect(self._tick)

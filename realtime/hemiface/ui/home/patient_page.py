@@ -52,8 +52,8 @@ class PatientPage(QWidget):
             "Export": partial(self._on_entry, partial(papers.export_session, self)),
             "Delete": partial(self._on_entry, self._delete),
             "Compare visits": self._compare,
-            "Report of the course": self._report_course,
-            "Export the scores": lambda: papers.export_examinations(self, self.visits),
+            "Course as PDF": self._report_course,
+            "Export scores": lambda: papers.export_examinations(self, self.visits),
             "Set the programme": lambda: set_programme(self.patient),
             "Trend of each exercise": lambda: errands.start(orders.trend(self.patient)),
         }
@@ -66,13 +66,15 @@ class PatientPage(QWidget):
             return Line(text, 18, bold=True)
 
         buttons = list(self.buttons.values())
+        for button in buttons[2:7]:
+            button.setMinimumWidth(button.sizeHint().width())
         names = down(self.title, self.side)
         if layout := names.layout():
             layout.setSpacing(0)
         top = across(Button("Back", self.left.emit, "Esc"), (names, 1), *buttons[:2])
         sessions = card(heading("Sessions"), (self.rows, 1), self.problem, across(*buttons[2:7]))
         grades = card(
-            across((heading("House-Brackmann grade"), 4), (self.verdict, 5)),
+            across((heading("House-Brackmann"), 2), (self.verdict, 3)),
             (self.grades, 1),
             Line(CAVEAT, theme.SMALL_PX, theme.MUTED),
             across(*buttons[7:10]),
@@ -81,7 +83,7 @@ class PatientPage(QWidget):
             heading("Practice: smooth repetitions"), (self.practice, 1), across(*buttons[10:])
         )
         self._course = down((grades, 6), (practice, 5))
-        fill(self, QVBoxLayout(), [top, (across((sessions, 9), (self._course, 11)), 1)])
+        fill(self, QVBoxLayout(), [top, (across((sessions, 1), (self._course, 1)), 1)])
 
     @property
     def visits(self) -> list[Examination]:
@@ -133,8 +135,8 @@ class PatientPage(QWidget):
         self.verdict.set(verdict_words(compare(*visits[-2:])) if len(visits) > 1 else "")
         for name, possible in {
             "Compare visits": len(visits) > 1,
-            "Report of the course": visits or practices,
-            "Export the scores": visits,
+            "Course as PDF": visits or practices,
+            "Export scores": visits,
             "Trend of each exercise": practices,
         }.items():
             self.buttons[name].setEnabled(bool(possible))

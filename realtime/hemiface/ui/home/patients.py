@@ -23,7 +23,11 @@ from hemiface.ui.home.parts import Background, Row, Rows, Text, across, card, fi
 from hemiface.ui.recording import Question
 from hemiface.vocabulary import Side
 
-_SIDES: dict[Side | None, str] = {"left": "Their left", "right": "Their right", None: "Not known"}
+_SIDES: dict[Side | None, str] = {
+    "right": "Patient's right",
+    "left": "Patient's left",
+    None: "Not known",
+}
 _SEARCH_FROM = 6  # patients: fewer are all in view
 
 
