@@ -16,6 +16,9 @@ BASELINE_S = 20  # of a mouth in view
 _LATEST_BASELINE_S, _LEAST_BASELINE_S = 27.0, 8
 # A little over half of the 3 mm that must be caught.
 DROOP_MM = 1.7
+# One corner going down lowers the mouth as a whole by half its tilt; the other going up raises it.
+# An error in the head's roll leaves it be, so in a learnt posture this share of the tilt must show.
+_SINKS = 0.2
 _UNCHANGED_MM = 0.9
 # Healthy resting corners differ by up to about 2 mm.
 UNEVEN_MM = 2.5
@@ -52,19 +55,19 @@ class DroopWatch(Struct):
     @property
     def change(self) -> Change:
         """From baseline, over the last seconds spent in a known posture."""
-        return Change(*map(median, zip(*self.recent, strict=True)))
+        return Change(*map(median, zip(*(each[:2] for each in self.recent), strict=True)))
 
     @property
     def uneven_mm(self) -> float:
         """How far the left corner stood above the right at baseline."""
         return self.scale * self.baseline.postures[0].tilt_mm if self.baseline else nan
 
-    def step(self, measures: Measures, t_s: float) -> None:
+    def step(self, measures: Measures, skew_mm: float, t_s: float) -> None:
         if t_s - self.second_s >= 1 - 1e-6:
             if self.frames:
                 self._second(middle(self.frames))
             self.frames, self.second_s = [], t_s
-        if mouth := mouth_of(measures):
+        if mouth := mouth_of(measures, skew_mm):
             self.frames.append(mouth)
             self.scale = measures.eye_distance_mm / EYE_DISTANCE_MM
 
@@ -105,9 +108,9 @@ class DroopWatch(Struct):
         for side, sign in zip(SIDES, (-1, 1), strict=True):
             lower_mm = sign * change.tilt_mm * self.scale
             proof_s = self.proof_s.get(side, 0.0)
-            # The same tilt with the mouth as a whole no lower is the other corner going up.
             down = lower_mm >= DROOP_MM and change.level_mm < 0
-            if down and lower_mm - change.doubt_mm >= DROOP_MM:
+            sunk = not change.moved or -change.level_mm > _SINKS * lower_mm
+            if down and sunk and lower_mm - change.doubt_mm >= DROOP_MM:
                 proof_s += 1
                 self.sizes_mm = [*self.sizes_mm, lower_mm][-_SIZED_OVER_S:]
             elif down and proof_s >= _PROOF_S / 2:
