@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from hemiface.errors import HemifaceError
 from hemiface.reports.rows import EVENT_COLUMNS
+from hemiface.reports.tables import Tables
 from hemiface.sessions.export.bundle import Choices, export
 from hemiface.sessions.export.elan import write_elan
 from hemiface.sessions.export.episodes import Episode
@@ -65,6 +66,23 @@ def test_tables_have_a_row_for_each_frame_and_a_meaning_for_each_column(rated, t
     )
 
 
+def test_rows_are_those_that_analyze_writes(tmp_path):
+    source, covered = '=a,"b"\n.mp4', (("ok", "covered", "ok"), ("blurred", "ok", "ok"))
+    beats = ((0.3, {}), (0.2, None), (0.3, {"sight": covered}), (0.2, {"yaw": 70}))
+    session = Run(tmp_path / "s", source, video=False).play(*beats).end()
+    export(session, tmp_path / "out")
+    with Tables(tmp_path) as tables:
+        for row in session.frames():
+            tables.add_frame(source, row.frame, row.t_s, row.face, row.measures)
+
+    def values(path):
+        cells = (cell for row in read_table(path) for cell in row.values())
+        return [float(cell) if cell[-1:].isdigit() and cell[0] != "'" else cell for cell in cells]
+
+    for name in ("frames.csv", "points.csv"):
+        assert values(tmp_path / "out" / name) == pytest.approx(values(tmp_path / name), abs=2e-6)
+
+
 def test_a_correction_is_beside_the_machines_unless_asked_to_replace_it(rated, tmp_path):
     export(rated, plain := tmp_path / "plain")
     export(rated, theirs := tmp_path / "theirs", Choices(corrected_by="Zelda <i>"))
@@ -73,7 +91,9 @@ def test_a_correction_is_beside_the_machines_unless_asked_to_replace_it(rated, t
     for folder, whose in ((plain, "machine_y"), (theirs, "rater_y")):
         assert read_table(folder / "points.csv")[FRAME]["lid_upper_left_y"] == move[whose]
     old, new = (read_table(folder / "frames.csv") for folder in (plain, theirs))
-    assert [after for before, after in zip(old, new, strict=True) if before != after] == [beside]
+    (changed,) = (after for before, after in zip(old, new, strict=True) if before != after)
+    numbers = [name for name in changed if not name.startswith(("source", "status"))]
+    assert [float(changed[name]) for name in numbers] == [float(beside[name]) for name in numbers]
     with pytest.raises(HemifaceError, match="choose from Zelda"):
         export(rated, tmp_path / "none", Choices(corrected_by="B"))
 

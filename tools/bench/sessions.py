@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 
 from hemiface.sessions.metadata import DATABASE, VIDEO
+from hemiface.sessions.places import is_session
 from hemiface.sessions.session import Session
 from tools.bench.clips import clip_720p
 from tools.bench.display import virtual_display
@@ -27,7 +28,9 @@ def recording(minutes: float) -> list[Row]:
         source = (str(clip_720p(FPS)), "--loop", "--duration", str(60 * minutes))
         command = [*HEMIFACE, "monitor", *source, "--headless", "--json", "--record", str(folder)]
         with psutil.Popen(command, stdout=subprocess.PIPE) as process:
-            deadline_s = time.monotonic() + 60 * minutes  # before the end: start-up comes on top
+            while not is_session(folder) and process.poll() is None:
+                time.sleep(0.1)
+            deadline_s = time.monotonic() + 60 * minutes - 2  # while every process is still there
             while time.monotonic() < deadline_s:
                 family = [process, *process.children(recursive=True)]
                 sizes_mb.append(sum(each.memory_info().rss for each in family) / 1e6)

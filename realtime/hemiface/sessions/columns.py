@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from math import nan
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import msgspec
 import numpy as np
@@ -32,6 +32,16 @@ class Analysis(Struct, frozen=True):
     settings: Settings
     points: tuple[str, ...] = landmarks.NAMES  # the rows of each frame's points
     first_event_id: int = 1
+
+
+class Block(NamedTuple):
+    """Consecutive frames, as arrays."""
+
+    frames: list[int]
+    t_s: np.ndarray
+    words: list[tuple[str, str]]  # the first two of MEASURES
+    numbers: np.ndarray  # (frame, the rest of them)
+    points: np.ndarray  # (frame, landmark, xyz), NaN with no face
 
 
 def _sided(fields: Iterable[str], side: str, prefix: str = "") -> list[str]:

@@ -18,11 +18,12 @@ from hemiface.events.event import Event
 from hemiface.grading.estimate import Grade
 from hemiface.measures.values import Measures
 from hemiface.sessions import columns
-from hemiface.sessions.columns import Analysis
+from hemiface.sessions.columns import Analysis, Block
 from hemiface.sessions.database import Database
 from hemiface.sessions.metadata import DATABASE, METADATA, VIDEO, newer, read_metadata
 from hemiface.sessions.places import is_session, is_taken, part_folder
 from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.landmarks import NAMES
 
 if TYPE_CHECKING:
     from hemiface.sessions.pictures import Pictures
@@ -137,16 +138,34 @@ class Session:
         return self.pictures.get(self.frame_at(t_s))
 
     def frames(self, start: int = 0, stop: int | None = None) -> Iterator[StoredFrame]:
+        for rows in self._rows(start, stop):
+            with self.database.decoding():
+                frames = [self._frame(row) for row in rows]
+            yield from frames
+
+    def blocks(self) -> Iterator[Block]:
+        """What `frames` gives, for callers that cannot afford a struct for each."""
+        for rows in self._rows(0, None):
+            with self.database.decoding():
+                points = np.full((len(rows), len(NAMES), 3), np.nan, np.float32)
+                for at, row in enumerate(rows):
+                    columns.to_sight(row[12])
+                    if row[10] is not None:
+                        points[at] = columns.to_points(row[10], self.analysis.points)
+                t_s = np.array([row[2] for row in rows], float)
+                numbers = np.array([row[13:] for row in rows], float)
+            yield Block(
+                [row[0] for row in rows], t_s, [row[11:13] for row in rows], numbers, points
+            )
+
+    def _rows(self, start: int, stop: int | None) -> Iterator[list[tuple]]:
         query = (
             "SELECT frame, seq, t_s, clock_s, rest_retaken, frames.width_px, frames.height_px, "
             f"p.width_px, p.height_px, p.sight, p.points, {self._select(columns.MEASURES)} "
             f"FROM frames JOIN measures_{self.analysis.number} m USING (frame) "
             f"LEFT JOIN points_{self.analysis.number} p USING (frame)"
         )
-        for rows in self._chunks(query, start, stop):
-            with self.database.decoding():
-                frames = [self._frame(row) for row in rows]
-            yield from frames
+        return self._chunks(query, start, stop)
 
     def _frame(self, row: tuple) -> StoredFrame:
         frame, seq, t_s, clock_s, retaken, width, height, *seen_px, sight, blob = row[:11]

@@ -30,7 +30,7 @@ ABOUT = "about.json"
 _FOR_EACH_PART = ("events.tsv", "events.json", "session.eaf", "teaching.mp4")
 _NAMES = (*TABLES, DICTIONARY, ABOUT, *_FOR_EACH_PART, *(f"part-*_{n}" for n in _FOR_EACH_PART))
 _NO_DATE = datetime(1970, 1, 1, tzinfo=UTC)  # ELAN demands one
-_FILM_COST = 100  # filming a frame takes about this many times as long as writing its rows
+_FILM_COST = 400  # filming a frame takes about this many times as long as writing its rows
 
 # Draws a session's video with overlay and traces into a file, between two times. Qt does that, so
 # it is `hemiface.ui.review.teaching.write_film`.

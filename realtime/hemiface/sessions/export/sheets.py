@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from hemiface.reports.rows import frame_row, point_row
+from hemiface.reports.rows import frame_row
 from hemiface.reports.tables import Table
+from hemiface.sessions.columns import measures_row
 from hemiface.sessions.correcting import corrected
+from hemiface.sessions.export.blocks import frame_lines, point_lines
 from hemiface.sessions.export.dictionary import TABLES, meaning
 from hemiface.sessions.export.episodes import Names, corrections, episodes
-from hemiface.sessions.session import CHUNK, Session
+from hemiface.sessions.session import Session
 from hemiface.tracking.landmarks import NAMES
 from hemiface.vocabulary import ROMAN
 
@@ -61,14 +63,18 @@ def _frames(
     moves = {
         at: each for (at, rater), each in corrections(session).items() if rater == corrected_by
     }
-    for row in session.frames():
-        if row.frame in moves:
-            row = corrected(session, row, moves[row.frame])
-        frames.add(frame_row(source, row.frame, row.t_s, row.measures))
+    for block in session.blocks():
+        for frame in moves.keys() & block.frames:
+            (stored,) = session.frames(frame, frame + 1)
+            stored, at = corrected(session, stored, moves[frame]), frame - block.frames[0]
+            row = measures_row(stored.measures)
+            block.words[at], block.numbers[at] = row[:2], row[2:]
+            if stored.face:
+                block.points[at] = stored.face.points
+        frames.file.writelines(frame_lines(source, block))
         if points:
-            points.add(point_row(source, row.frame, row.face, row.measures, mirrored=False))
-        if row.frame % CHUNK == CHUNK - 1:
-            advance(CHUNK)
+            points.file.writelines(point_lines(source, block))
+        advance(len(block.frames))
 
 
 def _judgements(tables: dict[str, Table], session: Session, names: Names) -> None:
