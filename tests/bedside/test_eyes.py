@@ -46,3 +46,7 @@ def test_a_taped_eye_is_switched_off_while_the_other_is_watched():
 def test_time_out_of_sight_is_not_exposure():
     night = Night().play((30, {}), (60, None), (20, {}))
     assert [each.finding.label for each in night.raised] == ["no_face"]
+
+
+def test_shut_eyes_that_both_read_a_little_open_are_not_exposed():
+    assert not Night().play((130, {"eye": (OPEN_MM - 1.2, OPEN_MM - 1.2)})).raised

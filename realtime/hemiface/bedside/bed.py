@@ -132,8 +132,9 @@ class Bed(Struct):
         for eye, exposed, blinks in zip(self.eyes, tally.exposed, tally.blinks, strict=True):
             gap_mm = measures.side(eye.side).fissure_mm
             if self._sees(EYES[eye.side]) and not isnan(gap_mm):
-                own = eye.side in blinked
-                eye.step(gap_mm, own, other(eye.side) in blinked, elapsed_s, self.t_s)
+                own, opposite = eye.side in blinked, other(eye.side)
+                other_mm = measures.side(opposite).fissure_mm if self._sees(EYES[opposite]) else nan
+                eye.step(gap_mm, other_mm, own, opposite in blinked, elapsed_s, self.t_s)
                 exposed.add(eye.drying, elapsed_s)
                 blinks.seen_s += elapsed_s
                 blinks.total += own

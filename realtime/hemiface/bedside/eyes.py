@@ -8,8 +8,11 @@ from msgspec import Struct
 from hemiface.bedside.advisory import Finding
 from hemiface.vocabulary import Side
 
-# Either side of half the 2 mm that must be caught. Between them nothing is concluded.
-OPEN_MM, _SHUT_MM = 1.15, 0.8
+# In a raking light a shut eye reads up to the first, and 2 mm must be caught. Both eyes err alike,
+# so one that is wider than the other by the second is open too.
+_OPEN_MM, _WIDER_MM = 1.5, 1.0
+_SHUT_MM = 0.9
+_UNSURE_WORTH = 0.5  # seconds cancelled by each second between shut and open
 # Even readers, who blink least, seldom go half as long.
 EXPOSED_S = 60.0
 # A waking patient's blinks cancel it all, and one twitch in sleep does not.
@@ -30,6 +33,7 @@ class EyeWatch(Struct):
     open_s: float = 0.0
     missed: int = 0
     gap_mm: float = nan  # over the last second
+    ajar: bool = False
     exposed: Finding | None = None
     still: Finding | None = None
     gaps_mm: list[float] = []
@@ -37,14 +41,20 @@ class EyeWatch(Struct):
 
     @property
     def drying(self) -> bool:
-        return self.open_s > _UNUSUAL_S and self.gap_mm >= OPEN_MM
+        return self.open_s > _UNUSUAL_S and self.ajar
 
     @property
     def found(self) -> Finding | None:
         return self.exposed or self.still
 
     def step(
-        self, gap_mm: float, blinked: bool, other_blinked: bool, elapsed_s: float, t_s: float
+        self,
+        gap_mm: float,
+        other_mm: float,
+        blinked: bool,
+        other_blinked: bool,
+        elapsed_s: float,
+        t_s: float,
     ) -> None:
         if isnan(gap_mm):
             return
@@ -55,16 +65,19 @@ class EyeWatch(Struct):
         self.gaps_mm.append(gap_mm)
         self.seen_s += elapsed_s
         if self.seen_s >= 1 - 1e-6:
-            self._second(t_s)
+            self._second(other_mm, t_s)
             self.gaps_mm, self.seen_s = [], 0.0
 
-    def _second(self, t_s: float) -> None:
+    def _second(self, other_mm: float, t_s: float) -> None:
         self.gap_mm = median(self.gaps_mm)
-        if self.gap_mm >= OPEN_MM:
+        self.ajar = self.gap_mm >= _OPEN_MM or self.gap_mm >= other_mm + _WIDER_MM
+        if self.ajar:
             self.open_s = min(self.open_s + self.seen_s, _MOST_S)
         elif self.gap_mm < _SHUT_MM:
             self.open_s = max(0.0, self.open_s - _SHUT_WORTH * self.seen_s)
             self.missed = max(0, self.missed - _OWN_BLINK_WORTH)
+        else:
+            self.open_s = max(0.0, self.open_s - _UNSURE_WORTH * self.seen_s)
         if self.open_s == 0:
             self.exposed = None
         elif self.open_s >= EXPOSED_S and self.exposed is None:
