@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -61,7 +62,13 @@ def long() -> list[Row]:
         hour = lengthen(seed, place / "hour", 1, video=True)
         rows = _review(hour.folder)
         night = lengthen(seed, place / "night", 10, video=False)
-        (hour_s, hour_mb), (night_s, night_mb) = (_export(each.folder) for each in (hour, night))
+        # Side by side, since a machine's speed drifts by more than the margin of this target.
+        with ThreadPoolExecutor(1) as pool:
+            slow = pool.submit(_export, night.folder)
+            quick = [_export(hour.folder)]
+            while not slow.done():
+                quick.append(_export(hour.folder))
+        (hour_s, hour_mb), (night_s, night_mb) = np.mean(quick, axis=0).tolist(), slow.result()
     ratio = night_s / hour_s
     return [
         *rows,
@@ -98,7 +105,7 @@ def _review(folder: Path) -> list[Row]:
 def _export(folder: Path) -> tuple[float, float]:
     """The command's CPU time and its peak memory."""
     out = folder.with_name(f"{folder.name}-export")
-    command = [*HEMIFACE, "export", str(folder), "--out", str(out), "--no-video"]
+    command = [*HEMIFACE, "export", str(folder), "--out", str(out), "--no-video", "--overwrite"]
     peak_mb = cpu_s = 0.0
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.status() != psutil.STATUS_ZOMBIE:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 Document = TypeVar("Document")
 Progress = Callable[[float], None]  # given the share that is done; it may raise to cancel
-CHUNK = 4096  # frames read at once: memory stays flat, and writers get their turn
+CHUNK = 1024  # frames read at once: memory stays flat, and writers get their turn
 
 
 class StoredFrame(NamedTuple):
