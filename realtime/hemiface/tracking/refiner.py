@@ -70,7 +70,8 @@ class Refiner:
         found = found.reshape(len(nudges), 2, -1, 2).mean(axis=0) + nudges.mean(axis=0)
         flags = flags.reshape(len(nudges), 2, -1).mean(axis=0)
 
-        # Lids cannot cross.
+        # Each lid's points face the other's, and cannot cross them.
+        found[:, _UPPER, 0] = found[:, _LOWER, 0] = (found[:, _UPPER, 0] + found[:, _LOWER, 0]) / 2
         overlap = np.maximum(found[:, _UPPER, 1] - found[:, _LOWER, 1], 0) / 2
         found[:, _UPPER, 1] -= overlap
         found[:, _LOWER, 1] += overlap

@@ -21,6 +21,9 @@ _BACK_PER_OUT = 0.9
 
 _CORNERS = rows("corner")[:, 0]
 _EYES = rows(*EYE.names[5:])
+_UPPER, _LOWER = (
+    rows(f"lid_{lid}_inner", f"lid_{lid}", f"lid_{lid}_outer").ravel() for lid in ("upper", "lower")
+)
 _FIRM = np.zeros(len(NAMES))
 _FIRM[rows(*PAIRED[PAIRED.index("forehead") :])] = _FIRM[[row("nasion"), row("nose_bridge")]] = 1
 _FIRM[EYE_CORNERS] = 4
@@ -53,4 +56,15 @@ class Shape:
         outward = surprise[_CORNERS, :2] @ across / math.hypot(*across) * (1, -1)
         surprise[:, 2] = 0
         surprise[_CORNERS, 2] = _BACK_PER_OUT * outward
-        return (expected + surprise).astype(np.float32)
+        return close_lids((expected + surprise).astype(np.float32), expected)
+
+
+def close_lids(points: NDArray[np.float32], source: NDArray) -> NDArray[np.float32]:
+    """Bring the lids' depths together as far as their gap has closed since those were taken.
+
+    Otherwise a shut eye would open again when the head's nod is undone.
+    """
+    gaps, was = points[_UPPER] - points[_LOWER], source[_UPPER] - source[_LOWER]
+    share = np.hypot(gaps[:, 0], gaps[:, 1]) / (np.hypot(was[:, 0], was[:, 1]) + 1e-3)
+    points[_UPPER, 2] -= gaps[:, 2] * np.maximum(1 - share, 0)
+    return points

@@ -11,12 +11,12 @@ from hemiface.tracking.coast import Coaster
 from hemiface.tracking.crop import Crop, Pyramid
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.finder import LOOKS, Finder, Look, Search
-from hemiface.tracking.landmarks import centre_brows
+from hemiface.tracking.landmarks import OUTLINES, centre_brows
 from hemiface.tracking.lock import Lock
 from hemiface.tracking.mesh import Mesh, crop_around
 from hemiface.tracking.refiner import SHAKEN, Refined, Refiner
 from hemiface.tracking.runtime import Device
-from hemiface.tracking.shape import Shape
+from hemiface.tracking.shape import Shape, close_lids
 from hemiface.tracking.sight import Judge
 from hemiface.tracking.steady import share_to_follow, steadied
 
@@ -30,6 +30,10 @@ _OFF_CENTRE = 0.06
 _MIRROR_EVERY_S = 0.6
 _MIRROR_SHARE = 0.3
 _BOTH_WAYS = (False, True)
+# A photo has no resting frame to cancel the refiner's error on a faint brow, so the mesh, which
+# has seen far more brows, gets this much say.
+_MESH_SAY = 0.25
+_BROWS = OUTLINES["brow"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +71,9 @@ class Tracker:
             return None
         guess = fix.views.mean(axis=0)
         refined = self.refiner(fix.pyramid, self.refiner(fix.pyramid, guess).points, SHAKEN)
-        size = fix.pyramid.picture_px
-        return Face(centre_brows(refined.points), size, Judge().sight(refined, size))
+        points, size = close_lids(refined.points, guess), fix.pyramid.picture_px
+        points[_BROWS] += _MESH_SAY * (guess[_BROWS] - points[_BROWS])
+        return Face(centre_brows(points), size, Judge().sight(refined, size))
 
     def track(self, picture: Picture, t_s: float) -> Face | None:
         """The patient's face in the next frame of a video."""
