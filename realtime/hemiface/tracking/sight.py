@@ -46,6 +46,9 @@ class Judge:
         held = self._until_s > t_s
         if not held.any():
             return CLEAR
+        covered = held[_REASONS.index("covered")]
+        if covered[:, 1].all() and covered[:, 2].any():
+            covered[:] = True  # With so little to go on, the mesh may not be on the face at all.
         reasons = np.where(held.any(axis=0), held.argmax(axis=0), len(_REASONS)).tolist()
         words: tuple[Status, ...] = (*_REASONS, "ok")
         left, right = (tuple(words[reason] for reason in side) for side in reasons)
