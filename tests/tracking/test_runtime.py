@@ -46,7 +46,7 @@ def gpu(monkeypatch):
             raise RuntimeError("not all nodes are on the GPU")
         return Gpu(on_cpu)
 
-    monkeypatch.setattr(runtime, "_cuda_present", lambda: True)
+    monkeypatch.setattr(runtime, "cuda_present", lambda: True)
     monkeypatch.setattr(runtime, "_session", session)
     monkeypatch.setattr(ort.OrtValue, "ortvalue_from_numpy", lambda a, *_: real_value(a.copy()))
     return Gpu
@@ -69,7 +69,7 @@ def test_a_gpu_that_does_not_load_or_is_wrong_gives_way_to_the_cpu(gpu, fault, v
 
 
 def test_a_driver_without_cudas_libraries_falls_back_quietly(monkeypatch, capsys):
-    monkeypatch.setattr(runtime, "_cuda_present", lambda: True)
+    monkeypatch.setattr(runtime, "cuda_present", lambda: True)
     points, _ = runtime.open_model(MODEL, SHEETS[:2])(SHEETS[:2])
     assert np.isfinite(points).all()
     assert capsys.readouterr().out == ""

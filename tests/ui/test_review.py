@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
 
 from hemiface.sessions.labels import Label, load_labels
 from hemiface.sessions.review import Review
@@ -203,10 +202,10 @@ def test_awkward_text_is_painted_as_typed_on_screen_and_in_the_video(window, wri
 
 
 def test_exporting_and_analysing_again_from_the_window(qt, window, tmp_path, monkeypatch):
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    monkeypatch.setattr("hemiface.ui.review.jobs.choose_folder", lambda *_: tmp_path)
     answer(qt, lambda form: form.deidentify.setChecked(True), lambda notice: None)
     window.buttons["Export…"].click()
-    names = {path.name for path in (tmp_path / "hemiface-export-1").iterdir()}
+    names = {path.name for path in (tmp_path / "hemiface-export").iterdir()}
     assert "frames.csv" in names and not names & {"points.csv", "teaching.mp4"}
 
     short = ReviewWindow(Review(Run(tmp_path / "s", video=False).play((1, {})).end()))

@@ -77,7 +77,7 @@ def open_model(model: Path | bytes, example: NDArray[Any], device: Device = "aut
     """Open a model and warm it up. The GPU is used if it gives the CPU's answers to `example`."""
     on_cpu = Model(_session(model, ["CPUExecutionProvider"]))
     on_cpu(example)
-    if device == "cpu" or not _cuda_present():
+    if device == "cpu" or not cuda_present():
         return on_cpu
     for capture in (True, False):
         try:
@@ -119,7 +119,7 @@ def _session(model: Path | bytes, providers: list[Any]) -> ort.InferenceSession:
 
 
 @functools.cache
-def _cuda_present() -> bool:
+def cuda_present() -> bool:
     """Whether NVIDIA's driver is here. If so, load the CUDA libraries that pip installed."""
     if "CUDAExecutionProvider" not in ort.get_available_providers():
         return False

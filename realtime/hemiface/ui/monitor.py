@@ -51,6 +51,7 @@ class MonitorWindow(LiveWindow):
         self.strip = Line("", theme.SMALL_PX, theme.MUTED, RIGHT)
         self.toolbar = QHBoxLayout()
         self.toolbar.addWidget(Button("Retake rest", self._retake_rest, key="R"))
+        self.toolbar.addWidget(Button("Close", self.close))
         self._history: deque[tuple[float, ...]] = deque()
         self._latencies_s: deque[float] = deque(maxlen=30)
         self._numbers_s = self._sample_s = 0.0

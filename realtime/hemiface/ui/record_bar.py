@@ -19,7 +19,7 @@ from hemiface.vocabulary import Side
 
 NEWS_S = 6.0
 FAULT_S = 20.0
-_SIDES: dict[Side | None, str] = {
+SIDE_WORDS: dict[Side | None, str] = {
     "right": "Patient's right",
     "left": "Patient's left",
     None: "Not known",
@@ -106,7 +106,7 @@ class StartForm(Question):
         self.patient.selectAll()
         self.video = Tick("Keep the video", state.video)
         self.sides = {
-            side: Compact(words, partial(self._choose, side)) for side, words in _SIDES.items()
+            side: Compact(words, partial(self._choose, side)) for side, words in SIDE_WORDS.items()
         }
         choice = QWidget()
         row = QHBoxLayout(choice)

@@ -112,7 +112,7 @@ def analysis() -> Iterator[Check]:
 
 
 def _cuda(device: str) -> Check:
-    from hemiface.tracking.runtime import _cuda_present as cuda_present
+    from hemiface.tracking.runtime import cuda_present
 
     if device == "cuda":
         return Check("cuda", "ok", "The analysis runs on the GPU.", "", {"device": device})

@@ -47,8 +47,7 @@ def export_session(parent: QWidget, entry: Entry) -> None:
     if entry.examination and not entry.frames:
         export_examinations(parent, [entry.examination])
     else:
-        session = Session(entry.folder)
-        jobs.export(parent, session, None, session.span_s)
+        jobs.export(parent, Session(entry.folder), None, None)
 
 
 def export_examinations(parent: QWidget, visits: Sequence[Examination]) -> None:

@@ -20,14 +20,10 @@ from hemiface.ui.controls import Button, Line
 from hemiface.ui.forms import Compact, Field
 from hemiface.ui.home.captions import code_of, side_of
 from hemiface.ui.home.parts import Background, Row, Rows, Text, across, card, fill
+from hemiface.ui.record_bar import SIDE_WORDS
 from hemiface.ui.recording import Question
 from hemiface.vocabulary import Side
 
-_SIDES: dict[Side | None, str] = {
-    "right": "Patient's right",
-    "left": "Patient's left",
-    None: "Not known",
-}
 _SEARCH_FROM = 6  # patients: fewer are all in view
 
 
@@ -38,7 +34,9 @@ class PatientForm(Question):
         self.patient = self._old = old
         self._affected: Side | None = None
         self.code = Field("A code, such as P-014. Not their name", longest=LONGEST_CODE)
-        self.sides = {side: Compact(w, partial(self._choose, side)) for side, w in _SIDES.items()}
+        self.sides = {
+            side: Compact(w, partial(self._choose, side)) for side, w in SIDE_WORDS.items()
+        }
         for button in self.sides.values():
             button.setAutoDefault(False)
         self.fault = Text()

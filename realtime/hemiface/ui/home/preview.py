@@ -26,7 +26,7 @@ class Preview(Painted[str]):
 
     def show_picture(self, picture: Picture | None) -> None:
         if picture is not self.picture:
-            self.picture = picture
+            self.picture, self.value = picture, ""
             self.update()
 
     def mark(self, mirrored: bool | None) -> None:

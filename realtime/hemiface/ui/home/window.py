@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QVBoxLayout, QWidget
 
+from hemiface.bus.address import BED, running
 from hemiface.errors import HemifaceError
 from hemiface.examination.record import Examination
 from hemiface.sessions.places import is_session
@@ -78,7 +79,7 @@ class HomeWindow(QWidget):
             Icon("logo", theme.TOUCH_PX),
             name,
             (Text("For facial palsy. Not clinically validated.", 15), 1),
-            Compact("Ward view", lambda: self.errands.start(orders.WARD)),
+            Compact("Ward view", self._open_ward),
             Compact("Check this computer", self._check_computer),
             Compact("Add to the desktop", self._add_launcher),
         )
@@ -106,6 +107,8 @@ class HomeWindow(QWidget):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+        if not paths:
+            self._warn("No files came with that: save them in a folder first, and drop that.")
         # The program that they came from waits until this returns.
         QTimer.singleShot(0, self, partial(self.take_files, paths))
 
@@ -166,6 +169,14 @@ class HomeWindow(QWidget):
     def _pick_folder(self) -> None:
         if folder := choose_folder(self, "Choose a folder of one visit, or of several"):
             self.take_files([folder])
+
+    def _open_ward(self) -> None:
+        if any(address.name.startswith(BED) for address in running()):
+            self.errands.start(orders.WARD)
+        else:
+            tell(
+                self, "No bed is being watched", "Choose a patient and a camera, and press Bedside."
+            )
 
     def _check_computer(self) -> None:
         self._turn_to(self.doctor)

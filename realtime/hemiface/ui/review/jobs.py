@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
-from itertools import count
-from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QRectF, QTimer
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hemiface.errors import HemifaceError
 from hemiface.sessions.export import bundle
 from hemiface.sessions.session import Progress, Session
 from hemiface.ui import theme
+from hemiface.ui.choosing import choose_folder, unused
 from hemiface.ui.controls import Brush, Painted
 from hemiface.ui.forms import Compact, Tick
 from hemiface.ui.recording import Question
@@ -107,15 +106,16 @@ class ExportForm(Question):
 
 
 def export(
-    parent: QWidget, session: Session, rater: str | None, stretch_s: tuple[float, float]
+    parent: QWidget, session: Session, rater: str | None, stretch_s: tuple[float, float] | None
 ) -> None:
-    """`rater` is given if they have corrected points."""
+    """`rater` is given if they have corrected points, and `stretch_s` if traces are showing."""
     form = ExportForm(parent, session.metadata.video and not session.metadata.photos, bool(rater))
-    if not form.exec() or not (chosen := QFileDialog.getExistingDirectory(parent, "Export into")):
+    for tick in (form.clip, form.corrected) if stretch_s is None else ():
+        tick.hide()
+    if not form.exec() or not (chosen := choose_folder(parent, "Export into")):
         return
     # A new folder each time, whose name says nothing of the patient.
-    folders = (Path(chosen, f"hemiface-export-{number}") for number in count(1))
-    out = next(folder for folder in folders if not folder.exists())
+    out = unused(chosen, "hemiface-export")
     choices = bundle.Choices(
         deidentify=form.deidentify.isChecked(),
         corrected_by=rater if form.corrected.isChecked() else None,

@@ -16,7 +16,7 @@ from hemiface.sessions.review import Review
 from hemiface.sessions.session import Progress, Session
 from hemiface.tracking.landmarks import NAMES
 from hemiface.ui import theme
-from hemiface.ui.application import application
+from hemiface.ui.application import application, present
 from hemiface.ui.controls import Brush, Line, Painted
 from hemiface.ui.forms import Compact, Field, bind
 from hemiface.ui.recording import Question
@@ -108,6 +108,7 @@ class ReviewWindow(QWidget):
             ("Analysis", "Ctrl+A", self._choose_analysis),
             ("Export…", "Ctrl+E", self._export),
             ("?", "F1", lambda: jobs.tell(self, "Keys", "", _Keys())),
+            ("Close", "Ctrl+W", self.close),
         )
         top.insertLayout(0, heading, 1)
         transport = self._row(
@@ -285,7 +286,7 @@ def run(review: Review, duration_s: float | None, on_fatal: Callable[[], None]) 
     """As a command's only window. `on_fatal` is called if the display cannot be reached."""
     app = application(on_fatal)
     window = ReviewWindow(review)
-    window.show()
+    present(window)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)  # every change is already on the disk
     if duration_s:
