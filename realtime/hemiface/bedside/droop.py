@@ -19,6 +19,7 @@ DROOP_MM = 1.7
 # One corner going down lowers the mouth as a whole by half its tilt; the other going up raises it.
 # An error in the head's roll leaves it be, so in a learnt posture this share of the tilt must show.
 _SINKS = 0.2
+_MOVED_DOUBT_MM = 0.5  # the tracker goes on settling long after a posture has been learnt
 _UNCHANGED_MM = 0.9
 # Healthy resting corners differ by up to about 2 mm.
 UNEVEN_MM = 2.5
@@ -105,12 +106,13 @@ class DroopWatch(Struct):
         del self.unplaced[: -2 * _SETTLE_S]
 
     def _weigh(self, change: Change) -> None:
+        margin_mm = max(change.doubt_mm, _MOVED_DOUBT_MM * change.moved)
         for side, sign in zip(SIDES, (-1, 1), strict=True):
             lower_mm = sign * change.tilt_mm * self.scale
             proof_s = self.proof_s.get(side, 0.0)
             down = lower_mm >= DROOP_MM and change.level_mm < 0
             sunk = not change.moved or -change.level_mm > _SINKS * lower_mm
-            if down and sunk and lower_mm - change.doubt_mm >= DROOP_MM:
+            if down and sunk and lower_mm - margin_mm >= DROOP_MM:
                 proof_s += 1
                 self.sizes_mm = [*self.sizes_mm, lower_mm][-_SIZED_OVER_S:]
             elif down and proof_s >= _PROOF_S / 2:
