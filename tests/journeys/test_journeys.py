@@ -77,15 +77,15 @@ def test_set_a_programme_practise_it_and_read_the_trend(desk, shared_data):
         desk.click("(?i)pucker")
         desk.click("^Save", "ProgrammeForm")
         desk.see("Saved")
-        desk.click("^Close", "ProgrammeForm")
+        desk.click("^Close ", "ProgrammeForm")
         desk.click("^Exercise", "HomeWindow")
         desk.see("", "PracticeWindow")
         desk.see("Practice.*of 1 smooth$", "HomeWindow")
         desk.click("^Trend of each exercise")
         desk.see("(?is)pucker.*1 day, last . of 1 smooth", "ProgressWindow")
-        desk.click("^Close")
+        desk.click("^Close ")
     assert [each.movement for each in prescription(CODE).exercises] == ["pucker"]
-    assert prescription(CODE).affected == "left"
+    assert read_history(Patient(CODE))[0].about.affected == "left"
     assert_private(desk)
 
 
