@@ -41,6 +41,7 @@ QPushButton:pressed, QPushButton:checked, QPushButton[primary="true"] {{
 }}
 QPushButton:disabled {{ background: {CARD}; color: {FADED}; }}
 QToolTip {{ background: {RAISED}; color: {TEXT}; border: none; padding: 6px; }}
+QComboBox {{ combobox-popup: 0; }} /* a list, whose rows can be sized for a finger */
 QScrollBar:vertical {{ background: transparent; width: 18px; }}
 QScrollBar::handle:vertical {{
     background: {LINE}; border-radius: 6px; margin: 2px 0 2px 6px; min-height: {TOUCH_PX}px;

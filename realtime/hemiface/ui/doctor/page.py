@@ -57,7 +57,7 @@ class DoctorPage(QWidget):
             row.deleteLater()
         self.found, self._checks = [], all_checks()
         self.again.setEnabled(False)
-        self.news.say("Checking. It takes about a quarter of a minute.", theme.ACCENT)
+        self.news.say("Checking…", theme.ACCENT)
         self._next.ask(lambda: next(self._checks, None))
 
     def _add(self, check: Check | None) -> None:

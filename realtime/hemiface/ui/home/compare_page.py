@@ -16,7 +16,7 @@ from hemiface.ui.home.parts import Text, across, card, fill, scrolling
 from hemiface.ui.practice.fields import STYLE, Choice
 from hemiface.ui.wording import Headline, number
 
-_INKS: dict[Verdict | None, str] = {"better": theme.ACCENT, "worse": theme.FLAG}
+INKS: dict[Verdict | None, str] = {"better": theme.ACCENT, "worse": theme.FLAG}
 _HEADS = ("Expression", "Change", "Left moves, mm", "Right moves, mm")
 
 
@@ -45,7 +45,7 @@ class _Table(Painted[Comparison | None]):
             )
             left, right = moves
             cells = (words.pose(each.movement), words.sentence(each.verdict or "–"), left, right)
-            rows.append((cells, _INKS.get(each.verdict, theme.TEXT)))
+            rows.append((cells, INKS.get(each.verdict, theme.TEXT)))
         step = min(40.0, height / len(rows))
         for row, (cells, ink) in enumerate(rows):
             if row % 2:

@@ -17,7 +17,7 @@ from hemiface.ui import theme, wording
 from hemiface.ui.controls import RIGHT, Button, Line
 from hemiface.ui.forms import Compact
 from hemiface.ui.home import captions, course, orders, papers
-from hemiface.ui.home.compare_page import verdict_words
+from hemiface.ui.home.compare_page import INKS, verdict_words
 from hemiface.ui.home.errands import Errands
 from hemiface.ui.home.parts import Background, Rows, Text, across, card, down, fill
 from hemiface.ui.home.patients import PatientForm
@@ -42,7 +42,8 @@ class PatientPage(QWidget):
         self.rows.itemDoubleClicked.connect(self._open)
         self.problem = Text(size_px=14)
         self.grades, self.practice = course.CourseChart(), course.CourseChart()
-        self.verdict = Line("", 18, theme.ACCENT, RIGHT, True)
+        self.verdict = Text(size_px=18)
+        self.verdict.setAlignment(RIGHT)
         actions: dict[str, Callable[[], object]] = {
             "Change the side": self._change_side,
             "Delete the patient": self._delete_patient,
@@ -132,7 +133,10 @@ class PatientPage(QWidget):
         self.rows.show_rows(list(map(captions.session_row, self.entries)), row)
         self.grades.set(course.grades(visits))
         self.practice.set(course.smooth_shares(practices))
-        self.verdict.set(verdict_words(compare(*visits[-2:])) if len(visits) > 1 else "")
+        self.verdict.clear()
+        if len(visits) > 1:
+            change = compare(*visits[-2:])
+            self.verdict.say(verdict_words(change), INKS.get(change.verdict, theme.TEXT))
         for name, possible in {
             "Compare visits": len(visits) > 1,
             "Course as PDF": visits or practices,
@@ -144,9 +148,11 @@ class PatientPage(QWidget):
 
     def _offer(self) -> None:
         entry = self.entry
-        self.problem.say(entry.problem if entry else "", theme.FLAG)
-        self.problem.setVisible(bool(entry and entry.problem))
-        examination, frames = entry and entry.examination, entry and entry.frames
+        examination, frames = (entry.examination, entry.frames) if entry else (None, 0)
+        # Why there is no grade may be urgent, as when a central cause is not excluded.
+        problem = examination.grade.reason if examination else entry.problem if entry else ""
+        self.problem.say(problem, theme.FLAG)
+        self.problem.setVisible(bool(problem))
         for name, possible in {
             "Result": examination,
             "Save PDF": examination,

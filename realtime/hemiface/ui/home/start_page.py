@@ -24,7 +24,7 @@ from hemiface.ui.review.jobs import tell
 
 _USES = {
     "Monitor": "Watch the face live, flag involuntary movements, and record.",
-    "Examine": "Nine guided poses, a grade and a report, in about a minute.",
+    "Examine": "Nine guided poses, for a grade and a report.",
     "Exercise": "Practise the therapist's programme, with feedback.",
     "Bedside": "Watch a bed for a new droop or an eye left open.",
 }
