@@ -15,9 +15,12 @@ from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side
 
 # Onlookers notice about 1 mm at the lid and 3 mm at the brow or mouth. These sit far enough under
 # 2 mm that a movement of that size is caught.
-LEAST_MM: dict[Region, float] = {"brow": 1.5, "eye": 1.0, "mouth": 1.4}
+LEAST_MM: dict[Region, float] = {"brow": 1.5, "eye": 1.0, "mouth": 1.3}
 _NOISE_FACTOR = 4.0
 _MM_PER_DEGREE = 0.08  # of turning away from the pose at rest, which shifts the points a little
+# Of the twin region's movement: on a side known to be palsied, and on a face that may be healthy.
+_UNEVEN_SHARE = 0.1
+_HEALTHY_UNEVEN_SHARE: dict[Region, float] = {"brow": 0.6, "eye": 0.22, "mouth": 0.6}
 _HOLD_S = 0.3  # longer than a blink
 _EXPLAINED_S = 0.18  # less, since a trigger is recognised after the movement that it sets off
 _RELEASE_S = 0.25
@@ -90,10 +93,12 @@ class InvoluntaryDetector:
         if run and run.id is not None:
             return self._follow(run, side, region, shown, context, t_s)
 
-        if run and context.blinking and _blink_hides(run, region):
+        # Both lids falling is no blink while a brow or mouth movement narrows them.
+        blinking = context.blinking and context.trigger in (None, *CLOSURES)
+        if run and blinking and _blink_hides(run, region):
             return None
         moving = shown.excess_mm >= LEAST_MM[region] and context.trigger != "sentence"
-        if not moving or (context.blinking and region == "eye"):
+        if not moving or (blinking and region == "eye"):
             self._runs.pop((side, region), None)
             return None
         if run is None:
@@ -176,16 +181,16 @@ def _threshold_mm(
 
     lead = patterns.lead_share(motion, trigger, side)
     if context.affected_given:
-        return floor + 0.15 * opposite_mm
+        return floor + _UNEVEN_SHARE * opposite_mm
     # A side that makes the movement better than the other is the healthy one. A pucker does not
     # tell, since it pulls the whole mouth across.
     if trigger != "pucker" and (isnan(lead) or lead > 0.15):
         return inf
     if familiar or lead < -0.15:
-        return floor + 0.15 * opposite_mm
+        return floor + _UNEVEN_SHARE * opposite_mm
     # Nothing yet says that this face is palsied, and healthy ones join in unevenly.
     margin_mm = 0.5 if patterns.natural(trigger, region) else 0.2
-    return floor + max(margin_mm, (0.35 if region == "eye" else 0.6) * opposite_mm)
+    return floor + max(margin_mm, _HEALTHY_UNEVEN_SHARE[region] * opposite_mm)
 
 
 def _event(side: Side, region: Region, run: _Run, ended: bool) -> Event:

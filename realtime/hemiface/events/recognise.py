@@ -20,6 +20,14 @@ _LEAST_MM: dict[Movement, float] = {
 }
 # Looking down leaves more of the resting gap than this.
 _SHUT_SHARE = 0.22
+# The most of its gap that a healthy eye loses in the movements that narrow it.
+_HEALTHY_NARROWING: dict[Movement | None, float] = {
+    "smile_closed": 0.45,
+    "smile_open": 0.55,
+    "upper_teeth": 0.55,
+    "snarl": 0.7,
+    "pucker": 0.5,
+}
 _TEETH_SHOW_MM = 3.0
 # A forced closure pulls the brows down or the cheeks up by this much.
 _FORCED_MM = 2.0
@@ -77,16 +85,15 @@ def _shut_unwillingly(
     """One eye is shut: by synkinesis or spasm, or because only that eye can shut?"""
     shut, open_ = (0, 1) if left_shut else (1, 0)
     other_closed = closed_share(motion)[open_]
-    if not other_closed < 0.7 or affected == SIDES[open_]:
+    if affected == SIDES[open_]:
+        return False
+    # Synkinesis beside an eye that cannot shut mimics a movement, but that lid sinks further.
+    if not other_closed < _HEALTHY_NARROWING.get(moved, 0.25):
         return False
     if moved is None:
-        return affected == SIDES[shut] and other_closed < 0.25
-    if moved == "pucker":
-        return True
-    # A corner that rises under an eye that cannot shut looks like a smile, but its lid sinks more.
+        return affected == SIDES[shut]
     effort = effort_mm(moved, motion)
-    both_sides = 0.2 * effort[open_] < effort[shut] < 1.25 * effort[open_]
-    return both_sides and (other_closed < 0.5 or moved not in SMILES)
+    return moved == "pucker" or 0.2 * effort[open_] < effort[shut] < 1.25 * effort[open_]
 
 
 def _brow_or_mouth(motion: Motion) -> Movement | None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hemiface.measures.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.measures.values import HeadPose
 from hemiface.tracking.face import Face
-from hemiface.tracking.landmarks import NAMES, row, rows
+from hemiface.tracking.landmarks import MIRROR, NAMES, row, rows
 
 # How far each point is trusted to stay put through expressions. The tracker's forehead rides
 # 3 mm with the brows and its outline twists with a one-sided smile, so they add little but depth.
@@ -67,7 +67,13 @@ def locate(face: Face) -> Head:
     u, spread, vt = np.linalg.svd((view[anchors] - seen_centre).T @ weighted)
     rotation = u @ vt  # its columns are the head's axes as the camera sees them
     scale = float(spread.sum() / (weighted * model).sum())
-    return Head((view - seen_centre) @ (rotation / scale) + model_centre, _pose(rotation), scale)
+    points = (view - seen_centre) @ (rotation / scale) + model_centre
+
+    # Twin points lie equally deep far more surely than the tracker can tell, and a difference in
+    # depth would read as one in height. So each slides along its line of sight to their mean.
+    sight_line = rotation[2] / max(rotation[2, 2], 0.5)
+    points += np.outer(points[MIRROR, 2] - points[:, 2], sight_line / 2)
+    return Head(points, _pose(rotation), scale)
 
 
 def _pose(rotation: NDArray) -> HeadPose:

@@ -13,9 +13,9 @@ EYE_DISTANCE_MM = 63.0
 
 _LEFT_AND_MIDLINE = {
     "brow_outer": (59.0, 16.0, -4.4),
-    "brow_mid_outer": (52.8, 22.3, 4.1),
-    "brow": (42.9, 25.7, 10.9),
-    "brow_mid_inner": (30.0, 25.1, 17.1),
+    "brow_mid_outer": (48.3, 23.8, 7.2),
+    "brow": (35.8, 25.4, 14.3),
+    "brow_mid_inner": (25.6, 24.5, 18.0),
     "brow_inner": (15.2, 23.1, 20.2),
     "eye_outer": (45.7, 0.8, -2.8),
     "lid_upper_outer": (39.4, 5.0, 4.3),
