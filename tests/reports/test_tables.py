@@ -10,7 +10,8 @@ from hemiface.errors import HemifaceError
 from hemiface.events.event import Event
 from hemiface.measures.values import Indices, Measures, SideMeasures
 from hemiface.reports import plot
-from hemiface.reports.tables import Output, Tables, cell
+from hemiface.reports.output import Output
+from hemiface.reports.tables import Tables, cell
 from hemiface.tracking import landmarks
 from hemiface.tracking.face import Face
 

@@ -14,7 +14,8 @@ from platformdirs import user_data_path, user_desktop_path
 
 from hemiface import __version__
 from hemiface.errors import HemifaceError
-from hemiface.sessions.places import data_folder, make_private
+from hemiface.private_files import make_private
+from hemiface.sessions.places import data_folder
 
 _ARGUMENTS = ("-P", "-m", "hemiface")  # -P: the working folder's files are not modules
 _COMMENT = "Monitor, examine and exercise a face with facial palsy"

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from hemiface.capture.files import printable
 from hemiface.errors import HemifaceError
-from hemiface.sessions.metadata import write_whole
-from hemiface.sessions.places import make_private
+from hemiface.private_files import make_private, write_whole
 
 
 def check_free(paths: Iterable[Path], overwrite: bool) -> None:

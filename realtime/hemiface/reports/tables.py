@@ -1,18 +1,15 @@
 """Writing the three CSV files, row by row, for their owner's eyes only."""
 
 import csv
-import os
 from collections.abc import Iterable
 from math import isfinite
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TextIO
 
 import numpy as np
 
-from hemiface.errors import HemifaceError
 from hemiface.events.event import Event
 from hemiface.measures.values import Measures
+from hemiface.private_files import open_private
 from hemiface.reports import rows
 from hemiface.reports.rows import Cell
 from hemiface.tracking.face import Face
@@ -32,13 +29,6 @@ def cell(value: Cell) -> str:
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return "" if value is None else str(value)
-
-
-def open_private(path: Path) -> TextIO:
-    def opener(name: str, flags: int) -> int:
-        return os.open(name, flags, 0o600)
-
-    return open(path, "w", encoding="utf-8", newline="", opener=opener)
 
 
 class Table:
@@ -91,48 +81,3 @@ class Tables:
     def __exit__(self, *_: object) -> None:
         for table in self._tables:
             table.file.close()
-
-
-class Output:
-    """A folder of results that appear only when they are whole, and replace nothing unasked.
-
-    Write into the folder that `with` gives. `patterns` match the names of earlier results.
-    """
-
-    def __init__(self, folder: Path, patterns: Iterable[str], overwrite: bool) -> None:
-        self._folder, self._patterns, self._overwrite = folder, tuple(patterns), overwrite
-
-    def __enter__(self) -> Path:
-        try:
-            self._earlier()
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._draft = TemporaryDirectory(prefix=".unfinished-", dir=self._folder)
-        except OSError as error:
-            raise self._unwritable(error) from None
-        return Path(self._draft.name)
-
-    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        with self._draft as draft:
-            if isinstance(error, OSError):
-                raise self._unwritable(error) from None
-            results = [path for path in Path(draft).iterdir() if path.is_file()]
-            if error is None and results:
-                for path in self._earlier():
-                    path.unlink()
-                for path in results:
-                    path.chmod(0o600)
-                    path.replace(self._folder / path.name)
-
-    def _earlier(self) -> list[Path]:
-        earlier = [path for pattern in self._patterns for path in self._folder.glob(pattern)]
-        if earlier and not self._overwrite:
-            raise HemifaceError(
-                f"{self._folder} already holds {earlier[0].name}: "
-                "choose another folder, or add --overwrite."
-            )
-        return earlier
-
-    def _unwritable(self, error: OSError) -> HemifaceError:
-        return HemifaceError(
-            f"Cannot write to {self._folder} ({error.strerror}): choose another folder."
-        )

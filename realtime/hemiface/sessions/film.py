@@ -18,7 +18,7 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.reformatter import VideoReformatter
 
-from hemiface.sessions.metadata import create_private
+from hemiface.private_files import private
 from hemiface.tracking.face import Picture
 
 TIME_BASE = Fraction(1, 1000)  # Matroska's own
@@ -61,7 +61,7 @@ class FilmWriter:
     """A picture reaches the file when the next one is added, or on `close`."""
 
     def __init__(self, path: Path) -> None:
-        self._file = os.fdopen(create_private(path), "wb", _BUFFER_BYTES)
+        self._file = open(path, "xb", _BUFFER_BYTES, opener=private)  # noqa: SIM115
         self._container = av.open(self._file, "w", "matroska", container_options=MUXER)
         self._stream: av.VideoStream | None = None
         self._last_ms = -1

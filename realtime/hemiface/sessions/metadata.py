@@ -1,7 +1,6 @@
 """session.json: what a session is, written once before its first frame."""
 
 import hashlib
-import os
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +14,7 @@ from hemiface.analysis.result import Settings
 from hemiface.assets import MODELS
 from hemiface.capture.files import printable, unreadable
 from hemiface.errors import HemifaceError
+from hemiface.private_files import legible_json, write_whole
 from hemiface.vocabulary import Side
 
 VERSION = 1
@@ -83,27 +83,8 @@ def describe(
     )
 
 
-def create_private(path: Path) -> int:
-    """The descriptor of a new file that only its owner can read."""
-    return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), 0o600)
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """After a kill or a power cut, the file is either whole or as it was."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.unlink(missing_ok=True)
-    try:
-        with os.fdopen(create_private(draft), "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def write_metadata(folder: Path, metadata: Metadata) -> None:
-    write_whole(folder / METADATA, msgspec.json.format(msgspec.json.encode(metadata)) + b"\n")
+    write_whole(folder / METADATA, legible_json(metadata))
 
 
 def read_metadata(folder: Path) -> Metadata:

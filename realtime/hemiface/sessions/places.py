@@ -80,10 +80,3 @@ def last_session(patient: str, kind: SessionKind) -> Metadata | None:
             found.append(read_metadata(folder))
     of_kind = (each for each in found if each.kind == kind)
     return max(of_kind, key=lambda each: each.started_at, default=None)
-
-
-def make_private(folder: Path) -> None:
-    """Make a folder, and the missing ones above it, for their owner alone."""
-    for each in (*reversed(folder.absolute().parents), folder):
-        if not each.exists():
-            each.mkdir(mode=0o700, exist_ok=True)

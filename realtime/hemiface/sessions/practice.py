@@ -8,8 +8,9 @@ from hemiface.coaching.programme_file import programme_text, read_programme
 from hemiface.coaching.progress import Practice
 from hemiface.coaching.repetition import Repetition
 from hemiface.errors import HemifaceError
-from hemiface.sessions.metadata import read_metadata, write_whole
-from hemiface.sessions.places import make_private, patient_folder
+from hemiface.private_files import make_private, write_whole
+from hemiface.sessions.metadata import read_metadata
+from hemiface.sessions.places import patient_folder
 from hemiface.sessions.session import Session
 
 # The names of a session's documents.

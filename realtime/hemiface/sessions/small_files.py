@@ -9,8 +9,7 @@ from msgspec import Struct
 
 from hemiface.capture.files import printable, unreadable
 from hemiface.errors import HemifaceError
-from hemiface.sessions.metadata import write_whole
-from hemiface.sessions.places import make_private
+from hemiface.private_files import make_private, write_whole
 
 VERSION = 1
 _LARGEST_BYTES = 1 << 20  # ours are under a kilobyte

@@ -1,6 +1,5 @@
 """Writing a new session, live or from files. No frame that is added is dropped."""
 
-import os
 import shutil
 import sqlite3
 import threading
@@ -19,11 +18,12 @@ from hemiface.capture.files import printable
 from hemiface.capture.frame import Frame
 from hemiface.errors import HemifaceError
 from hemiface.events.event import Event
+from hemiface.private_files import make_private
 from hemiface.sessions import columns, film
 from hemiface.sessions.columns import Analysis, Rows
 from hemiface.sessions.database import SCHEMA, Database, connect, leave_log_mode
-from hemiface.sessions.metadata import DATABASE, VIDEO, Metadata, create_private, write_metadata
-from hemiface.sessions.places import already_taken, is_taken, make_private
+from hemiface.sessions.metadata import DATABASE, VIDEO, Metadata, write_metadata
+from hemiface.sessions.places import already_taken, is_taken
 from hemiface.sessions.session import put_document
 from hemiface.tracking.face import Face
 
@@ -85,7 +85,7 @@ class SessionWriter:
         if not any(folder.iterdir()):
             with suppress(OSError):  # a share or a memory stick may have no such permissions
                 folder.chmod(0o700)
-        os.close(create_private(folder / DATABASE))  # of two runs that race, only one gets here
+        (folder / DATABASE).touch(0o600, exist_ok=False)  # of two runs that race, one stops here
         connection = connect(folder / DATABASE)
         connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; "

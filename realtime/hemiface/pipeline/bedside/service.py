@@ -6,7 +6,8 @@ import socket
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
-from hemiface.sessions.places import data_folder, make_private
+from hemiface.private_files import make_private
+from hemiface.sessions.places import data_folder
 
 LOG_BYTES, OLD_LOGS = 1 << 20, 4
 

@@ -16,8 +16,8 @@ from hemiface.bus.address import bed_address_name
 from hemiface.bus.pairing import Keyring
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.bedside.store import VERSION
-from hemiface.sessions.metadata import write_whole
-from hemiface.sessions.places import data_folder, make_private
+from hemiface.private_files import make_private, write_whole
+from hemiface.sessions.places import data_folder
 
 
 def keyring() -> Keyring:

@@ -4,9 +4,8 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-
-from hemiface.reports.tables import cell, open_private
+from hemiface.private_files import legible_json, open_private
+from hemiface.reports.tables import cell
 from hemiface.sessions.export.dictionary import meaning
 from hemiface.sessions.export.episodes import Episode
 
@@ -41,4 +40,4 @@ def write_bids(path: Path, episodes: Sequence[Episode]) -> None:
         if unit:
             entry["Units"] = unit
     sidecar["trial_type"]["Levels"] = _KINDS
-    path.with_suffix(".json").write_bytes(msgspec.json.format(msgspec.json.encode(sidecar)) + b"\n")
+    path.with_suffix(".json").write_bytes(legible_json(sidecar))

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-import msgspec
 from msgspec import Struct
 
 from hemiface.capture.files import printable
 from hemiface.errors import HemifaceError
 from hemiface.grading.estimate import CAVEAT
-from hemiface.reports.tables import Output
+from hemiface.private_files import legible_json
+from hemiface.reports.output import Output
 from hemiface.sessions.export.bids import write_bids
 from hemiface.sessions.export.dictionary import TABLES
 from hemiface.sessions.export.elan import Media, write_elan
@@ -100,7 +100,7 @@ def export(
                 elan, found, _NO_DATE if names.deidentify else part.metadata.started_at, media
             )
         about = _about(parts, names, corrected_by and names.rater(corrected_by))
-        (draft / ABOUT).write_bytes(msgspec.json.format(msgspec.json.encode(about)) + b"\n")
+        (draft / ABOUT).write_bytes(legible_json(about))
         files = tuple(sorted(path.name for path in draft.iterdir()))
     return Exported(files, tuple(faults.values()))
 
