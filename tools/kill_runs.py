@@ -28,10 +28,10 @@ from hemiface.assets import DEMO_CLIP
 from hemiface.bus.address import running
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply
+from hemiface.pipeline.recording import RECORDER, Annotate
 from hemiface.sessions.export.bundle import export
 from hemiface.sessions.metadata import VIDEO
 from hemiface.sessions.places import is_session
-from hemiface.sessions.recording import RECORDER, Annotate
 from hemiface.sessions.review import Review
 from hemiface.sessions.session import Session
 from tools.bench.table import Row, print_table

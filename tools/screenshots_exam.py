@@ -22,7 +22,7 @@ from hemiface.pipeline.analysis_process import Loop
 from hemiface.pipeline.exam.messages import Examine
 from hemiface.pipeline.plan import Plan
 from hemiface.pipeline.publisher import Publisher
-from hemiface.sessions.recording import Recording
+from hemiface.pipeline.recording import Recording
 from hemiface.ui.application import application
 from hemiface.ui.exam.window import ExamWindow
 from hemiface.vocabulary import Movement

@@ -13,8 +13,8 @@ from hemiface.assets import DEMO_CLIP
 from hemiface.bus.client import Client
 from hemiface.pipeline.live import Live
 from hemiface.pipeline.plan import Plan
+from hemiface.pipeline.recording import Recording
 from hemiface.sessions.importing import import_video
-from hemiface.sessions.recording import Recording
 from hemiface.sessions.review import Review
 from hemiface.ui.application import application
 from hemiface.ui.monitor import MonitorWindow

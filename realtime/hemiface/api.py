@@ -13,10 +13,10 @@ from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply
 from hemiface.errors import HemifaceError
 from hemiface.events.event import Event
+from hemiface.pipeline.recording import RECORDER, Annotate
 from hemiface.sessions import ratings
 from hemiface.sessions.metadata import Metadata
 from hemiface.sessions.ratings import Annotation, Correction, Verdict
-from hemiface.sessions.recording import RECORDER, Annotate
 from hemiface.sessions.session import Session
 from hemiface.tracking.face import Picture
 

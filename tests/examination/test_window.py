@@ -16,7 +16,7 @@ from hemiface.pipeline.exam.messages import Examine
 from hemiface.pipeline.exam.mode import ExamMode
 from hemiface.pipeline.exam.store import stored
 from hemiface.pipeline.modes import Context
-from hemiface.sessions.recording import RECORDER, Recording
+from hemiface.pipeline.recording import RECORDER, Recording
 from hemiface.sessions.session import Session
 from hemiface.sound.speaker import Speaker
 from tests.examination.made import face, poses

@@ -9,8 +9,8 @@ from hemiface.capture.devices import device_of, list_cameras
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.live import Live
 from hemiface.pipeline.plan import Plan
+from hemiface.pipeline.recording import Recording
 from hemiface.sessions.preferences import camera_mirrors, preferences_path, remember_mirroring
-from hemiface.sessions.recording import Recording
 from hemiface.sessions.session import Session
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads sysfs")

@@ -24,7 +24,7 @@ from hemiface.pipeline.bedside.stay import Place
 from hemiface.pipeline.bedside.store import Store
 from hemiface.pipeline.bedside.supervisor import BedPlan, Supervisor
 from hemiface.pipeline.plan import Plan
-from hemiface.sessions.recording import Recording
+from hemiface.pipeline.recording import Recording
 from hemiface.sessions.session import Session
 from tests.live import until
 from tests.nights import LEFT_DROOP, SHUT, Night

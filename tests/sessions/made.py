@@ -10,7 +10,7 @@ from hemiface.analysis.core import Core
 from hemiface.analysis.result import Settings
 from hemiface.capture.frame import Frame
 from hemiface.pipeline.modes import Context
-from hemiface.sessions.recording import RECORDER, Recording
+from hemiface.pipeline.recording import RECORDER, Recording
 from hemiface.sessions.session import Session
 from tests.faces import story
 

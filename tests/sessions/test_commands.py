@@ -13,10 +13,10 @@ from hemiface.api import subscribe
 from hemiface.bus import address, messages
 from hemiface.bus.client import Client
 from hemiface.errors import HemifaceError
+from hemiface.pipeline.recording import RECORDER, RecorderState
 from hemiface.sessions.importing import import_video, write_photos
 from hemiface.sessions.metadata import VIDEO, describe
 from hemiface.sessions.reanalysis import reanalyse, replay
-from hemiface.sessions.recording import RECORDER, RecorderState
 from hemiface.sessions.review import Review
 from hemiface.sessions.session import Session
 from hemiface.tracking.landmarks import row

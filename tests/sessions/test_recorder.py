@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from msgspec import Struct
 
 from hemiface.errors import HemifaceError
+from hemiface.pipeline.recorder import recorder_of
+from hemiface.pipeline.recording import Annotate, Start, Stop, plan_recording
 from hemiface.sessions import film, places, ratings, writer
 from hemiface.sessions.metadata import DATABASE, METADATA, VIDEO
 from hemiface.sessions.ratings import Annotation
 from hemiface.sessions.reanalysis import replay
-from hemiface.sessions.recorder import recorder_of
-from hemiface.sessions.recording import Annotate, Start, Stop, plan_recording
 from hemiface.sessions.session import Session
 from tests.faces import story
 from tests.live import until

@@ -15,7 +15,7 @@ from hemiface.ui.bedside.bed import BedWindow
 from hemiface.ui.bedside.following import Bell
 from hemiface.ui.bedside.panels import COLOURS
 from hemiface.ui.bedside.ward import WardWindow
-from hemiface.ui.recording import Question
+from hemiface.ui.dialogs import Question
 from tests.listening import chimes_in
 from tests.live import until
 from tests.nights import FPS, LEFT_DROOP, SHUT, results

@@ -10,9 +10,9 @@ from hemiface.assets import DEMO_CLIP
 from hemiface.bus.client import Client
 from hemiface.pipeline.live import Live
 from hemiface.pipeline.plan import Plan
+from hemiface.pipeline.recording import Recording
 from hemiface.sessions.places import find_sessions, patient_folder
 from hemiface.sessions.reanalysis import replay
-from hemiface.sessions.recording import Recording
 from hemiface.ui.monitor import MonitorWindow
 from tests.live import until
 from tests.ui.test_review import answer, focus

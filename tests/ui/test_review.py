@@ -10,10 +10,10 @@ from hemiface.sessions.labels import Label, load_labels
 from hemiface.sessions.review import Review
 from hemiface.sessions.session import Session
 from hemiface.tracking.landmarks import row
+from hemiface.ui import jobs
 from hemiface.ui.controls import Brush
-from hemiface.ui.review import jobs
 from hemiface.ui.review.teaching import write_film
-from hemiface.ui.review.window import ReviewWindow, open_review
+from hemiface.ui.review.window import ReviewWindow
 from tests.faces import PICTURE_PX, story
 from tests.live import until
 from tests.sessions.made import AWKWARD, BEATS, Run, number_of
@@ -232,5 +232,5 @@ def test_a_job_can_be_cancelled_and_a_failure_is_told(qt, tmp_path):
     timer.timeout.connect(lambda: qt.activeModalWidget() and qt.activeModalWidget().no.click())
     timer.start()
     assert jobs.run_job(None, "Working", endless) is None
-    assert open_review(tmp_path) is None
+    assert jobs.run_job(None, "Opening", lambda _: Session(tmp_path)) is None
     timer.stop()

@@ -22,7 +22,7 @@ from hemiface.cli.running import run_live
 from hemiface.coaching.programme import Exercise, Programme
 from hemiface.pipeline.plan import Plan
 from hemiface.pipeline.practice import Coaching
-from hemiface.sessions.recording import Recording
+from hemiface.pipeline.recording import Recording
 from hemiface.sound.chimes import RATE_HZ, Chime
 from hemiface.sound.mixer import TONE_PEAK
 from hemiface.sound.speaker import BLOCK_SAMPLES, Speaker

@@ -49,7 +49,7 @@ def bedside(
     from hemiface.cli.running import report
     from hemiface.pipeline.bedside.supervisor import BedPlan
     from hemiface.pipeline.plan import Plan
-    from hemiface.sessions.recording import plan_recording
+    from hemiface.pipeline.recording import plan_recording
 
     settings = options.settings(affected, eye_distance)
     live = Plan(source, settings, mirrored, duration, publish, cpu, loop)

@@ -42,14 +42,15 @@ def exam(
     """Lead a patient through the poses, and grade them. The session has no pictures unless you
     add --record."""
     from hemiface.capture.source import is_live
-    from hemiface.cli.running import NO_DISPLAY, has_display, run_live
+    from hemiface.cli.running import NO_DISPLAY, run_live
     from hemiface.examination.protocol import load_protocol, protocol_file
     from hemiface.pipeline.exam.messages import EXAM, Examine
     from hemiface.pipeline.exam.store import stored
     from hemiface.pipeline.plan import Plan
+    from hemiface.pipeline.recording import plan_recording
     from hemiface.reports.saving import save
-    from hemiface.sessions.recording import plan_recording
     from hemiface.sessions.session import Session
+    from hemiface.ui.display import has_display
 
     poses = load_protocol(protocol)
     if save_protocol:

@@ -52,10 +52,11 @@ def exercise(
     """Coach a patient through small, even movements. Practice is kept, without video."""
     from msgspec.structs import replace
 
-    from hemiface.cli.running import has_display, run_live
+    from hemiface.cli.running import run_live
     from hemiface.pipeline.plan import Plan
     from hemiface.pipeline.practice import PRACTICE, Coaching, practice_plan
-    from hemiface.sessions.recording import RECORDER, plan_recording
+    from hemiface.pipeline.recording import RECORDER, plan_recording
+    from hemiface.ui.display import has_display
 
     chosen = _choose(programme, movement, repetitions, hold, patient)
     chosen = replace(chosen, drawn_face=drawn or chosen.drawn_face)

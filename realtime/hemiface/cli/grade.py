@@ -75,8 +75,8 @@ def grade(
 
 
 def _show(examination: "Examination", session: Path | None) -> None:
-    from hemiface.cli.running import has_display
     from hemiface.pipeline.processes import Child
+    from hemiface.ui.display import has_display
 
     if not has_display():
         raise HemifaceError("There is no display for the window: enter your part as options.")

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 from hemiface.cli.output import say, warn
-from hemiface.cli.running import NO_DISPLAY, has_display
+from hemiface.cli.running import NO_DISPLAY
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.watched import Kept, Watched
 from hemiface.ui.bedside.following import Ward
 from hemiface.ui.bedside.terminal import WardLines
+from hemiface.ui.display import has_display
 
 # A hung window goes on showing its last picture as if all were well, so it is soon taken away.
 HUNG_S = 2.2

@@ -23,7 +23,7 @@ def monitor(
     """Watch a camera, a video or a stream, and flag involuntary movements as they happen."""
     from hemiface.cli.running import MONITOR_WINDOW, report, run_live
     from hemiface.pipeline.plan import Plan
-    from hemiface.sessions.recording import plan_recording
+    from hemiface.pipeline.recording import plan_recording
 
     settings = options.settings(affected, eye_distance)
     modes = (plan_recording("monitor", record, no_video, patient, rater=rater),)

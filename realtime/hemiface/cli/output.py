@@ -1,6 +1,8 @@
 """Printing. Names and messages are plain text, never markup or terminal codes."""
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 
@@ -21,3 +23,15 @@ def print_json(value: object) -> None:
 
     sys.stdout.buffer.write(msgspec.json.encode(value, enc_hook=plain) + b"\n")
     sys.stdout.flush()
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """Give it the share that is done. It shows only in a terminal."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=1)
+        yield lambda done: bar.update(task, completed=done)

@@ -23,7 +23,7 @@ Rater = Annotated[
 
 
 def say_saved(summary: "Summary") -> None:
-    from hemiface.sessions.recording import RECORDER
+    from hemiface.pipeline.recording import RECORDER
 
     if (state := summary.modes.get(RECORDER)) and state.folder:
         say(f"The session is in {state.folder}")

@@ -1,8 +1,6 @@
 """What every live command does: run the pipeline, with a window or the terminal view on it."""
 
-import os
 import signal
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -18,16 +16,12 @@ from hemiface.pipeline.live import Live
 from hemiface.pipeline.plan import Plan, Summary
 from hemiface.pipeline.processes import Child
 from hemiface.ui import wording
+from hemiface.ui.display import has_display
 from hemiface.ui.terminal import TerminalView
 
 MONITOR_WINDOW = "hemiface.ui.monitor:MonitorWindow"
 POLL_S = 0.1
 NO_DISPLAY = "There is no display, so this runs in the terminal. Ctrl-C ends it."
-
-
-def has_display() -> bool:
-    names = ("DISPLAY", "WAYLAND_DISPLAY")
-    return sys.platform != "linux" or any(os.environ.get(name) for name in names)
 
 
 class Screen:

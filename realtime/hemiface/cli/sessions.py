@@ -1,8 +1,6 @@
 """`hemiface review`, `export`, `import` and `reanalyze`."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hemiface.cli import options, recording
-from hemiface.cli.output import print_json, say, warn
+from hemiface.cli.output import print_json, progress_bar, say, warn
 from hemiface.errors import HemifaceError
 
 if TYPE_CHECKING:
@@ -20,17 +18,6 @@ Folder = Annotated[Path, typer.Argument(metavar="SESSION", help="A session's fol
 Analysis = Annotated[
     int, typer.Option("--analysis", metavar="N", min=1, help="Which analysis; 1 is the original.")
 ]
-
-
-@contextmanager
-def _progress(title: str) -> Iterator[Callable[[float], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(title, total=1)
-        yield lambda done: bar.update(task, completed=done)
 
 
 def review(
@@ -125,7 +112,7 @@ def export(
     session = Session(folder, analysis)
     clip_s = None if start is None and end is None else (start or 0.0, inf if end is None else end)
     choices = bundle.Choices(deidentify, corrected_by, clip_s, overwrite)
-    with _progress("Exporting") as progress:
+    with progress_bar("Exporting") as progress:
         done = bundle.export(session, out, choices, None if no_video else _film, progress)
     for warning in done.warnings:
         warn(warning)
@@ -173,7 +160,7 @@ def import_(
 
     folder = out or new_session_folder(patient, "imported")
     core = Core(options.settings(affected, eye_distance), "cpu" if cpu else "auto")
-    with _progress("Importing") as progress:
+    with progress_bar("Importing") as progress:
         session = import_video(
             video, folder, core, patient, mirrored=mirrored, video=not no_video, progress=progress
         )
@@ -202,7 +189,7 @@ def reanalyze(
     old, given = Session(folder), options.settings(affected, eye_distance)
     was = old.analysis.settings
     settings = Settings(given.affected or was.affected, eye_distance or was.eye_distance_mm)
-    with _progress("Analysing") as progress:
+    with progress_bar("Analysing") as progress:
         new = reanalyse(old, settings, from_points=from_points, cpu=cpu, progress=progress)
     before, after = (sum(e.kind == "involuntary" for e in each.events()) for each in (old, new))
     number = new.analysis.number

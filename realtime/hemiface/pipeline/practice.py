@@ -19,9 +19,9 @@ from hemiface.errors import HemifaceError
 from hemiface.measures.values import Measures
 from hemiface.pipeline.modes import Context, Mode
 from hemiface.pipeline.plan import Plan
+from hemiface.pipeline.recorder import recorder_of
+from hemiface.pipeline.recording import Recording
 from hemiface.sessions.practice import PROGRAMME, REPETITION
-from hemiface.sessions.recorder import recorder_of
-from hemiface.sessions.recording import Recording
 from hemiface.sound.speaker import Speaker
 from hemiface.tracking.face import Face
 

@@ -12,8 +12,8 @@ from hemiface.sessions.labels import BUILT_IN, KEYS, NOTE, Label, load_labels, s
 from hemiface.sessions.ratings import LONGEST_NAME, LONGEST_TEXT
 from hemiface.ui import theme
 from hemiface.ui.controls import Line
+from hemiface.ui.dialogs import Question
 from hemiface.ui.forms import Compact, Field, Notes, Tick, bind
-from hemiface.ui.recording import Question
 
 PADDING_PX = 25  # a button's own, around its words
 WIDEST_PX = 200  # one long label must not crowd out the rest

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply
+from hemiface.pipeline.recording import RECORDER, Annotate, RecorderState, Start, Stop
 from hemiface.sessions.labels import Label
-from hemiface.sessions.recording import RECORDER, Annotate, RecorderState, Start, Stop
 from hemiface.ui import theme, wording
 from hemiface.ui.annotating import AnnotationForm, LabelKeys
 from hemiface.ui.controls import Line
+from hemiface.ui.dialogs import Question
 from hemiface.ui.forms import Compact, Field, Tick, bind
-from hemiface.ui.recording import Question, RecordingIndicator
+from hemiface.ui.recording import RecordingIndicator
 from hemiface.vocabulary import Side
 
 NEWS_S = 6.0

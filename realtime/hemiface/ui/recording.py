@@ -1,12 +1,13 @@
 """What any window on a run shows of its recording: the indicator, and the question on closing."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QWidget
 
 from hemiface.bus.client import Client
-from hemiface.sessions.recording import RECORDER, RecorderState
+from hemiface.pipeline.recording import RECORDER, RecorderState
 from hemiface.ui import theme, wording
-from hemiface.ui.controls import Brush, Button, Painted
+from hemiface.ui.controls import Brush, Painted
+from hemiface.ui.dialogs import Question
 
 RED = "#ff5a5f"  # only ever beside the word
 
@@ -52,44 +53,6 @@ class RecordingIndicator(Painted[RecorderState]):
         line = QRectF(42, 2, width - 48, height - (20 if detail else 4))
         brush.text(line, title, colour=inks[0], bold=True)
         brush.text(QRectF(42, height - 23, width - 48, 20), detail, theme.SMALL_PX, inks[1])
-
-
-class Question(QDialog):
-    """`exec` is true for `yes`. Enter and Escape both answer `no`, unless `yes` is `safe`."""
-
-    def __init__(
-        self,
-        parent: QWidget | None,
-        title: str,
-        detail: str,
-        yes: str,
-        no: str,
-        *contents: QWidget,
-        safe: bool = False,
-    ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Hemiface")
-        self.setMinimumWidth(480)
-        page = QVBoxLayout(self)
-        page.setContentsMargins(24, 20, 24, 20)
-        page.setSpacing(theme.GAP_PX)
-        for text, font in ((title, theme.font(theme.LARGE_PX, True)), (detail, theme.font())):
-            if text:
-                label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-                label.setFont(font)
-                page.addWidget(label)
-        for widget in contents:
-            page.addWidget(widget)
-        self.yes = Button(yes, self.accept, primary=safe)
-        self.no = Button(no, self.reject, primary=not safe)
-        buttons = QHBoxLayout()
-        buttons.addStretch()
-        for button in (self.no, self.yes) if safe else (self.yes, self.no):
-            buttons.addWidget(button)
-        page.addSpacing(theme.GAP_PX)
-        page.addLayout(buttons)
-        (self.yes if safe else self.no).setDefault(True)
-        (contents[0] if contents else self.yes if safe else self.no).setFocus()
 
 
 def may_close(window: QWidget, client: Client) -> bool:

@@ -19,8 +19,8 @@ from hemiface.bedside.state import BedState, Mishap
 from hemiface.capture.frame import Frame
 from hemiface.pipeline.bedside.store import Store, uptime_s
 from hemiface.pipeline.modes import Context, Mode
+from hemiface.pipeline.recording import RECORDER, RecorderState
 from hemiface.sessions.places import last_session
-from hemiface.sessions.recording import RECORDER, RecorderState
 from hemiface.tracking.face import Face
 
 SAVE_S = 2.0  # whatever is logged is saved at once

@@ -27,8 +27,8 @@ from hemiface.pipeline.bedside.service import ServiceLog, feed_watchdog
 from hemiface.pipeline.bedside.stay import Place
 from hemiface.pipeline.live import FINISH_S, CrashError
 from hemiface.pipeline.plan import Plan, Summary
+from hemiface.pipeline.recording import Recording
 from hemiface.pipeline.watched import STARTING_S, Kept, Watched
-from hemiface.sessions.recording import Recording
 
 # Viewers show the silence sooner. This leaves time to be measuring again within 10 s.
 HUNG_S = 4.0

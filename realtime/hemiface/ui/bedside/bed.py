@@ -22,8 +22,8 @@ from hemiface.ui.bedside.night import NightView
 from hemiface.ui.bedside.panels import PAUSE_MINUTES, Chip, Curtain, Headline, PartSwitch, Row
 from hemiface.ui.bedside.words import Words
 from hemiface.ui.controls import RIGHT, Button, Card, Line
+from hemiface.ui.dialogs import Question
 from hemiface.ui.live_window import LiveWindow
-from hemiface.ui.recording import Question
 
 _HANDOVER_EVERY_S = 20.0
 _REFUSAL_S = 8.0  # a refused order's reason stays up this long

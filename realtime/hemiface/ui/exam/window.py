@@ -15,10 +15,11 @@ from hemiface.pipeline.exam.store import stored
 from hemiface.sessions.session import Session
 from hemiface.ui import theme, wording
 from hemiface.ui.controls import CENTRE, Button, Line
+from hemiface.ui.dialogs import Question
 from hemiface.ui.exam.prompts import Example, Steps, Words
 from hemiface.ui.exam.result import ResultScreen
 from hemiface.ui.live_window import LiveWindow
-from hemiface.ui.recording import Question, RecordingIndicator
+from hemiface.ui.recording import RecordingIndicator
 from hemiface.vocabulary import Movement
 
 

@@ -14,7 +14,7 @@ from hemiface.pipeline.exam.history import Entry
 from hemiface.reports.saving import save
 from hemiface.sessions.session import Session
 from hemiface.ui.choosing import choose_folder, choose_pdf, unused
-from hemiface.ui.recording import Question
+from hemiface.ui.dialogs import Question
 from hemiface.ui.report.comparison import comparison_pdf
 from hemiface.ui.report.examination import examination_pdf
 from hemiface.ui.report.paper import font_warning

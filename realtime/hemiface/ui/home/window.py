@@ -19,6 +19,7 @@ from hemiface.ui import theme
 from hemiface.ui.application import application, present
 from hemiface.ui.choosing import choose_folder, choose_media
 from hemiface.ui.controls import Line
+from hemiface.ui.dialogs import tell
 from hemiface.ui.doctor.page import DoctorPage
 from hemiface.ui.forms import Compact
 from hemiface.ui.home import orders
@@ -31,7 +32,7 @@ from hemiface.ui.home.patients import PatientsCard
 from hemiface.ui.home.source import SourceCard
 from hemiface.ui.home.start_page import StartPage
 from hemiface.ui.icons import logo_png
-from hemiface.ui.review.jobs import run_job, tell
+from hemiface.ui.jobs import run_job
 
 SIZE_PX = (1320, 690)
 _ROOMY_PX = 640  # a lower window has room for the strips or for the foot, not both

@@ -26,13 +26,13 @@ from hemiface.sessions.places import patient_folder
 from hemiface.sessions.practice import save_programme
 from hemiface.ui import theme
 from hemiface.ui.controls import Button, Card, Line
+from hemiface.ui.dialogs import Question
 from hemiface.ui.forms import Field, Tick
 from hemiface.ui.live_window import SIZE_PX
 from hemiface.ui.practice.fields import STYLE, Choice, ExerciseFields
 from hemiface.ui.practice.history import History
 from hemiface.ui.practice.notice import Notice
 from hemiface.ui.practice.trial import Trial
-from hemiface.ui.recording import Question
 from hemiface.vocabulary import Side
 
 _SIDES: dict[str, Side | None] = {

@@ -11,7 +11,7 @@ from hemiface.errors import HemifaceError
 from hemiface.pipeline.live import Live
 from hemiface.pipeline.plan import Plan
 from hemiface.pipeline.practice import PRACTICE, Coaching, practice_plan
-from hemiface.sessions.recording import Recording
+from hemiface.pipeline.recording import Recording
 from hemiface.ui.practice.window import PracticeWindow
 
 _POLL_S = 0.1

@@ -1,88 +1,16 @@
-"""Long work from the review, off the window's thread: exporting and analysing again."""
+"""The forms for exporting a session, and for analysing it again."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
-from typing import TypeVar
 
-from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtWidgets import QWidget
 
-from hemiface.errors import HemifaceError
 from hemiface.sessions.export import bundle
-from hemiface.sessions.session import Progress, Session
-from hemiface.ui import theme
+from hemiface.sessions.session import Session
 from hemiface.ui.choosing import choose_folder, unused
-from hemiface.ui.controls import Brush, Painted
+from hemiface.ui.dialogs import Question, tell
 from hemiface.ui.forms import Compact, Tick
-from hemiface.ui.recording import Question
+from hemiface.ui.jobs import run_job
 from hemiface.ui.review.teaching import write_film
-
-Outcome = TypeVar("Outcome")
-QUICK_S = 0.15  # work that is over by now shows no dialog
-
-
-class _Cancelled(Exception):
-    pass
-
-
-class _Bar(Painted[float]):
-    def draw(self, brush: Brush, width: int, height: int) -> None:
-        brush.block(QRectF(0, 0, width, height), theme.RAISED, 6)
-        brush.block(QRectF(0, 0, width * self.value, height), theme.ACCENT, 6)
-
-
-class _Waiting(Question):
-    """Cancelling only asks: it stays until the work has cleared up after itself."""
-
-    def __init__(self, parent: QWidget | None, title: str) -> None:
-        self.bar = _Bar(0.0)
-        self.bar.setFixedHeight(12)
-        self.share, self.cancelled = 0.0, False
-        super().__init__(parent, title, "", "", "Cancel", self.bar)
-        self.yes.hide()
-
-    def reject(self) -> None:
-        self.cancelled = True
-        self.no.setEnabled(False)
-
-    def progress(self, share: float) -> None:
-        """Called by the working thread."""
-        self.share = share
-        if self.cancelled:
-            raise _Cancelled
-
-
-def run_job(
-    parent: QWidget | None, title: str, work: Callable[[Progress], Outcome]
-) -> Outcome | None:
-    """None if it was cancelled, or failed and the user has been told why."""
-    dialog = _Waiting(parent, title)
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(work, dialog.progress)
-        if not wait([future], QUICK_S).done:
-            timer = QTimer(dialog)
-            timer.timeout.connect(
-                lambda: dialog.accept() if future.done() else dialog.bar.set(dialog.share)
-            )
-            timer.start(40)
-            dialog.exec()
-            timer.stop()
-            dialog.cancelled = True  # should the application be quitting
-    dialog.deleteLater()
-    try:
-        return future.result()
-    except _Cancelled:
-        return None
-    except HemifaceError as error:
-        tell(parent, "That could not be done", str(error))
-        return None
-
-
-def tell(parent: QWidget | None, title: str, detail: str, *contents: QWidget) -> None:
-    notice = Question(parent, title, detail, "", "Close", *contents)
-    notice.yes.hide()
-    notice.exec()
 
 
 class ExportForm(Question):

@@ -3,7 +3,6 @@
 import signal
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QCloseEvent
@@ -18,8 +17,9 @@ from hemiface.tracking.landmarks import NAMES
 from hemiface.ui import theme
 from hemiface.ui.application import application, present
 from hemiface.ui.controls import Brush, Line, Painted
+from hemiface.ui.dialogs import Question, tell
 from hemiface.ui.forms import Compact, Field, bind
-from hemiface.ui.recording import Question
+from hemiface.ui.jobs import run_job
 from hemiface.ui.review import captions, jobs
 from hemiface.ui.review.actions import Actions
 from hemiface.ui.review.player import Player
@@ -107,7 +107,7 @@ class ReviewWindow(QWidget):
             ("Part", "Ctrl+P", self._next_part),
             ("Analysis", "Ctrl+A", self._choose_analysis),
             ("Export…", "Ctrl+E", self._export),
-            ("?", "F1", lambda: jobs.tell(self, "Keys", "", _Keys())),
+            ("?", "F1", lambda: tell(self, "Keys", "", _Keys())),
             ("Close", "Ctrl+W", self.close),
         )
         top.insertLayout(0, heading, 1)
@@ -242,7 +242,7 @@ class ReviewWindow(QWidget):
     def _open(self, title: str, find: Callable[[Progress], Session], rater: str = "") -> None:
         old = self.player.review
         self.player.pause()
-        if review := jobs.run_job(
+        if review := run_job(
             self,
             title,
             lambda progress: _with_frames(Review(find(progress), rater or old.rater, old.blind)),
@@ -274,12 +274,6 @@ def _with_frames(review: Review) -> Review:
             "nothing to review: record it again."
         )
     return review
-
-
-def open_review(folder: Path, parent: QWidget | None = None) -> ReviewWindow | None:
-    """For another window to call: it stays responsive, and the user is told of any failure."""
-    review = jobs.run_job(parent, "Opening", lambda _: _with_frames(Review(Session(folder))))
-    return ReviewWindow(review) if review else None
 
 
 def run(review: Review, duration_s: float | None, on_fatal: Callable[[], None]) -> None:

@@ -28,7 +28,7 @@ class Recording(Struct, frozen=True):
     resume: bool = False  # if the folder is taken, go on in the next part within it
 
     def __call__(self, context: "Context") -> "Mode":
-        from hemiface.sessions.recorder import Recorder
+        from hemiface.pipeline.recorder import Recorder
 
         return Recorder(context, self)
 

@@ -14,11 +14,7 @@ from hemiface.capture.frame import Frame
 from hemiface.errors import HemifaceError
 from hemiface.events.event import Event
 from hemiface.pipeline.modes import Context, Mode
-from hemiface.sessions import ratings
-from hemiface.sessions.metadata import describe
-from hemiface.sessions.places import is_taken, new_session_folder, part_folder
-from hemiface.sessions.ratings import Annotation
-from hemiface.sessions.recording import (
+from hemiface.pipeline.recording import (
     RECORDER,
     Annotate,
     RecorderCommand,
@@ -26,6 +22,10 @@ from hemiface.sessions.recording import (
     Recording,
     Start,
 )
+from hemiface.sessions import ratings
+from hemiface.sessions.metadata import describe
+from hemiface.sessions.places import is_taken, new_session_folder, part_folder
+from hemiface.sessions.ratings import Annotation
 from hemiface.sessions.writer import WARN_BYTES, SessionWriter
 from hemiface.tracking.face import Face
 
