@@ -85,7 +85,7 @@ def test_set_a_programme_practise_it_and_read_the_trend(desk, shared_data):
         desk.see("(?is)pucker.*1 day, last . of 1 smooth", "ProgressWindow")
         desk.click("^Close ")
     assert [each.movement for each in prescription(CODE).exercises] == ["pucker"]
-    assert read_history(Patient(CODE))[0].about.affected == "left"
+    assert prescription(CODE).affected == "left"
     assert_private(desk)
 
 

@@ -16,6 +16,7 @@ def programme(
         typer.Argument(metavar="[FILE]", help="By default, the patient's own programme."),
     ] = None,
     patient: recording.Patient = "",
+    affected: options.Affected = None,
     source: Annotated[
         str, typer.Option("--source", metavar="SOURCE", help="The camera for trial movements.")
     ] = "0",
@@ -26,6 +27,7 @@ def programme(
 ) -> None:
     """Set a patient's exercises in a form. With --headless or --json, check and print them."""
     from hemiface.cli.running import has_display
+    from hemiface.coaching.programme import Programme
     from hemiface.coaching.programme_file import find_programme, programme_text, read_programme
     from hemiface.pipeline.plan import Plan
     from hemiface.sessions.practice import programme_path
@@ -43,8 +45,9 @@ def programme(
     else:
         from hemiface.ui.practice.form import ProgrammeForm
 
-        present = read_programme(path) if path.exists() else None
-        camera = Plan(source, options.settings(None, eye_distance), mirrored)
+        camera = Plan(source, options.settings(affected, eye_distance), mirrored)
+        new = Programme("Practice", (), camera.settings.affected)
+        present = read_programme(path) if path.exists() else new
         _show(ProgrammeForm, path, present, patient, camera)
 
 
@@ -90,9 +93,9 @@ def progress(
 
 
 def _show(window: type, *arguments: object) -> None:
-    from hemiface.ui.application import application
+    from hemiface.ui.application import application, present
 
     app = application()
     shown = window(*arguments)
-    shown.show()
+    present(shown)
     app.exec()

@@ -21,7 +21,7 @@ def live(use: str, patient: Patient, source: Source, mirrored: bool, *more: str)
 def programme(patient: Patient, source: Source | None, mirrored: bool) -> Order:
     """It takes the source too, for trial movements."""
     held = source.argument if source else ""
-    arguments = ["programme", *_about(Patient(patient.code), mirrored), f"--source={held or 0}"]
+    arguments = ["programme", *_about(patient, mirrored), f"--source={held or 0}"]
     return Order("Programme", arguments, patient, held)
 
 
