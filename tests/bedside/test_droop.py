@@ -4,10 +4,6 @@ import pytest
 from msgspec.structs import replace
 
 from hemiface.bedside import orders
-from hemiface.bedside.mouth import mouth_of, skew_mm
-from hemiface.measures.gauge import Gauge
-from hemiface.tracking.landmarks import row
-from tests.faces import film, shape
 from tests.nights import LEFT_DROOP, SHUT, Night, blinking
 
 
@@ -100,15 +96,3 @@ def test_a_masked_mouth_can_be_switched_off_and_keeps_its_baseline():
     assert isnan(night.state.tilt_mm)
     night.tell(orders.Switch("mouth", True)).play((15, LEFT_DROOP))
     assert night.up == [("new_droop", "left")]
-
-
-def test_an_error_in_a_corner_s_depth_is_no_tilt():
-    tilts_mm = []
-    for error_px in (0, 25):
-        face = film(shape(), pitch=-15)
-        face.points[row("corner", "left"), 2] += error_px
-        measures = Gauge().measure(face)
-        tilts_mm.append((mouth_of(measures, 0).tilt_mm, mouth_of(measures, skew_mm(face)).tilt_mm))
-    raw_mm, corrected_mm = (abs(a - b) for a, b in zip(*tilts_mm, strict=True))
-    assert raw_mm > 2
-    assert corrected_mm < raw_mm / 3

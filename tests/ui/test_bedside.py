@@ -166,7 +166,7 @@ def test_the_ward_puts_the_most_urgent_first_and_acts_on_the_right_bed(stage):
         press(window.tiles["bed-9"])
         assert window.opened.shown.name == "Bed 9"
         stage.until(lambda: window.strip.value[0].title == "Bed 30: New left droop")
-        press(window.opened.back)
+        press(window.opened.leave)
 
     tile = window.tiles["bed-30"]
     stage.until(lambda: (press(tile.button), not ill.mode.state().advisories[0].waiting)[1])

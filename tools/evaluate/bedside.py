@@ -12,7 +12,6 @@ from hemiface.analysis.result import Result
 from hemiface.bedside.advisory import Advisory, Entry
 from hemiface.bedside.bed import Bed
 from hemiface.bedside.equipment import Look
-from hemiface.bedside.mouth import skew_mm
 from hemiface.bedside.orders import Acknowledge
 from hemiface.vocabulary import SIDES
 from tools.bench.table import Row
@@ -26,20 +25,17 @@ TARGET = 0.95
 _PIECE_S = (10.0, 90.0)
 
 
-Seen = tuple[Result, Look]
-
-
-def analysed(night: Night) -> list[Seen]:
+def analysed(night: Night) -> list[Result]:
     analyzer = Analyzer()
     trace = filmed.video(night.patient, night.script, night.scene, night.fps)
-    return [(analyzer.step(face, t_s), Look(skew_mm=skew_mm(face))) for t_s, face in trace]
+    return [analyzer.step(face, t_s) for t_s, face in trace]
 
 
-def advisories(results: Iterable[tuple[float, Seen]]) -> list[Advisory]:
+def advisories(results: Iterable[tuple[float, Result]]) -> list[Advisory]:
     """Those about the patient. Each is acknowledged at once, so that it can be raised again."""
     bed, raised = Bed(), []
-    for t_s, seen in results:
-        for news in bed.step(*seen, t_s):
+    for t_s, result in results:
+        for news in bed.step(result, Look(), t_s):
             if isinstance(news, Entry) and news.action == "raised" and news.advisory:
                 raised.append(news.advisory)
                 bed.obey(Acknowledge(news.advisory.id), t_s)
@@ -47,16 +43,16 @@ def advisories(results: Iterable[tuple[float, Seen]]) -> list[Advisory]:
 
 
 def watched(night: Night) -> list[Advisory]:
-    return advisories((seen[0].t_s, seen) for seen in analysed(night))
+    return advisories((result.t_s, result) for result in analysed(night))
 
 
-def spliced(results: list[Seen], seed: int, length_s: float) -> Iterator[tuple[float, Seen]]:
+def spliced(results: list[Result], seed: int, length_s: float) -> Iterator[tuple[float, Result]]:
     """One patient's trace from its start, and then pieces of it in a random order."""
-    rng, period_s = np.random.default_rng([seed, 83]), results[1][0].t_s - results[0][0].t_s
+    rng, period_s = np.random.default_rng([seed, 83]), results[1].t_s - results[0].t_s
     piece, t_s = results, 0.0
     while t_s < length_s:
-        for seen in piece:
-            yield t_s, seen
+        for result in piece:
+            yield t_s, result
             t_s += period_s
         count = int(rng.uniform(*_PIECE_S) / period_s)
         start = rng.integers(len(results) - count)

@@ -51,7 +51,7 @@ class Bed(Struct):
             self.equipment.step(self.hidden, look, elapsed_s)
             self.glimpse = was_seen and self.equipment.passing
             if not self.equipment.frozen:
-                news += self._watch(result, look, elapsed_s)
+                news += self._watch(result, elapsed_s)
         return [*news, *self._post()]
 
     def idle(self, t_s: float) -> News:
@@ -121,9 +121,9 @@ class Bed(Struct):
             news.append(Entry(t_s, "resumed"))
         return elapsed_s, news
 
-    def _watch(self, result: Result, look: Look, elapsed_s: float) -> News:
+    def _watch(self, result: Result, elapsed_s: float) -> News:
         measures, tally, learning = result.measures, self.tally, self.droop.baseline is None
-        self.droop.step(measures if self._sees("mouth") else Measures(), look.skew_mm, self.t_s)
+        self.droop.step(measures if self._sees("mouth") else Measures(), self.t_s)
         blinked = {
             event.side
             for event in result.events

@@ -63,12 +63,12 @@ class DroopWatch(Struct):
         """How far the left corner stood above the right at baseline."""
         return self.scale * self.baseline.postures[0].tilt_mm if self.baseline else nan
 
-    def step(self, measures: Measures, skew_mm: float, t_s: float) -> None:
+    def step(self, measures: Measures, t_s: float) -> None:
         if t_s - self.second_s >= 1 - 1e-6:
             if self.frames:
                 self._second(middle(self.frames))
             self.frames, self.second_s = [], t_s
-        if mouth := mouth_of(measures, skew_mm):
+        if mouth := mouth_of(measures):
             self.frames.append(mouth)
             self.scale = measures.eye_distance_mm / EYE_DISTANCE_MM
 

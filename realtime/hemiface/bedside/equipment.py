@@ -7,9 +7,8 @@ import numpy as np
 from msgspec import Struct
 
 from hemiface.bedside.advisory import NO_PICTURE, PARTS, Fault, Finding, Part
-from hemiface.bedside.mouth import skew_mm
 from hemiface.measures.values import Measures
-from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.face import Picture
 from hemiface.vocabulary import REGIONS, Status
 
 # In grey levels of 255. No face is found in less light; a cloth on the lens leaves less detail.
@@ -29,25 +28,24 @@ _EYE, _MOUTH = REGIONS.index("eye"), REGIONS.index("mouth")
 
 
 class Look(NamedTuple):
-    """What a frame says beyond its measures."""
+    """What a picture says without a face in it."""
 
     dark: bool = False
     flat: bool = False
     repeated: bool = False
-    skew_mm: float = 0.0
 
 
 class Looker:
     def __init__(self) -> None:
         self._rows: Picture | None = None
 
-    def look(self, picture: Picture, face: Face | None = None) -> Look:
+    def look(self, picture: Picture) -> Look:
         rows = picture[::4].copy()  # through every block of a compressed picture
         repeated = self._rows is not None and np.array_equal(rows, self._rows)
         self._rows = rows
         grey = rows[::4, ::16].mean(axis=2)
         dark, flat = bool(grey.mean() < _DARK_LEVEL), bool(grey.std() < _FLAT_SPREAD)
-        return Look(dark, flat, repeated, skew_mm(face))
+        return Look(dark, flat, repeated)
 
 
 def unseen(measures: Measures, off: Collection[Part]) -> dict[Part, Status]:

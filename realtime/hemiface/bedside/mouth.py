@@ -1,17 +1,14 @@
 """The mouth, a second at a time, and how it looked at baseline in each posture."""
 
-from math import hypot, isnan, radians, tan
+from math import hypot, isnan
 from operator import mul, sub
 from statistics import median
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from hemiface.measures.head import locate
 from hemiface.measures.neutral import EYE_DISTANCE_MM
 from hemiface.measures.values import Measures
-from hemiface.tracking.face import Face
-from hemiface.tracking.landmarks import rows
 
 # How far a measure may move with no change in the patient, for each millimetre of width and gape
 # and each degree of yaw, pitch and roll. Roll's share is for gravity, which no camera measures.
@@ -27,8 +24,6 @@ SAME_MM = 0.35
 # A mouth this much wider than at rest is smiling, and says nothing of its rest.
 _SMILE_MM = 3.0
 _MOST_POSTURES = 200
-
-_CORNERS = rows("corner")[:, 0]
 
 
 class Mouth(NamedTuple):
@@ -51,22 +46,12 @@ class Change(NamedTuple):
     moved: bool = False  # from the posture of the baseline itself
 
 
-def skew_mm(face: Face | None) -> float:
-    """The tilt that comes only of one corner seeming nearer than the other, seen from above or
-    below. Tracked depths drift by a centimetre after a turn; a resting mouth's are equal."""
-    if face is None:
-        return 0.0
-    head = locate(face)
-    left_mm, right_mm = head.points[_CORNERS, 2].tolist()
-    return (right_mm - left_mm) * tan(radians(head.pose.pitch_deg))
-
-
-def mouth_of(measures: Measures, skew_mm: float) -> Mouth | None:
+def mouth_of(measures: Measures) -> Mouth | None:
     left, right, pose = measures.left, measures.right, measures.pose
     scale = EYE_DISTANCE_MM / measures.eye_distance_mm
     lips_mm = left.upper_lip_mm + right.upper_lip_mm - left.lower_lip_mm - right.lower_lip_mm
     mouth = Mouth(
-        scale * (left.corner_mm - right.corner_mm) - skew_mm,
+        scale * (left.corner_mm - right.corner_mm),
         scale * (left.corner_mm + right.corner_mm - left.ala_mm - right.ala_mm) / 2,
         scale * (left.corner_out_mm + right.corner_out_mm),
         scale * lips_mm / 2,

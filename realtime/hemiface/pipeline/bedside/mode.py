@@ -49,7 +49,7 @@ class BedMode(Mode):
         self._onsets_s: dict[int, float] = {}  # an episode keeps its onset when the clocks drift
 
     def step(self, frame: Frame, face: Face | None, result: Result) -> None:
-        self._take(self._bed.step(result, self._looker.look(frame.picture, face), frame.t_s))
+        self._take(self._bed.step(result, self._looker.look(frame.picture), frame.t_s))
 
     def close(self) -> object:
         """Advisories that are still up end with the run."""
@@ -103,7 +103,7 @@ class LiveBedMode(BedMode):
         before, self._shape = self._shape, frame.picture.shape
         if before not in (None, self._shape):
             self._note("picture_changed")
-        self._take(self._bed.step(result, self._looker.look(frame.picture, face), now_s))
+        self._take(self._bed.step(result, self._looker.look(frame.picture), now_s))
 
     def idle(self, t_s: float) -> None:
         self._take(self._bed.idle(self._set_against(t_s)))

@@ -47,7 +47,9 @@ class BedScreen(LiveWindow):
         self.night_button = Button("Night view", self._enter_night, key="N")
         self.retake = Button("New baseline", self._retake)
         self.new_patient = Button("New patient", self._new_patient)
-        self.back = Button("Ward", back, key="Esc") if back else None
+        self.leave = (
+            Button("Ward", back, key="Esc") if back else Button("Stop watching", self.close)
+        )
         self._asked_s = self._refused_s = -inf
         self._refusal = ""
         self._lay_out()
@@ -64,7 +66,7 @@ class BedScreen(LiveWindow):
         right = _column(patient, equipment)
         self._pages = _stack(_line(left, right), self.handover)
         buttons = self.pause, self.page_button, self.night_button, self.retake, self.new_patient
-        bar = _line(*filter(None, (self.back, *buttons)))
+        bar = _line(*buttons, self.leave)
         self.aside.setFixedWidth(580)
         top = _line(self.name, self.aside, self.note)
         for fixed in (top, bar):

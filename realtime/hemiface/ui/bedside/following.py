@@ -108,9 +108,9 @@ def _headline(state: BedState, watching: Words, clock: Clock) -> Words:
         return words.advisory(waiting[0], clock)
     if watching.tone in ("blind", "paused"):
         return watching
-    if asked := words.question(state):
+    if not about_patient and (asked := words.question(state)):
         return asked
-    if state.warning:
+    if not about_patient and state.warning:
         return Words("Disk trouble", state.warning, "question")
     if state.advisories:
         first = state.advisories[0]
