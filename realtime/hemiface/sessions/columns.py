@@ -176,12 +176,12 @@ def to_sight(words: str) -> Sight:
     return msgspec.convert((statuses[:3], statuses[3:]), cast(type, Sight))
 
 
-def to_points(blob: bytes, names: tuple[str, ...]) -> np.ndarray:
-    """In the rows of this version's landmarks. A point that was not stored is NaN."""
-    points = np.frombuffer(blob, "<f4").reshape(len(names), 3)
+def to_points(blobs: Sequence[bytes], names: tuple[str, ...]) -> np.ndarray:
+    """(frame, landmark, xyz), with this version's landmarks. One that was not stored is NaN."""
+    points = np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), len(names), 3)
     if names == landmarks.NAMES:
         return points
-    return np.vstack([points, np.full((1, 3), nan, np.float32)])[_places(names)]
+    return np.pad(points, ((0, 0), (0, 1), (0, 0)), constant_values=nan)[:, _places(names)]
 
 
 @lru_cache(maxsize=8)

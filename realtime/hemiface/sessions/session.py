@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -138,30 +138,33 @@ class Session:
         return self.pictures.get(self.frame_at(t_s))
 
     def frames(self, start: int = 0, stop: int | None = None) -> Iterator[StoredFrame]:
-        for rows in self._rows(start, stop):
+        wanted = (
+            "seq, t_s, clock_s, rest_retaken, frames.width_px, frames.height_px, "
+            "p.width_px, p.height_px, p.sight, p.points"
+        )
+        for rows in self._rows(wanted, start, stop):
             with self.database.decoding():
                 frames = [self._frame(row) for row in rows]
             yield from frames
 
     def blocks(self) -> Iterator[Block]:
         """What `frames` gives, for callers that cannot afford a struct for each."""
-        for rows in self._rows(0, None):
+        for rows in self._rows("t_s, p.points", 0, None):
             with self.database.decoding():
+                words = [row[3:5] for row in rows]
+                for _, sight in set(words):
+                    columns.to_sight(sight)
+                seen = [at for at, row in enumerate(rows) if row[2] is not None]
                 points = np.full((len(rows), len(NAMES), 3), np.nan, np.float32)
-                for at, row in enumerate(rows):
-                    columns.to_sight(row[12])
-                    if row[10] is not None:
-                        points[at] = columns.to_points(row[10], self.analysis.points)
-                t_s = np.array([row[2] for row in rows], float)
-                numbers = np.array([row[13:] for row in rows], float)
-            yield Block(
-                [row[0] for row in rows], t_s, [row[11:13] for row in rows], numbers, points
-            )
+                points[seen] = columns.to_points([rows[at][2] for at in seen], self.analysis.points)
+                t_s = np.array([row[1] for row in rows], float)
+                cells = np.fromiter(chain.from_iterable(row[5:] for row in rows), float)
+            yield Block([row[0] for row in rows], t_s, words, cells.reshape(len(rows), -1), points)
 
-    def _rows(self, start: int, stop: int | None) -> Iterator[list[tuple]]:
+    def _rows(self, wanted: str, start: int, stop: int | None) -> Iterator[list[tuple]]:
+        """Each is the frame's number, the `wanted` columns, and the measures."""
         query = (
-            "SELECT frame, seq, t_s, clock_s, rest_retaken, frames.width_px, frames.height_px, "
-            f"p.width_px, p.height_px, p.sight, p.points, {self._select(columns.MEASURES)} "
+            f"SELECT frame, {wanted}, {self._select(columns.MEASURES)} "
             f"FROM frames JOIN measures_{self.analysis.number} m USING (frame) "
             f"LEFT JOIN points_{self.analysis.number} p USING (frame)"
         )
@@ -171,7 +174,7 @@ class Session:
         frame, seq, t_s, clock_s, retaken, width, height, *seen_px, sight, blob = row[:11]
         face = None
         if blob is not None:
-            points = columns.to_points(blob, self.analysis.points)
+            (points,) = columns.to_points([blob], self.analysis.points)
             face = Face(points, (seen_px[0], seen_px[1]), columns.to_sight(sight))
         measures = columns.to_measures(row[11:])
         return StoredFrame(

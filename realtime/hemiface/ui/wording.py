@@ -1,12 +1,14 @@
 """A monitor's state in plain words, for the window and the terminal alike."""
 
 from math import isnan, nan
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hemiface.analysis.result import Result
-from hemiface.bus.client import Client
 from hemiface.grading.estimate import Grade
 from hemiface.vocabulary import ADVICE, MOVEMENT_WORDS, REGIONS, ROMAN, SIDES, Region, Side
+
+if TYPE_CHECKING:
+    from hemiface.bus.client import Client
 
 Tone = Literal["calm", "flag", "blind"]
 NOTHING = "–"
@@ -34,13 +36,13 @@ def clock(t_s: float) -> str:
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
 
 
-def measured(client: Client) -> Result | None:
+def measured(client: "Client") -> Result | None:
     """The result, if its numbers may be shown."""
     result = client.result
     return result if result and result.measures.status == "ok" else None
 
 
-def headline(client: Client) -> Headline:
+def headline(client: "Client") -> Headline:
     result, state = client.result, client.heartbeat.state
     if state == "ended":
         return Headline("Monitoring has ended", "Nothing is being measured", "blind")
@@ -114,7 +116,7 @@ def grade_line(grade: Grade) -> str:
     return f"Provisional House-Brackmann {ROMAN[grade.house_brackmann - 1]}. {grade_detail(grade)}"
 
 
-def strip(client: Client, latency_ms: float) -> str:
+def strip(client: "Client", latency_ms: float) -> str:
     beat = client.heartbeat
     if client.result is None:
         return ""

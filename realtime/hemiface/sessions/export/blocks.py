@@ -29,10 +29,9 @@ def frame_lines(source: str, block: Block) -> Iterator[str]:
 
 def point_lines(source: str, block: Block) -> Iterator[str]:
     """As `Table.add` writes `point_row`."""
-    flat = np.pad(
-        block.points.reshape(len(block.frames), -1), ((0, 0), (0, 1)), constant_values=np.nan
-    )
-    picked = np.take_along_axis(flat, np.array([_places(sight) for _, sight in block.words]), 1)
+    places = np.array([_places(sight) for _, sight in block.words])
+    picked = np.take_along_axis(block.points.reshape(len(places), -1), places, 1)
+    picked[places < 0] = np.nan
     for frame, row in zip(block.frames, _cells(picked.astype(float), 3), strict=True):
         yield f"{_text(source)},{frame},{row}\r\n"
 

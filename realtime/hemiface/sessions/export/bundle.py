@@ -84,8 +84,9 @@ def export(
         within(0, 0)
 
     with Output(out, _NAMES, choices.overwrite) as draft:
-        write_sheets(draft, parts, names, corrected_by, advance)
-        for part in parts:
+        said = {part: episodes(part, names) for part in parts}
+        write_sheets(draft, said, names, corrected_by, advance)
+        for part, found in said.items():
             prefix = "" if part is session else f"part-{part.metadata.part}_"
             table, _, elan, film = (draft / f"{prefix}{name}" for name in _FOR_EACH_PART)
             media = _media(part.folder / VIDEO, out, "video/*") if part in pictured else None
@@ -94,7 +95,6 @@ def export(
                 advance(costs[part])
                 if clips_s[part] == (0.0, part.span_s[1]):  # ELAN plays MP4 on every system
                     media = _media(out / film.name, out, "video/mp4")
-            found = episodes(part, names)
             write_bids(table, found)
             write_elan(
                 elan, found, _NO_DATE if names.deidentify else part.metadata.started_at, media

@@ -1,6 +1,6 @@
 """The CSV files, written row by row so that any length of session fits in memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from hemiface.sessions.columns import measures_row
 from hemiface.sessions.correcting import corrected
 from hemiface.sessions.export.blocks import frame_lines, point_lines
 from hemiface.sessions.export.dictionary import TABLES, meaning
-from hemiface.sessions.export.episodes import Names, corrections, episodes
+from hemiface.sessions.export.episodes import Episode, Names, corrections
 from hemiface.sessions.session import Session
 from hemiface.tracking.landmarks import NAMES
 from hemiface.vocabulary import ROMAN
@@ -21,7 +21,7 @@ _WITH_POINTS = ("points.csv", "corrected_points.csv")
 
 def write_sheets(
     folder: Path,
-    parts: Sequence[Session],
+    parts: Mapping[Session, Sequence[Episode]],
     names: Names,
     corrected_by: str | None,
     advance: Callable[[int], None],
@@ -46,9 +46,9 @@ def write_sheets(
             for column in TABLES[name]:
                 dictionary.add((name, column, *meaning(column)))
         tables = {name: table(name, TABLES[name]) for name in wanted}
-        for session in parts:
+        for session, episodes in parts.items():
             _frames(tables, session, names, corrected_by, advance)
-            _judgements(tables, session, names)
+            _judgements(tables, session, episodes, names)
             _corrections(tables, session, names)
 
 
@@ -71,15 +71,17 @@ def _frames(
             block.words[at], block.numbers[at] = row[:2], row[2:]
             if stored.face:
                 block.points[at] = stored.face.points
-        frames.file.writelines(frame_lines(source, block))
+        frames.file.write("".join(frame_lines(source, block)))
         if points:
-            points.file.writelines(point_lines(source, block))
+            points.file.write("".join(point_lines(source, block)))
         advance(len(block.frames))
 
 
-def _judgements(tables: dict[str, Table], session: Session, names: Names) -> None:
+def _judgements(
+    tables: dict[str, Table], session: Session, episodes: Sequence[Episode], names: Names
+) -> None:
     source = names.source(session)
-    for episode in episodes(session, names):
+    for episode in episodes:
         tables["events.csv"].add((source, *episode.cells()))
     for t_s, grade in session.grades():
         chances = grade.probabilities or (None,) * len(ROMAN)
