@@ -1,6 +1,9 @@
+import sys
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -22,12 +25,20 @@ def device(monkeypatch):
 
     class Device:
         present, frames, released = True, 0, False
+        mjpg, wide, rate = False, False, 30
 
         def isOpened(self):
             return self.present
 
-        def set(self, *_):
-            return True
+        def set(self, what, value):
+            """As a USB 2 webcam behaves under V4L2, and under DirectShow."""
+            if what == cv2.CAP_PROP_FOURCC or camera.sys.platform == "win32":
+                self.mjpg = what == cv2.CAP_PROP_FOURCC
+            self.wide |= what == cv2.CAP_PROP_FRAME_HEIGHT
+            if what == cv2.CAP_PROP_FPS:
+                self.rate = value
+            if camera.sys.platform == "linux" and self.wide and not self.mjpg:
+                self.rate = 10
 
         def read(self):
             self.frames -= 1
@@ -52,7 +63,7 @@ def test_a_missing_and_a_busy_camera(device):
 
 
 def test_a_mirroring_camera_is_undone_and_its_loss_is_reported(device):
-    device.frames = 4
+    device.frames = 4 + camera.QUEUED_FRAMES
     ring = Ring()
     capture = Capture("97", ring, mirrored=True, duration_s=None, loop=False)
     capture.run()
@@ -61,6 +72,29 @@ def test_a_mirroring_camera_is_undone_and_its_loss_is_reported(device):
     assert np.array_equal(last.picture, PICTURE[:, ::-1])
     assert "Lost camera 97" in str(capture.error)
     assert device.released
+
+
+@pytest.mark.parametrize("platform", ["linux", "win32"])
+def test_a_webcam_ends_up_compressed_and_at_its_full_rate(device, monkeypatch, platform):
+    monkeypatch.setattr(camera, "sys", SimpleNamespace(platform=platform))
+    device.frames = 1
+    camera.Camera(0)
+    assert (device.mjpg, device.wide, device.rate) == (True, True, 30)
+
+
+def test_macos_is_given_time_to_ask_for_the_camera(device, monkeypatch):
+    system = Mock(AVAuthorizationStatusNotDetermined=0, AVAuthorizationStatusAuthorized=3)
+    system.AVCaptureDevice.authorizationStatusForMediaType_.side_effect = [0, 0, 3]
+    monkeypatch.setitem(sys.modules, "AVFoundation", system)
+    monkeypatch.setattr(camera, "sys", SimpleNamespace(platform="darwin"))
+    device.frames, device.isOpened = 1, Mock(side_effect=[False, True])
+    assert camera.Camera(0).name == "camera 0"
+
+
+def test_stale_and_broken_frames_are_passed_over_and_grey_ones_get_colours(device):
+    stale = [(True, 0 * PICTURE)] * (1 + camera.QUEUED_FRAMES)
+    device.read = Mock(side_effect=[*stale, cv2.error("empty"), (True, PICTURE[..., 0])])
+    assert np.array_equal(next(iter(camera.Camera(0)))[0], PICTURE)
 
 
 def test_a_looped_file_keeps_its_clock_going_until_the_duration(tmp_path):

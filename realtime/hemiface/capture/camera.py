@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -13,9 +14,20 @@ from hemiface.errors import HemifaceError
 from hemiface.tracking.face import Picture
 
 # Windows' default, Media Foundation, takes many seconds to open.
-_BACKENDS = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}
+BACKENDS = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}
 SIZE_PX = (1280, 720)
 GONE_AFTER_S = 3.0  # cameras fail a few reads as they start
+QUEUED_FRAMES = 4  # the most that a back end holds while nobody reads
+_ANSWER_S = 60.0  # for the user to allow the camera
+
+_SIZE = ((cv2.CAP_PROP_FRAME_WIDTH, SIZE_PX[0]), (cv2.CAP_PROP_FRAME_HEIGHT, SIZE_PX[1]))
+_RATE = (cv2.CAP_PROP_FPS, 30)
+# Uncompressed 720p fits through USB 2 only at about 10 frames a second.
+_MJPG = (cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+# The order matters. V4L2 keeps the lowest rate that any step gave, until a rate is asked for.
+# DirectShow forgets the format at each later step. AVFoundation picks the format itself, and
+# answers any rate with its fastest.
+_REQUESTS = {"linux": (_MJPG, *_SIZE, _RATE), "win32": (_RATE, *_SIZE, _MJPG)}
 
 
 class Camera:
@@ -25,13 +37,14 @@ class Camera:
         self.name = f"camera {number}"
         self._mirrored = mirrored
         cv2.setLogLevel(0)  # its warnings would bury our one sentence
-        self._device = cv2.VideoCapture(number, _BACKENDS.get(sys.platform, cv2.CAP_ANY))
+        backend = BACKENDS.get(sys.platform, cv2.CAP_ANY)
+        self._device = cv2.VideoCapture(number, backend)
+        if not self._device.isOpened() and _just_allowed():
+            self._device = cv2.VideoCapture(number, backend)
         if not self._device.isOpened():
             raise HemifaceError(_why_not(number))
-        self._device.set(cv2.CAP_PROP_FRAME_WIDTH, SIZE_PX[0])
-        self._device.set(cv2.CAP_PROP_FRAME_HEIGHT, SIZE_PX[1])
-        # Uncompressed 720p does not fit through USB 2 at the full rate.
-        self._device.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+        for request in _REQUESTS.get(sys.platform, _SIZE):
+            self._device.set(*request)
         if self._read() is None:
             self.close()
             raise HemifaceError(
@@ -42,9 +55,12 @@ class Camera:
         self._device.release()
 
     def __iter__(self) -> Iterator[tuple[Picture, float]]:
-        origin_s = None
+        origin_s, stale = None, QUEUED_FRAMES
         try:
             while (picture := self._read()) is not None:
+                if stale:  # taken just after opening, which may have been seconds ago
+                    stale -= 1
+                    continue
                 now_s = time.perf_counter()
                 origin_s = now_s if origin_s is None else origin_s
                 yield picture, now_s - origin_s
@@ -55,11 +71,28 @@ class Camera:
     def _read(self) -> Picture | None:
         deadline_s = time.monotonic() + GONE_AFTER_S
         while time.monotonic() < deadline_s:
-            got, picture = self._device.read()
-            if got:
-                return np.asarray(cv2.flip(picture, 1) if self._mirrored else picture, np.uint8)
+            with suppress(cv2.error):  # V4L2 raises on a JPEG that was lost on the cable
+                got, picture = self._device.read()
+                if got:
+                    if picture.ndim == 2:  # DirectShow leaves an infrared camera's picture grey
+                        picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
+                    return np.asarray(cv2.flip(picture, 1) if self._mirrored else picture, np.uint8)
             time.sleep(0.02)
         return None
+
+
+def _just_allowed() -> bool:
+    """On macOS, OpenCV's first opening asks the user's leave, and fails without waiting for it."""
+    if sys.platform != "darwin":
+        return False
+    import AVFoundation as system
+
+    deadline_s = time.monotonic() + _ANSWER_S
+    while True:
+        status = system.AVCaptureDevice.authorizationStatusForMediaType_(system.AVMediaTypeVideo)
+        if status != system.AVAuthorizationStatusNotDetermined or time.monotonic() > deadline_s:
+            return bool(status == system.AVAuthorizationStatusAuthorized)
+        time.sleep(0.1)
 
 
 def _why_not(number: int) -> str:

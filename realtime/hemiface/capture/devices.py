@@ -93,8 +93,8 @@ def _elsewhere() -> Iterator[Device]:
     """Each back end has its own order: DirectShow's is the system's, AVFoundation's is by id."""
     from cv2_enumerate_cameras import enumerate_cameras
 
-    from hemiface.capture.camera import _BACKENDS
+    from hemiface.capture.camera import BACKENDS
 
-    for each in enumerate_cameras(_BACKENDS[sys.platform]):
+    for each in enumerate_cameras(BACKENDS[sys.platform]):
         model = f" {each.vid:04x} {each.pid:04x}" if each.vid and each.pid else ""
         yield Device(each.index, each.name, each.name + model, str(each.index))

@@ -13,20 +13,30 @@ MEDIA_SUFFIXES = {
 }
 
 
+_LITTER = {
+    *(".ds_store", "thumbs.db", "desktop.ini", "__macosx", "@eadir"),
+    *("$recycle.bin", "system volume information", "lost+found"),
+}
+
+
 def is_litter(path: Path) -> bool:
-    """What file managers leave in folders."""
-    name = path.name.lower()
-    return name.startswith(".") or name in ("thumbs.db", "desktop.ini", "__macosx")
+    """What file managers leave in folders, and systems on memory sticks."""
+    return path.name.startswith(".") or path.name.lower() in _LITTER
 
 
 def media_in(folder: Path) -> Iterator[Path]:
-    """The photos and videos in a folder and those below it, in order of name."""
+    """The photos and videos in a folder and those below it, in order of name. A folder that cannot
+    be listed stands for itself, so that it is named as any bad file is."""
     try:
-        paths = sorted(path for path in folder.iterdir() if not is_litter(path))
-    except OSError as error:
-        raise unreadable(folder, error) from None
-    for path in paths:
-        if path.is_dir() and not path.is_symlink():
+        with os.scandir(folder) as listing:
+            found = sorted((Path(each), each.is_dir(follow_symlinks=False)) for each in listing)
+    except OSError:
+        yield folder
+        return
+    for path, is_folder in found:
+        if is_litter(path):
+            continue
+        if is_folder:
             yield from media_in(path)
         elif path.suffix.lower() in MEDIA_SUFFIXES:
             yield path
@@ -36,10 +46,10 @@ def expand(inputs: Iterable[Path]) -> list[Path]:
     """Folders give their media. Files stay as named, litter that a wildcard caught aside."""
     paths: list[Path] = []
     for path in inputs:
-        if path.is_dir():
-            paths += media_in(path)
-        elif not (path.name.startswith("._") or path.name in (".DS_Store", "Thumbs.db")):
-            paths.append(path)
+        if path.name.startswith("._") or path.name.lower() in _LITTER:
+            continue
+        # Path.is_dir raises when forbidden.
+        paths += media_in(path) if os.path.isdir(path) else [path]  # noqa: PTH112
     return paths
 
 
@@ -58,6 +68,8 @@ def check_file(path: Path, limit_bytes: int) -> None:
     name = printable(path)
     try:
         size = path.stat().st_size
+        if path.is_dir():
+            os.scandir(path).close()
         if not path.is_file():
             raise HemifaceError(f"{name} is not a file: give a video or a photo.")
         path.open("rb").close()

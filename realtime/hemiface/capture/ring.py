@@ -40,11 +40,18 @@ class _Slot(NamedTuple):
 
 def _nameless_memory(size: int) -> Arena:
     """Memory with no name in the file system: it goes with its last process, however that ends."""
+    if sys.platform == "win32":
+        return Arena(size)
     if sys.platform == "linux":
         descriptor = os.memfd_create("hemiface-ring")  # not bound by a container's small /dev/shm
-        os.ftruncate(descriptor, size)
-        return Arena(size, descriptor)
-    return Arena(size)
+    else:  # left to itself, Arena would map a temporary file, and the pictures would reach the disk
+        from _posixshmem import shm_open, shm_unlink
+
+        name = f"/hemiface-{os.urandom(8).hex()}"
+        descriptor = shm_open(name, os.O_CREAT | os.O_EXCL | os.O_RDWR, 0o600)
+        shm_unlink(name)
+    os.ftruncate(descriptor, size)
+    return Arena(size, descriptor)
 
 
 class RingReader:

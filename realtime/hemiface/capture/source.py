@@ -1,6 +1,5 @@
 """What a live run watches, and the thread that writes it to the ring."""
 
-import os
 import re
 import threading
 import time
@@ -25,14 +24,7 @@ def open_source(source: str, mirrored: bool) -> Camera | Video:
     device = str(Path(source).resolve()) if source.startswith("/dev/") else source
     if camera := re.fullmatch(r"(?:/dev/video)?([0-9]{1,4})", device):
         return Camera(int(camera[1]), mirrored)
-    try:
-        return Video.from_file(Path(source), mirrored)
-    except HemifaceError:
-        from hemiface.capture.photo import is_photo  # slow to load, and needed only here
-
-        if os.access(source, os.R_OK) and is_photo(Path(source)):
-            raise HemifaceError(f"{source} is a photo: give it to `hemiface analyze`.") from None
-        raise
+    return Video.from_file(Path(source), mirrored)
 
 
 class Capture(threading.Thread):

@@ -49,8 +49,7 @@ class Video:
             self._stream = stream
             self._check_size(stream.width, stream.height)
             self.duration_s = (container.duration or 0) / av.time_base
-            if self.duration_s > VIDEO_HOURS * 3600:
-                raise HemifaceError(f"{name} is over {VIDEO_HOURS} hours long: split it.")
+            self._check_length(self.duration_s)
         except HemifaceError:
             container.close()
             raise
@@ -73,6 +72,12 @@ class Video:
                 f"file:{path.absolute()}", options=_FILE_OPTIONS, metadata_errors="replace"
             )
         except av.FFmpegError:
+            from hemiface.capture.photo import is_photo  # slow to load, and needed only here
+
+            if is_photo(path):
+                raise HemifaceError(
+                    f"{printable(path)} is a photo: give it to `hemiface analyze`."
+                ) from None
             raise HemifaceError(
                 f"{printable(path)} is cut off, or is not a video or photo that can be read: "
                 "copy it again, or save it as MP4 or JPEG."
@@ -105,6 +110,8 @@ class Video:
                     if origin_s is None or stamp_s - origin_s <= t_s:  # joined clips step back
                         origin_s = stamp_s - (t_s + self.period_s)
                     t_s = stamp_s - origin_s
+                if not self._remote:  # a recorder that was cut short states no length
+                    self._check_length(t_s)
                 yield self._upright(frame), t_s
         except (av.FFmpegError, EOFError):
             if self._remote:
@@ -148,6 +155,10 @@ class Video:
     def _avi_length_s(self) -> float:
         """FFmpeg shortens a cut-off AVI's duration to fit, but leaves its count of frames."""
         return self._stream.frames * self.period_s if self._container.format.name == "avi" else 0
+
+    def _check_length(self, length_s: float) -> None:
+        if length_s > VIDEO_HOURS * 3600:
+            raise HemifaceError(f"{self.name} is over {VIDEO_HOURS} hours long: split it.")
 
     def _check_size(self, width: int, height: int) -> None:
         if width * height > VIDEO_PIXELS:
