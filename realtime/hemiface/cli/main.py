@@ -89,3 +89,8 @@ def main() -> None:
     except HemifaceError as error:
         warn(str(error))
         sys.exit(1)
+    except OSError as error:  # even asking whether a path is a folder can be forbidden
+        if error.filename is None:
+            raise
+        warn(f"Cannot use {error.filename} ({error.strerror}): check its name and permissions.")
+        sys.exit(1)
