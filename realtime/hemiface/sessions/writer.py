@@ -84,7 +84,7 @@ class SessionWriter:
             raise already_taken(folder)
         if not any(folder.iterdir()):
             with suppress(OSError):  # a share or a memory stick may have no such permissions
-                folder.chmod(0o700)
+                folder.chmod(folder.stat().st_mode & 0o700)
         (folder / DATABASE).touch(0o600, exist_ok=False)  # of two runs that race, one stops here
         connection = connect(folder / DATABASE)
         connection.executescript(
