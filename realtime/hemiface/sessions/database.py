@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import msgspec
 
@@ -59,7 +60,8 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
-    uri = f"{path.absolute().as_uri()}?{options}"
+    # Not `as_uri`: for a Windows share that names a host, which SQLite refuses.
+    uri = f"file:{quote(bytes(path.absolute()), safe='')}?{options}"
     return sqlite3.connect(uri, BUSY_S, uri=True, check_same_thread=False)
 
 
