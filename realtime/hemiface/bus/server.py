@@ -1,6 +1,7 @@
 """The monitor's end of the private bus. Nothing here ever waits for a viewer."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -31,7 +32,7 @@ def waiting(socket: zmq.Socket) -> Iterator[list[bytes]]:
 
 
 class Server:
-    def __init__(self, name: str, ipc: bool = zmq.has("ipc")) -> None:
+    def __init__(self, name: str, ipc: bool = sys.platform != "win32") -> None:
         running()  # clears what killed monitors left
         self._context = context = zmq.Context()
         self._encode = msgspec.msgpack.Encoder(enc_hook=plain).encode
