@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+import sys
 from pathlib import Path
 
 import msgspec
@@ -54,7 +55,7 @@ def _taken(endpoint: str) -> HemifaceError:
 def _local(endpoint: str) -> str:
     """The endpoint as ZeroMQ binds it, if it cannot be reached from another machine."""
     scheme, _, place = endpoint.partition("://")
-    if scheme == "ipc" and zmq.has("ipc") and place and place[0] not in "@*":
+    if scheme == "ipc" and sys.platform != "win32" and place and place[0] not in "@*":
         return endpoint
     host, _, port = place.rpartition(":")
     host = "127.0.0.1" if host == "localhost" else host
