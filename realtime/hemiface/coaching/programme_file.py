@@ -1,6 +1,7 @@
 """Programmes as TOML files that a therapist can read, and edit without the form."""
 
 import json
+import os
 import re
 import tomllib
 from difflib import get_close_matches
@@ -58,7 +59,7 @@ def starter(name: str) -> Programme:
 
 def find_programme(name_or_path: str) -> Programme:
     """A file, or a starter by its name."""
-    path = Path(name_or_path).expanduser()
+    path = Path(os.path.expanduser(name_or_path))  # noqa: PTH111 (Path's raises for ~$draft.toml)
     if name_or_path.lower() in STARTERS and not path.is_file():
         return starter(name_or_path.lower())
     return read_programme(path)
