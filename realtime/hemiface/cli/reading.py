@@ -71,6 +71,8 @@ class Inputs:
                     read = self._reader.read(path)
                 except HemifaceError as error:
                     if not go_on or (not found and path == paths[-1]):
+                        for earlier in self.errors:
+                            warn(earlier)
                         raise
                     self.errors.append(str(error))
                 else:
