@@ -16,6 +16,9 @@ def check_free(paths: Iterable[Path], overwrite: bool) -> None:
             raise HemifaceError(
                 f"{printable(path)} exists: choose another name, or add --overwrite."
             )
+        folder = next((each for each in path.absolute().parents if os.path.lexists(each)), path)
+        if not os.access(folder, os.W_OK):
+            raise HemifaceError(f"Cannot write to {printable(folder)}: choose another folder.")
 
 
 def save(files: Mapping[Path, bytes], overwrite: bool) -> None:
