@@ -1,6 +1,7 @@
 """A command's folder of results."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,7 +36,8 @@ class Output:
                 for path in self._earlier():
                     path.unlink()
                 for path in results:
-                    path.chmod(0o600)
+                    with suppress(PermissionError):  # a memory stick has no such permissions
+                        path.chmod(0o600)
                     path.replace(self._folder / path.name)
 
     def _earlier(self) -> list[Path]:
