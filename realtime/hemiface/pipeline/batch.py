@@ -100,13 +100,20 @@ def _plot_photos(folder: Path, outcomes: list[Outcome]) -> None:
         plot_indices(folder / name, "photos", series, photos=True)
 
 
+def _size_bytes(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:  # its worker will say why
+        return 0
+
+
 def _run(
     jobs: list[Job], batch: Batch, progress: Callable[[float], None]
 ) -> Generator[tuple[Job, Outcome], None, None]:
     """Not a library's pool: those leave semaphores when killed, and lose all to one crash."""
     cores = batch.cores or usable_cores()
     count = min(cores, len(jobs), max(1, psutil.virtual_memory().available // WORKER_BYTES))
-    sizes = [job.path.stat().st_size if job.path.is_file() else 0 for job in jobs]
+    sizes = [_size_bytes(job.path) for job in jobs]
     # The largest first, so that no core is left alone with a long video at the end.
     queue = deque(sorted(jobs, key=lambda job: -sizes[job.number]))
     busy: dict[Child, Job] = {}
