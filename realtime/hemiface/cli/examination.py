@@ -9,6 +9,7 @@ import typer
 
 from hemiface.cli import options, reading, recording
 from hemiface.cli.output import say, warn
+from hemiface.errors import HemifaceError
 
 if TYPE_CHECKING:
     from hemiface.examination.protocol import Protocol
@@ -54,6 +55,8 @@ def exam(
 
     poses = load_protocol(protocol)
     if save_protocol:
+        if save_protocol.exists():
+            raise HemifaceError(f"{save_protocol} exists: choose another name.")
         save({save_protocol: protocol_file(protocol).read_bytes()}, overwrite=False)
         warn(f"Edit {save_protocol}, and give it as --protocol.")
         return
