@@ -75,6 +75,13 @@ def test_a_lopsided_smile_alone_names_no_side():
     assert examination(shapes).performance.weak_side() is None
 
 
+def test_a_blink_in_the_resting_photo_does_not_change_the_grade():
+    blinked = examination(poses(left=0.4) | {"rest": {"eye": (6.5, 6)}})
+    assert blinked.grade.probabilities == pytest.approx(
+        examination(poses(left=0.4)).grade.probabilities, abs=0.1
+    )
+
+
 def test_a_missing_pose_is_named_and_widens_its_item():
     each = assessment(examination(poses(left=0.6), without=["snarl"]))
     assert each.house_brackmann in (2, 3)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from hemiface.examination.record import Examination, graded
-from hemiface.examination.series import measure_series
+from hemiface.examination.series import Faces, measure_series
 from hemiface.examination.takes import Take
 from hemiface.grading.classifier import default_model
 from hemiface.grading.mosaic import POSES
@@ -22,7 +22,7 @@ def of_takes(takes: Mapping[Movement, Take]) -> Examination:
     )
 
 
-def of_faces(faces: cohort.Faces) -> Examination:
+def of_faces(faces: Faces) -> Examination:
     return of_takes({m: Take.still(m, seen) for m, seen in measure_series(faces).items()})
 
 

@@ -1,22 +1,18 @@
 """Simulated patients in equal numbers over the six grades, photographed and tracked."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from hemiface.examination.series import measure_series
+from hemiface.examination.series import Faces, measure_series
 from hemiface.grading.mosaic import POSES, Tile, tile
 from hemiface.grading.performance import Performance
-from hemiface.tracking.face import Face
 from hemiface.vocabulary import Movement
 from tools.evaluate import filmed
 from tools.simulate import Patient, Scene, draw_patient, draw_scene, family, peak, still, truth_of
 from tools.simulate.families import Split
 from tools.train.cases import Case
-
-Faces = Mapping[Movement, Face | None]
 
 _PICTURE_PX = (400, 480)
 

@@ -55,17 +55,18 @@ def rougher(performance: Performance, rng: np.random.Generator, level: float) ->
 
     on_left, on_right = habit(), habit()
 
-    def peak(motion: Motion) -> Motion:
-        left, right = (max(gap + error(0.3), 0.0) for gap in motion.fissure_mm)
-        return structs.replace(
-            motion,
-            left=on_left(motion.left),
-            right=on_right(motion.right),
-            fissure_mm=(left, right),
-        )
+    def peak(movement: Movement, motion: Motion) -> Motion:
+        left, right = on_left(motion.left), on_right(motion.right)
+        if movement == "eyes_tight":  # real cheeks join in, up to 2.4 mm unevenly
+            left, right = (
+                structs.replace(side, corner_up_mm=side.corner_up_mm + error(1.0))
+                for side in (left, right)
+            )
+        gaps_mm = tuple(max(gap + error(0.3), 0.0) for gap in motion.fissure_mm)
+        return structs.replace(motion, left=left, right=right, fissure_mm=gaps_mm)
 
     old = performance.rest
     return Performance(
         structs.replace(old, left=rest(old.left), right=rest(old.right)),
-        {movement: peak(motion) for movement, motion in performance.peaks.items()},
+        {movement: peak(movement, motion) for movement, motion in performance.peaks.items()},
     )

@@ -72,11 +72,12 @@ def central(performance: Performance) -> bool:
     smiles = performance.performed("mouth")
     if not smiles:
         return False
-    mouth = performance.shortfall("mouth")
-    upper_spared = all(performance.weakness(region) * mouth <= 0 for region in ("brow", "eye"))
-    left, right = performance.travel_mm("mouth")
-    clear = abs(mouth) >= _CLEARLY_WEAK_SHORTFALL and abs(left - right) >= _CLEARLY_WEAK_MM
+    # On the fullest smile alone: a healthy person's small one is often a smirk.
     rest, fullest = performance.rest, performance.peaks[smiles[0]]
+    left, right = effort_mm(smiles[0], fullest)
+    mouth = Performance(rest, {smiles[0]: fullest}).shortfall("mouth")
+    upper_spared = all(performance.weakness(region) * mouth <= 0 for region in ("brow", "eye"))
+    clear = abs(mouth) >= _CLEARLY_WEAK_SHORTFALL and abs(left - right) >= _CLEARLY_WEAK_MM
     left_hangs_mm = (rest.right.corner_mm + fullest.right.corner_up_mm) - (
         rest.left.corner_mm + fullest.left.corner_up_mm
     )

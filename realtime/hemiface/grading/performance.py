@@ -19,7 +19,7 @@ TESTS: dict[Region, tuple[Movement, ...]] = {
 }
 
 # The better side must go this far, under half of an average full effort, for a ratio to mean much.
-ENOUGH_MM: dict[Region, float] = {"brow": 3.0, "mouth": 3.5}
+ENOUGH_MM: dict[Region, float] = {"brow": 2.5, "mouth": 3.5}
 # Trackers can read a shut eye as a third open, and a paralysed lid sinks about half-way by itself.
 ENOUGH_CLOSED_SHARE = 0.6
 

@@ -19,7 +19,7 @@ from hemiface.capture.video import Video
 from hemiface.errors import HemifaceError
 from hemiface.examination.protocol import BUILT_IN, DEFAULT, load_protocol
 from hemiface.examination.record import POSE_NAMES, Examination, graded, mirror_image
-from hemiface.examination.series import measure_series
+from hemiface.examination.series import BLINK_NOTE, measure_series, rest_is_a_blink
 from hemiface.examination.sorting import sort_poses
 from hemiface.examination.takes import Take
 from hemiface.examination.unprompted import PoseFinder
@@ -128,9 +128,9 @@ class Reader:
             names = ", ".join(printable(path.name) for path in unused)
             notes.append(f"Not used, for no pose was found for them: {names}.")
         poses = {pose: path for pose, path in poses.items() if path in faces}
-        measures = measure_series(
-            {pose: faces[path] for pose, path in poses.items()}, self._settings.eye_distance_mm
-        )
+        series = {pose: faces[path] for pose, path in poses.items()}
+        measures = measure_series(series, self._settings.eye_distance_mm)
+        notes += [BLINK_NOTE] * rest_is_a_blink(series)
         first = poses.get("rest", wanted[0])
         takes = {pose: Take.still(pose, each) for pose, each in measures.items()}
         examination = self._examination(takes, folder, files.shot_at(first), first, notes)

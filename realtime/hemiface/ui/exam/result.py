@@ -21,7 +21,7 @@ from hemiface.ui.controls import Banner, Brush, Button, Card, Line, Painted
 from hemiface.ui.exam.entries import EntriesForm
 from hemiface.ui.forms import Compact, Field
 from hemiface.ui.grade_chart import GradeChart
-from hemiface.ui.live_window import SIZE_PX
+from hemiface.ui.layout import SIZE_PX
 from hemiface.ui.report.examination import examination_pdf
 from hemiface.ui.report.paper import font_warning
 from hemiface.ui.wording import Headline
