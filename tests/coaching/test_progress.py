@@ -8,7 +8,7 @@ from hemiface.coaching.programme import plain_exercise
 from hemiface.coaching.progress import Practice, trends
 from hemiface.coaching.targets import from_trial, suggest
 from hemiface.errors import HemifaceError
-from hemiface.reports.practice_trend import draw_trend, load_trends
+from hemiface.reports.practice_trend import draw_trend
 from hemiface.sessions.metadata import DATABASE
 from hemiface.sessions.practice import read_practice
 from tools.practice_weeks import repetition, write_weeks
@@ -54,7 +54,7 @@ def test_stored_weeks_become_a_trend_that_shows_real_change(tmp_path):
     folders = write_weeks("P1", 12)
     (folders[3] / DATABASE).write_bytes(b"damaged" * 999)
     assert len(read_practice(folders)[1]) == 1
-    trend, _ = load_trends(folders)
+    trend, _ = trends(read_practice(folders)[0])
     eye = trend.unwanted_mm["eye"]
     assert len(trend.days) == 11 and eye.values[-1] < eye.noise[0]
 
@@ -65,4 +65,4 @@ def test_stored_weeks_become_a_trend_that_shows_real_change(tmp_path):
     assert any("Suggested eye tolerance" in text.get_text() for text in figure.texts)
 
     with pytest.raises(HemifaceError, match="more than one patient"):
-        load_trends([*folders, *write_weeks("P2", 1)])
+        read_practice([*folders, *write_weeks("P2", 1)])

@@ -202,7 +202,7 @@ def test_awkward_text_is_painted_as_typed_on_screen_and_in_the_video(window, wri
 
 
 def test_exporting_and_analysing_again_from_the_window(qt, window, tmp_path, monkeypatch):
-    monkeypatch.setattr("hemiface.ui.review.jobs.choose_folder", lambda *_: tmp_path)
+    monkeypatch.setattr("hemiface.ui.review.exporting.choose_folder", lambda *_: tmp_path)
     answer(qt, lambda form: form.deidentify.setChecked(True), lambda notice: None)
     window.buttons["Export…"].click()
     names = {path.name for path in (tmp_path / "hemiface-export").iterdir()}

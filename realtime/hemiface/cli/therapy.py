@@ -26,11 +26,11 @@ def programme(
     as_json: options.Json = False,
 ) -> None:
     """Set a patient's exercises in a form. With --headless or --json, check and print them."""
-    from hemiface.cli.running import has_display
     from hemiface.coaching.programme import Programme
     from hemiface.coaching.programme_file import find_programme, programme_text, read_programme
     from hemiface.pipeline.plan import Plan
     from hemiface.sessions.practice import programme_path
+    from hemiface.ui.display import has_display
 
     path = file or programme_path(patient)
     if as_json:
@@ -61,11 +61,11 @@ def progress(
     as_json: options.Json = False,
 ) -> None:
     """Show how each exercise has gone over the weeks."""
-    from hemiface.cli.running import has_display
     from hemiface.coaching.progress import smooth_words, trends
     from hemiface.coaching.words import TITLES
     from hemiface.sessions.places import find_sessions, patient_folder
     from hemiface.sessions.practice import read_practice
+    from hemiface.ui.display import has_display
 
     if folder is not None and not folder.is_dir():
         raise HemifaceError(f"{folder} is not a folder: give one of sessions, or --patient CODE.")

@@ -1,13 +1,10 @@
 """The trend of one exercise, drawn once for both the window and the report."""
 
-from collections.abc import Iterable
 from datetime import timedelta
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hemiface.coaching.progress import Series, Trend, smooth_words, trends
+from hemiface.coaching.progress import Series, Trend, smooth_words
 from hemiface.coaching.words import TITLES
-from hemiface.sessions.practice import read_practice
 from hemiface.vocabulary import SIDES
 
 if TYPE_CHECKING:
@@ -36,11 +33,6 @@ _SCREEN = _Inks(
     "#eef2f6", "#9fadbd", "#283341", ("#4aa8f0", "#efe6d8"), "#8fd3c7", ("#ffb531", "#c3a6e0")
 )
 _MARKERS = "os"
-
-
-def load_trends(folders: Iterable[Path]) -> list[Trend]:
-    """Of the practice among one patient's sessions, leaving out those that cannot be read."""
-    return trends(read_practice(folders)[0])
 
 
 def draw_trend(figure: "FigureBase", trend: Trend, dark: bool = False) -> None:

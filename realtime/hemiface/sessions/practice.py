@@ -5,12 +5,12 @@ from pathlib import Path
 
 from hemiface.coaching.programme import Programme
 from hemiface.coaching.programme_file import programme_text, read_programme
-from hemiface.coaching.progress import Practice
+from hemiface.coaching.progress import Practice, Trend, trends
 from hemiface.coaching.repetition import Repetition
 from hemiface.errors import HemifaceError
-from hemiface.private_files import make_private, write_whole
+from hemiface.private_files import write_whole
 from hemiface.sessions.metadata import read_metadata
-from hemiface.sessions.places import patient_folder
+from hemiface.sessions.places import find_sessions, patient_folder
 from hemiface.sessions.session import Session
 
 # The names of a session's documents.
@@ -29,7 +29,6 @@ def prescription(patient: str) -> Programme | None:
 
 def save_programme(path: Path, programme: Programme) -> None:
     try:
-        make_private(path.parent)
         write_whole(path, programme_text(programme).encode())
     except OSError as error:
         raise HemifaceError(
@@ -54,3 +53,12 @@ def read_practice(folders: Iterable[Path]) -> tuple[list[Practice], list[str]]:
             "These sessions hold the practice of more than one patient: give one patient's."
         )
     return practices, problems
+
+
+def read_trends(folder: Path) -> tuple[list[Trend], list[str]]:
+    """Of all the practice under a folder, and a sentence for each problem."""
+    try:
+        practices, problems = read_practice(find_sessions(folder))
+    except HemifaceError as error:
+        return [], [str(error)]
+    return trends(practices), problems

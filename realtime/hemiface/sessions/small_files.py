@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from hemiface.capture.files import printable, unreadable
 from hemiface.errors import HemifaceError
-from hemiface.private_files import make_private, write_whole
+from hemiface.private_files import legible_json, write_whole
 
 VERSION = 1
 _LARGEST_BYTES = 1 << 20  # ours are under a kilobyte
@@ -42,8 +42,7 @@ def read_json(path: Path, kind: type[Stored]) -> Stored | None:
 
 def write_json(path: Path, content: Versioned) -> None:
     try:
-        make_private(path.parent)
-        write_whole(path, msgspec.json.format(msgspec.json.encode(content)) + b"\n")
+        write_whole(path, legible_json(content))
     except OSError as error:
         raise HemifaceError(
             f"Cannot save {printable(path)} ({error.strerror}): check the disk and the folder."

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from hemiface.ui import theme
 from hemiface.ui.wording import Headline
@@ -19,6 +19,11 @@ LEFT, CENTRE, RIGHT = (
         Qt.AlignmentFlag.AlignRight,
     )
 )
+
+
+def pen(colour: str | QColor, width_px: float) -> QPen:
+    cap, join = Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+    return QPen(QColor(colour), width_px, Qt.PenStyle.SolidLine, cap, join)
 
 
 class Brush(QPainter):
@@ -87,6 +92,23 @@ class Line(Painted[str]):
 
     def draw(self, brush: Brush, width: int, height: int) -> None:
         brush.text(QRectF(0, 0, width, height), self.value, *self._style)
+
+
+class Text(QLabel):
+    """Plain words that wrap."""
+
+    def __init__(
+        self, text: str = "", size_px: int = theme.BODY_PX, colour: str = theme.MUTED
+    ) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setFont(theme.font(size_px))
+        self.setMinimumWidth(40)
+        self.say(text, colour)
+
+    def say(self, text: str, colour: str = theme.MUTED) -> None:
+        self.setText(text)
+        if (style := f"color: {colour};") != self.styleSheet():
+            self.setStyleSheet(style)
 
 
 class Banner(Painted[Headline]):

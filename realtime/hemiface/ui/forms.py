@@ -2,11 +2,18 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QKeySequence, QPaintEvent, QShortcut
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from hemiface.ui import theme
-from hemiface.ui.controls import Button
+from hemiface.ui.controls import Brush, Button, pen
 
 _STYLE = f"""
 QLineEdit, QPlainTextEdit {{
@@ -24,6 +31,29 @@ QCheckBox::indicator {{
 }}
 QCheckBox::indicator:checked {{ background: {theme.ACCENT}; border-color: {theme.ACCENT}; }}
 QCheckBox::indicator:disabled {{ background: none; border-color: {theme.LINE}; }}
+"""
+
+
+# For a window that has lists, choices or numbers, or for one of them.
+CHOICE_STYLE = f"""
+QComboBox, QDoubleSpinBox {{
+    background: {theme.BACKGROUND}; border: 2px solid {theme.LINE}; border-radius: 10px;
+    min-height: {theme.TOUCH_PX}px; padding: 0 10px; font-size: {theme.BODY_PX}px;
+    selection-background-color: {theme.ACCENT}; selection-color: {theme.BACKGROUND};
+}}
+QComboBox:focus, QDoubleSpinBox:focus, QListWidget:focus {{
+    border-color: {theme.ACCENT};
+}}
+QDoubleSpinBox:disabled {{ color: {theme.LINE}; border-color: {theme.RAISED}; }}
+QComboBox {{ padding-right: 34px; }}
+QComboBox::drop-down {{ border: none; }}
+QAbstractItemView {{
+    background: {theme.CARD}; border: 2px solid {theme.CARD}; font-size: {theme.BODY_PX}px;
+    outline: none; border-radius: 10px;
+}}
+QAbstractItemView::item {{ min-height: {theme.TOUCH_PX}px; padding: 2px 10px; border-radius: 8px; }}
+QAbstractItemView::item:selected {{ background: {theme.LINE}; color: {theme.TEXT}; }}
+QPushButton#step {{ padding: 0; min-width: 44px; font-size: {theme.LARGE_PX}px; }}
 """
 
 
@@ -51,6 +81,26 @@ class Tick(QCheckBox):
         super().__init__(text)
         self.setChecked(ticked)
         _styled(self, text)
+
+
+class Choice(QComboBox):
+    def __init__(self, name: str, options: dict[str, object]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.addItems(list(options))
+        self._values = list(options.values())
+
+    def choose(self, value: object) -> None:
+        self.setCurrentIndex(self._values.index(value))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        brush = Brush(self)
+        with brush:  # a styled box loses Qt's own arrow
+            brush.setRenderHint(Brush.RenderHint.Antialiasing)
+            brush.setPen(pen(theme.MUTED, 2.5))
+            tip = QPointF(self.width() - 20, self.height() / 2 + 3)
+            brush.drawPolyline([tip + QPointF(-6, -6), tip, tip + QPointF(6, -6)])
 
 
 class Compact(Button):

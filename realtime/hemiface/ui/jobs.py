@@ -1,10 +1,12 @@
 """Long work, off the window's thread."""
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtCore import QObject, QRectF, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from hemiface.errors import HemifaceError
@@ -72,3 +74,33 @@ def run_job(
     except HemifaceError as error:
         tell(parent, "That could not be done", str(error))
         return None
+
+
+class Background(QObject):
+    """Work off the window's thread. Only the answer to the latest question is passed on."""
+
+    _finished = Signal(int, object)
+
+    def __init__(self, parent: QObject, done: Callable[[Any], None]) -> None:
+        super().__init__(parent)
+        self._done, self._asked, self.busy = done, 0, False
+        self._finished.connect(self._pass_on)
+
+    def ask(self, work: Callable[[], object]) -> None:
+        self._asked, self.busy = self._asked + 1, True
+        threading.Thread(target=self._work, args=(self._asked, work), daemon=True).start()
+
+    def _work(self, number: int, work: Callable[[], object]) -> None:
+        try:
+            answer = work()
+        except Exception as error:  # raised again on the window's thread
+            answer = error
+        with suppress(RuntimeError):  # the window has gone
+            self._finished.emit(number, (answer,))
+
+    def _pass_on(self, number: int, answers: tuple[object]) -> None:
+        if number == self._asked:
+            self.busy = False
+            if isinstance(answers[0], Exception):
+                raise answers[0]
+            self._done(answers[0])

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QWidget
 from hemiface.bus.client import Client
 from hemiface.bus.messages import STALE_S, Sample
 from hemiface.ui import wording
+from hemiface.ui.layout import SIZE_PX
 from hemiface.ui.picture import PictureView
 
 REFRESH_MS = 80
-SIZE_PX = (1320, 690)  # fits 1366×768 with a title bar and a task bar
 
 
 class LiveWindow(QWidget):

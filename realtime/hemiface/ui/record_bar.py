@@ -16,15 +16,11 @@ from hemiface.ui.controls import Line
 from hemiface.ui.dialogs import Question
 from hemiface.ui.forms import Compact, Field, Tick, bind
 from hemiface.ui.recording import RecordingIndicator
+from hemiface.ui.wording import SIDE_WORDS
 from hemiface.vocabulary import Side
 
 NEWS_S = 6.0
 FAULT_S = 20.0
-SIDE_WORDS: dict[Side | None, str] = {
-    "right": "Patient's right",
-    "left": "Patient's left",
-    None: "Not known",
-}
 
 
 class RecordBar(QWidget):

@@ -22,7 +22,7 @@ from hemiface.ui.bedside.following import Bell, Shown, Ward
 from hemiface.ui.bedside.panels import COLOURS, DROOP, TOP_LEFT, chip
 from hemiface.ui.bedside.words import Words
 from hemiface.ui.controls import RIGHT, Brush, Button, Painted
-from hemiface.ui.live_window import SIZE_PX
+from hemiface.ui.layout import SIZE_PX
 
 REFRESH_MS = 100
 # A tile that has just moved under a finger is not the one that was aimed at.

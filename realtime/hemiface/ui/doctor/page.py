@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hemiface.sessions.places import data_folder
 from hemiface.ui import theme
-from hemiface.ui.controls import CENTRE, Brush, Button, Line, Painted
+from hemiface.ui.controls import CENTRE, Brush, Button, Line, Painted, Text
 from hemiface.ui.doctor.checkup import TITLES, Check, checks
-from hemiface.ui.home.parts import Background, Text, across, card, down, fill, scrolling
+from hemiface.ui.jobs import Background
+from hemiface.ui.layout import across, card, down, fill, scrolling
 
 _BADGES = {
     "ok": ("Good", theme.ACCENT),

@@ -9,11 +9,11 @@ from hemiface.examination import words
 from hemiface.examination.comparison import Comparison, Verdict, compare
 from hemiface.examination.record import Examination
 from hemiface.ui import theme
-from hemiface.ui.controls import Banner, Brush, Button, Line, Painted
+from hemiface.ui.controls import Banner, Brush, Button, Line, Painted, Text
+from hemiface.ui.forms import CHOICE_STYLE, Choice
 from hemiface.ui.home import papers
 from hemiface.ui.home.captions import when
-from hemiface.ui.home.parts import Text, across, card, fill, scrolling
-from hemiface.ui.practice.fields import STYLE, Choice
+from hemiface.ui.layout import across, card, fill, scrolling
 from hemiface.ui.wording import Headline, number
 
 INKS: dict[Verdict | None, str] = {"better": theme.ACCENT, "worse": theme.FLAG}
@@ -64,7 +64,7 @@ class ComparePage(QWidget):
         self.title = Line("", theme.HEADLINE_PX, bold=True)
         self.first, self.second = Choice("One visit", {}), Choice("The other visit", {})
         for choice in (self.first, self.second):
-            choice.setStyleSheet(STYLE)
+            choice.setStyleSheet(CHOICE_STYLE)
             choice.activated.connect(self._compare)
         self.banner, self.table, self.notes = Banner(), _Table(None), Text(size_px=15)
         self.save = Button("Save the report", self._save, primary=True)

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from hemiface.pipeline.errand import Errand
 from hemiface.sessions.patients import Patient, sessions_of
 from hemiface.ui import theme
+from hemiface.ui.controls import Text
 from hemiface.ui.dialogs import Question, tell
 from hemiface.ui.forms import Compact
-from hemiface.ui.home.parts import Text, across, fill
+from hemiface.ui.layout import across, fill
 
 _POLL_MS = 150
 _MOST_STRIPS = 2  # the latest; more would crowd out the page

@@ -15,11 +15,12 @@ from hemiface.examination import words
 from hemiface.sessions.patients import Patient
 from hemiface.sessions.session import Progress
 from hemiface.ui import theme, wording
+from hemiface.ui.controls import Text
 from hemiface.ui.dialogs import Question, tell
 from hemiface.ui.forms import Compact, Tick
 from hemiface.ui.home.captions import code_of, side_of
-from hemiface.ui.home.parts import Text, across, down, scrolling
 from hemiface.ui.jobs import run_job
+from hemiface.ui.layout import across, down, scrolling
 
 if TYPE_CHECKING:
     from hemiface.pipeline.exam.intake import Kept, Visit

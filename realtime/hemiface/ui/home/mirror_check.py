@@ -14,10 +14,11 @@ from PySide6.QtWidgets import QWidget
 
 from hemiface.pipeline.viewfinder import Viewfinder
 from hemiface.ui import theme
-from hemiface.ui.controls import Button
+from hemiface.ui.controls import Button, Text
 from hemiface.ui.dialogs import Question
-from hemiface.ui.home.parts import Text, Tile, across
+from hemiface.ui.home.parts import Tile
 from hemiface.ui.home.preview import Preview
+from hemiface.ui.layout import across
 
 COUNT_S = 5.0
 _ASK = "Face the camera, and hold your RIGHT hand up beside your head."

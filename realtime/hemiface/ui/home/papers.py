@@ -14,11 +14,12 @@ from hemiface.pipeline.exam.history import Entry
 from hemiface.reports.saving import save
 from hemiface.sessions.session import Session
 from hemiface.ui.choosing import choose_folder, choose_pdf, unused
-from hemiface.ui.dialogs import Question
+from hemiface.ui.dialogs import Question, tell
+from hemiface.ui.jobs import run_job
 from hemiface.ui.report.comparison import comparison_pdf
 from hemiface.ui.report.examination import examination_pdf
 from hemiface.ui.report.paper import font_warning
-from hemiface.ui.review import jobs
+from hemiface.ui.review.exporting import export
 
 
 def save_examination(parent: QWidget, visit: Examination) -> None:
@@ -47,7 +48,7 @@ def export_session(parent: QWidget, entry: Entry) -> None:
     if entry.examination and not entry.frames:
         export_examinations(parent, [entry.examination])
     else:
-        jobs.export(parent, Session(entry.folder), None, None)
+        export(parent, Session(entry.folder), None, None)
 
 
 def export_examinations(parent: QWidget, visits: Sequence[Examination]) -> None:
@@ -63,8 +64,8 @@ def export_examinations(parent: QWidget, visits: Sequence[Examination]) -> None:
         save({out / name: make(assessed) for name, make in tables.items()}, overwrite=False)
         return True
 
-    if jobs.run_job(parent, "Exporting", work):
-        jobs.tell(parent, "Exported", f"A table for REDCap and a FHIR bundle are in {out}")
+    if run_job(parent, "Exporting", work):
+        tell(parent, "Exported", f"A table for REDCap and a FHIR bundle are in {out}")
 
 
 def _save_pdf(parent: QWidget, name: str, code: str, make: Callable[[], bytes]) -> None:
@@ -77,7 +78,7 @@ def _save_pdf(parent: QWidget, name: str, code: str, make: Callable[[], bytes]) 
         save({path: content}, overwrite=True)  # the dialog has asked
         return True
 
-    if not jobs.run_job(parent, "Making the report", work):
+    if not run_job(parent, "Making the report", work):
         return
     detail = "\n\n".join(filter(None, (f"It is {path}", font_warning(code))))
     saved = Question(parent, "The report is saved", detail, "Open it", "Close")

@@ -1,78 +1,25 @@
-"""What the start screen's pages are made of."""
+"""The start screen's icons, tiles and lists."""
 
-import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
-    QFrame,
-    QHBoxLayout,
-    QLabel,
     QListWidget,
     QListWidgetItem,
-    QScrollArea,
     QScroller,
     QSizePolicy,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QVBoxLayout,
-    QWidget,
 )
 
 from hemiface.ui import theme
 from hemiface.ui.controls import CENTRE, RIGHT, Brush, Button, Painted
 from hemiface.ui.icons import draw_icon
 
-Part = QWidget | tuple[QWidget, int] | None  # a widget, one with its stretch, or empty space
 TOP = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
-
-
-def across(*parts: Part) -> QWidget:
-    return fill(QWidget(), QHBoxLayout(), parts)
-
-
-def down(*parts: Part) -> QWidget:
-    return fill(QWidget(), QVBoxLayout(), parts)
-
-
-def card(*parts: Part) -> QWidget:
-    holder = fill(QFrame(), QVBoxLayout(), parts, 14)
-    holder.setObjectName("card")
-    return holder
-
-
-def fill(holder: QWidget, layout: QBoxLayout, parts: Sequence[Part], margin_px: int = 0) -> QWidget:
-    holder.setLayout(layout)
-    layout.setContentsMargins(*(margin_px,) * 4)
-    layout.setSpacing(theme.GAP_PX)
-    for part in parts:
-        if part is None:
-            layout.addStretch(1)
-        else:
-            layout.addWidget(*(part if isinstance(part, tuple) else (part,)))
-    return holder
-
-
-class Text(QLabel):
-    """Plain words that wrap."""
-
-    def __init__(
-        self, text: str = "", size_px: int = theme.BODY_PX, colour: str = theme.MUTED
-    ) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.setFont(theme.font(size_px))
-        self.setMinimumWidth(40)
-        self.say(text, colour)
-
-    def say(self, text: str, colour: str = theme.MUTED) -> None:
-        self.setText(text)
-        if (style := f"color: {colour};") != self.styleSheet():
-            self.setStyleSheet(style)
 
 
 class Icon(Painted[str]):
@@ -207,43 +154,3 @@ class Rows(QListWidget):
                 brush.setPen(QColor(theme.MUTED))
                 box = QRectF(self.viewport().rect()).adjusted(16, 0, -16, 0)
                 brush.text(box, self.empty, colour=theme.MUTED, align=CENTRE, wrap=True)
-
-
-class Background(QObject):
-    """Work off the window's thread. Only the answer to the latest question is passed on."""
-
-    _finished = Signal(int, object)
-
-    def __init__(self, parent: QObject, done: Callable[[Any], None]) -> None:
-        super().__init__(parent)
-        self._done, self._asked, self.busy = done, 0, False
-        self._finished.connect(self._pass_on)
-
-    def ask(self, work: Callable[[], object]) -> None:
-        self._asked, self.busy = self._asked + 1, True
-        threading.Thread(target=self._work, args=(self._asked, work), daemon=True).start()
-
-    def _work(self, number: int, work: Callable[[], object]) -> None:
-        try:
-            answer = work()
-        except Exception as error:  # raised again on the window's thread
-            answer = error
-        with suppress(RuntimeError):  # the window has gone
-            self._finished.emit(number, (answer,))
-
-    def _pass_on(self, number: int, answers: tuple[object]) -> None:
-        if number == self._asked:
-            self.busy = False
-            if isinstance(answers[0], Exception):
-                raise answers[0]
-            self._done(answers[0])
-
-
-def scrolling(contents: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidget(holder := down(contents, None))
-    for widget in (area.viewport(), holder):
-        widget.setAutoFillBackground(False)
-    QScroller.grabGesture(area.viewport(), QScroller.ScrollerGestureType.TouchGesture)
-    return area

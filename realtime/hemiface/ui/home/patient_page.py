@@ -14,15 +14,16 @@ from hemiface.grading.estimate import CAVEAT
 from hemiface.pipeline.exam.history import Entry, read_history
 from hemiface.sessions.patients import Patient, delete_folder, delete_patient
 from hemiface.ui import theme, wording
-from hemiface.ui.controls import RIGHT, Button, Line
+from hemiface.ui.controls import RIGHT, Button, Line, Text
 from hemiface.ui.dialogs import Question, tell
 from hemiface.ui.forms import Compact
 from hemiface.ui.home import captions, course, orders, papers
 from hemiface.ui.home.compare_page import INKS, verdict_words
 from hemiface.ui.home.errands import Errands
-from hemiface.ui.home.parts import Background, Rows, Text, across, card, down, fill
+from hemiface.ui.home.parts import Rows
 from hemiface.ui.home.patients import PatientForm
-from hemiface.ui.jobs import run_job
+from hemiface.ui.jobs import Background, run_job
+from hemiface.ui.layout import across, card, down, fill
 
 
 class PatientPage(QWidget):

@@ -16,12 +16,14 @@ from hemiface.sessions.patients import (
 )
 from hemiface.sessions.places import patient_folder
 from hemiface.ui import theme
-from hemiface.ui.controls import Button, Line
+from hemiface.ui.controls import Button, Line, Text
 from hemiface.ui.dialogs import Question
 from hemiface.ui.forms import Compact, Field
 from hemiface.ui.home.captions import code_of, side_of
-from hemiface.ui.home.parts import Background, Row, Rows, Text, across, card, fill
-from hemiface.ui.record_bar import SIDE_WORDS
+from hemiface.ui.home.parts import Row, Rows
+from hemiface.ui.jobs import Background
+from hemiface.ui.layout import across, card, fill
+from hemiface.ui.wording import SIDE_WORDS
 from hemiface.vocabulary import Side
 
 _SEARCH_FROM = 6  # patients: fewer are all in view

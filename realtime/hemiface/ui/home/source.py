@@ -16,12 +16,12 @@ from hemiface.sessions.patients import DEMO as DEMO_PATIENT
 from hemiface.sessions.preferences import load_preferences, remember, remember_mirroring
 from hemiface.ui import theme
 from hemiface.ui.choosing import choose_media
-from hemiface.ui.controls import Button, Line
-from hemiface.ui.forms import Tick
+from hemiface.ui.controls import Button, Line, Text
+from hemiface.ui.forms import CHOICE_STYLE, Choice, Tick
 from hemiface.ui.home.mirror_check import MirrorCheck
-from hemiface.ui.home.parts import Background, Text, across, card, fill
 from hemiface.ui.home.preview import Preview
-from hemiface.ui.practice.fields import STYLE, Choice
+from hemiface.ui.jobs import Background
+from hemiface.ui.layout import across, card, fill
 
 _DRAW_MS, _LIST_MS = 60, 3000
 _PICK = "Choose a video file…"
@@ -52,7 +52,7 @@ class SourceCard(QWidget):
         self._in_use: Collection[str] = ()
         self._wanted = self._retrying = False
         self.choice = Choice("Camera", {})
-        self.choice.setStyleSheet(STYLE)
+        self.choice.setStyleSheet(CHOICE_STYLE)
         self.choice.setPlaceholderText("Looking for cameras")
         self.choice.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon

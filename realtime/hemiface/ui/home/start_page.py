@@ -11,15 +11,16 @@ from hemiface.sessions.patients import Patient
 from hemiface.sessions.practice import prescription
 from hemiface.sessions.preferences import load_preferences, remember
 from hemiface.ui import theme
-from hemiface.ui.controls import Line
+from hemiface.ui.controls import Line, Text
 from hemiface.ui.dialogs import Question, tell
 from hemiface.ui.forms import Field
 from hemiface.ui.home import orders
 from hemiface.ui.home.captions import code_of
 from hemiface.ui.home.errands import Errands
-from hemiface.ui.home.parts import Text, Tile, across, card, fill
+from hemiface.ui.home.parts import Tile
 from hemiface.ui.home.patients import PatientsCard
 from hemiface.ui.home.source import DEMO, Source, SourceCard
+from hemiface.ui.layout import across, card, fill
 
 _USES = {
     "Monitor": "Watch the face live, flag involuntary movements, and record.",

@@ -18,7 +18,7 @@ from hemiface.sessions.preferences import load_preferences, remember, set_aside
 from hemiface.ui import theme
 from hemiface.ui.application import application, present
 from hemiface.ui.choosing import choose_folder, choose_media
-from hemiface.ui.controls import Line
+from hemiface.ui.controls import Line, Text
 from hemiface.ui.dialogs import tell
 from hemiface.ui.doctor.page import DoctorPage
 from hemiface.ui.forms import Compact
@@ -26,15 +26,15 @@ from hemiface.ui.home import orders
 from hemiface.ui.home.compare_page import ComparePage
 from hemiface.ui.home.errands import Errands, Order
 from hemiface.ui.home.intake import take_in
-from hemiface.ui.home.parts import Icon, Text, across, fill
+from hemiface.ui.home.parts import Icon
 from hemiface.ui.home.patient_page import PatientPage
 from hemiface.ui.home.patients import PatientsCard
 from hemiface.ui.home.source import SourceCard
 from hemiface.ui.home.start_page import StartPage
 from hemiface.ui.icons import logo_png
 from hemiface.ui.jobs import run_job
+from hemiface.ui.layout import SIZE_PX, across, fill
 
-SIZE_PX = (1320, 690)
 _ROOMY_PX = 640  # a lower window has room for the strips or for the foot, not both
 _DROP = "Drop photos or videos of a visit anywhere here. Two visits show whether there is progress."
 

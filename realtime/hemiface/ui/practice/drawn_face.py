@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from hemiface.measures.values import Excursion
 from hemiface.ui import theme
-from hemiface.ui.practice.gauges import stroke
+from hemiface.ui.controls import pen
 from hemiface.vocabulary import SIDES, Region, Side
 
 HEIGHT_MM = 205.0  # of the drawing, whose origin is its middle and whose y runs down
@@ -45,7 +45,7 @@ def draw_face(brush: QPainter, left: Excursion, right: Excursion) -> None:
         brush.restore()
     nose = QPainterPath(QPointF(-9, 17))
     nose.quadTo(0, 25, 9, 17)
-    brush.strokePath(nose, stroke(_LIP, 2.6))
+    brush.strokePath(nose, pen(_LIP, 2.6))
     _mouth(brush, left, right)
 
 
@@ -61,7 +61,7 @@ def _brow(brush: QPainter, raised: float) -> None:
     y = -36 - max(raised, -8)
     brow = QPainterPath(QPointF(16, y))
     brow.quadTo(32, y - 8 - 0.2 * raised, 48, y + 1)
-    brush.strokePath(brow, stroke(_INK, 4.2))
+    brush.strokePath(brow, pen(_INK, 4.2))
 
 
 def _eye(brush: QPainter, opening: float) -> None:
@@ -81,7 +81,7 @@ def _eye(brush: QPainter, opening: float) -> None:
         brush.setBrush(QColor(theme.TEXT))
         brush.drawEllipse(QPointF(x + 2, y - 3.5), 1.6, 1.6)
         brush.restore()
-    brush.strokePath(eye, stroke(_INK, 2.2))
+    brush.strokePath(eye, pen(_INK, 2.2))
 
 
 def _mouth(brush: QPainter, left: Excursion, right: Excursion) -> None:
@@ -106,4 +106,4 @@ def _mouth(brush: QPainter, left: Excursion, right: Excursion) -> None:
 
     brush.fillPath(lips(full), QColor(_LIP))
     brush.fillPath(lips(0), QColor(_WHITE))
-    brush.strokePath(lips(0), stroke(_INK, 2.4))
+    brush.strokePath(lips(0), pen(_INK, 2.4))

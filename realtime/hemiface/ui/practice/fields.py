@@ -1,11 +1,10 @@
 """The fields of one exercise in the therapist's form."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import QLocale, QPointF, Qt, Signal
-from PySide6.QtGui import QPaintEvent, QValidator
+from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
-    QComboBox,
     QDoubleSpinBox,
     QGridLayout,
     QHBoxLayout,
@@ -17,55 +16,13 @@ from hemiface.coaching.programme import DRILLS, Exercise, plain_exercise
 from hemiface.coaching.words import TITLES
 from hemiface.events.patterns import watched
 from hemiface.ui import theme
-from hemiface.ui.controls import Brush, Button, Line
-from hemiface.ui.forms import Tick
-from hemiface.ui.practice.gauges import stroke
+from hemiface.ui.controls import Button, Line
+from hemiface.ui.forms import Choice, Tick
 from hemiface.vocabulary import REGIONS
-
-STYLE = f"""
-QComboBox, QDoubleSpinBox {{
-    background: {theme.BACKGROUND}; border: 2px solid {theme.LINE}; border-radius: 10px;
-    min-height: {theme.TOUCH_PX}px; padding: 0 10px; font-size: {theme.BODY_PX}px;
-    selection-background-color: {theme.ACCENT}; selection-color: {theme.BACKGROUND};
-}}
-QComboBox:focus, QDoubleSpinBox:focus, QListWidget:focus {{
-    border-color: {theme.ACCENT};
-}}
-QDoubleSpinBox:disabled {{ color: {theme.LINE}; border-color: {theme.RAISED}; }}
-QComboBox {{ padding-right: 34px; }}
-QComboBox::drop-down {{ border: none; }}
-QAbstractItemView {{
-    background: {theme.CARD}; border: 2px solid {theme.CARD}; font-size: {theme.BODY_PX}px;
-    outline: none; border-radius: 10px;
-}}
-QAbstractItemView::item {{ min-height: {theme.TOUCH_PX}px; padding: 2px 10px; border-radius: 8px; }}
-QAbstractItemView::item:selected {{ background: {theme.LINE}; color: {theme.TEXT}; }}
-QPushButton#step {{ padding: 0; min-width: 44px; font-size: {theme.LARGE_PX}px; }}
-"""
 
 
 def caption(text: str) -> Line:
     return Line(text, colour=theme.MUTED)
-
-
-class Choice(QComboBox):
-    def __init__(self, name: str, options: dict[str, object]) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.addItems(list(options))
-        self._values = list(options.values())
-
-    def choose(self, value: object) -> None:
-        self.setCurrentIndex(self._values.index(value))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        brush = Brush(self)
-        with brush:  # a styled box loses Qt's own arrow
-            brush.setRenderHint(Brush.RenderHint.Antialiasing)
-            brush.setPen(stroke(theme.MUTED, 2.5))
-            tip = QPointF(self.width() - 20, self.height() / 2 + 3)
-            brush.drawPolyline([tip + QPointF(-6, -6), tip, tip + QPointF(6, -6)])
 
 
 class _Box(QDoubleSpinBox):

@@ -1,10 +1,11 @@
 """The form in which a therapist sets a programme."""
 
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QVBoxLayout, QWidget
 
 from hemiface.coaching import targets
 from hemiface.coaching.programme import (
@@ -23,14 +24,14 @@ from hemiface.coaching.words import TITLES
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.plan import Plan
 from hemiface.sessions.places import patient_folder
-from hemiface.sessions.practice import save_programme
+from hemiface.sessions.practice import read_trends, save_programme
 from hemiface.ui import theme
 from hemiface.ui.controls import Button, Card, Line
 from hemiface.ui.dialogs import Question
-from hemiface.ui.forms import Field, Tick
-from hemiface.ui.live_window import SIZE_PX
-from hemiface.ui.practice.fields import STYLE, Choice, ExerciseFields
-from hemiface.ui.practice.history import History
+from hemiface.ui.forms import CHOICE_STYLE, Choice, Field, Tick
+from hemiface.ui.jobs import Background
+from hemiface.ui.layout import SIZE_PX, across
+from hemiface.ui.practice.fields import ExerciseFields
 from hemiface.ui.practice.notice import Notice
 from hemiface.ui.practice.trial import Trial
 from hemiface.vocabulary import Side
@@ -52,7 +53,7 @@ class ProgrammeForm(QWidget):
         super().__init__()
         self.setObjectName("screen")
         self.setWindowTitle("Hemiface")
-        self.setStyleSheet(STYLE)
+        self.setStyleSheet(CHOICE_STYLE)
         self.resize(*SIZE_PX)
         self._path, self._camera = path, camera or Plan()
         self._exercises: list[Exercise] = []
@@ -85,9 +86,7 @@ class ProgrammeForm(QWidget):
         self.drawn.setChecked(present.drawn_face)
         self._take(present)
         self._saved = self.programme
-        self._history = History()
-        self._history.read.connect(self._know)
-        self._history.start(patient_folder(patient))
+        Background(self, self._know).ask(partial(read_trends, patient_folder(patient)))
 
     @property
     def programme(self) -> Programme:
@@ -104,25 +103,17 @@ class ProgrammeForm(QWidget):
             self.trial.cancel()
 
     def _lay_out(self, title: str) -> None:
-        def across(*widgets: QWidget, stretching: int = -1) -> QWidget:
-            holder = QWidget()
-            row = QHBoxLayout(holder)
-            row.setContentsMargins(0, 0, 0, 0)
-            for number, widget in enumerate(widgets):
-                row.addWidget(widget, int(number == stretching))
-            return holder
-
         left = Card("Exercises, in order", self.list, across(self.add, self.remove, self.up))
         left.setFixedWidth(370)
-        tools = across(self.try_out, self.use, self.advice, stretching=2)
+        tools = across(self.try_out, self.use, (self.advice, 1))
         self._editor = Card("", self.fields, tools)
         page = QVBoxLayout(self)
         page.setSpacing(theme.GAP_PX)
         page.addWidget(Line(title, theme.HEADLINE_PX, bold=True))
-        page.addWidget(across(self.name, self.side, self.drawn, self.starters, stretching=0))
-        page.addWidget(across(left, self._editor, stretching=1), 1)
+        page.addWidget(across((self.name, 1), self.side, self.drawn, self.starters))
+        page.addWidget(across(left, (self._editor, 1)), 1)
         close = Button("Close", self.close, "Esc")
-        page.addWidget(across(self.notice, close, self.save, stretching=0))
+        page.addWidget(across((self.notice, 1), close, self.save))
 
     def _take(self, programme: Programme) -> None:
         self.name.setText(programme.name)
@@ -180,8 +171,8 @@ class ProgrammeForm(QWidget):
                 return f"Exercise {number}: {field[mistake[0]]} {mistake[1]}."
         return ""
 
-    def _know(self, trends: list[Trend], _problems: list[str]) -> None:
-        self._trends = trends
+    def _know(self, found: tuple[list[Trend], list[str]]) -> None:
+        self._trends, _ = found
         self._advise()
 
     def _suggestions(self) -> list[Suggestion]:

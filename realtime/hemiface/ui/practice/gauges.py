@@ -4,11 +4,11 @@ from math import isnan
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPen
+from PySide6.QtGui import QColor, QFontMetrics
 
 from hemiface.coaching.repetition import Verdict
 from hemiface.ui import theme
-from hemiface.ui.controls import CENTRE, LEFT, RIGHT, Brush, Painted
+from hemiface.ui.controls import CENTRE, LEFT, RIGHT, Brush, Painted, pen
 from hemiface.ui.practice.cues import Prompt
 from hemiface.vocabulary import SIDES
 
@@ -20,11 +20,6 @@ _BAND = "#24504c"
 
 def card(brush: Brush, width: float, height: float) -> None:
     brush.block(QRectF(0, 0, width, height), theme.CARD, RADIUS_PX)
-
-
-def stroke(colour: str | QColor, width: float) -> QPen:
-    cap, join = Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-    return QPen(QColor(colour), width, Qt.PenStyle.SolidLine, cap, join)
 
 
 def fitted(
@@ -51,7 +46,7 @@ def dots(
     for number in range(count if coming else len(verdicts)):
         centre = box.center() + QPointF((number - (count - 1) / 2) * step, 0)
         if number >= len(verdicts):
-            brush.setPen(stroke(theme.LINE, radius / 4))
+            brush.setPen(pen(theme.LINE, radius / 4))
             brush.setBrush(Qt.BrushStyle.NoBrush)
             brush.drawEllipse(centre, radius * 0.88, radius * 0.88)
             continue
@@ -60,7 +55,7 @@ def dots(
         brush.setBrush(QColor(theme.ACCENT if clean else theme.MUTED))
         brush.drawEllipse(centre, *(radius * (1 if clean else 0.7),) * 2)
         if clean:
-            brush.setPen(stroke(theme.BACKGROUND, radius / 3.5))
+            brush.setPen(pen(theme.BACKGROUND, radius / 3.5))
             tick = ((-0.45, 0.03), (-0.12, 0.36), (0.46, -0.32))
             brush.drawPolyline([centre + QPointF(*point) * radius for point in tick])
 
@@ -107,7 +102,7 @@ class SideGauges(Painted[Levels]):
             brush.block(QRectF(left, top, wide, bottom - top), theme.RAISED, 16)
         if band:
             area = QRectF(QPointF(14, y(band[1])), QPointF(width - 14, y(band[0])))
-            brush.setPen(stroke(theme.ACCENT, 4))
+            brush.setPen(pen(theme.ACCENT, 4))
             brush.setBrush(QColor(_BAND))
             brush.drawRoundedRect(area, 14, 14)
         for side, left, share in zip(SIDES, lefts, sides, strict=True):
@@ -138,10 +133,10 @@ class HoldRing(Painted[Count]):
         size = min(width, height - 56) * 0.8
         circle = QRectF((width - size) / 2, (height - 52 - size) / 2 + 2, size, size)
         brush.setBrush(Qt.BrushStyle.NoBrush)
-        brush.setPen(stroke(theme.RAISED, size * 0.12))
+        brush.setPen(pen(theme.RAISED, size * 0.12))
         brush.drawEllipse(circle)
         if ring:
-            brush.setPen(stroke(theme.ACCENT, size * 0.12))
+            brush.setPen(pen(theme.ACCENT, size * 0.12))
             brush.drawArc(circle, 90 * 16, -round(ring * 360 * 16))
         number = circle.adjusted(0, size * 0.12, 0, -size * 0.34)
         fitted(brush, number, str(len(verdicts)), size * 0.46)
@@ -180,7 +175,7 @@ class QuietGauge(Painted[Tension]):
         bar.setWidth(max(filled * track.width(), track.height()))
         brush.block(bar, _blend(theme.ACCENT, theme.FLAG, 2 * glow), radius)
         x = track.left() + self._MARK * track.width()
-        brush.setPen(stroke(theme.TEXT, 5))
+        brush.setPen(pen(theme.TEXT, 5))
         brush.drawLine(QPointF(x, track.top() - 5), QPointF(x, track.bottom() + 5))
 
 

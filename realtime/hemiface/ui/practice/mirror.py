@@ -15,9 +15,9 @@ from hemiface.coaching.feedback import Feedback
 from hemiface.tracking.face import Picture
 from hemiface.tracking.landmarks import row, rows
 from hemiface.ui import theme
-from hemiface.ui.controls import Brush, Painted
+from hemiface.ui.controls import Brush, Painted, pen
 from hemiface.ui.practice import drawn_face
-from hemiface.ui.practice.gauges import LABEL_PX, RADIUS_PX, fitted, stroke
+from hemiface.ui.practice.gauges import LABEL_PX, RADIUS_PX, fitted
 from hemiface.vocabulary import SIDES, Region, Side, other
 
 View = Literal["own", "drawn", "half"]
@@ -130,6 +130,6 @@ def _glow(brush: Brush, centre: QPointF, radius: float, glow: float) -> None:
     brush.setPen(Qt.PenStyle.NoPen)
     brush.setBrush(light)
     brush.drawEllipse(centre, 1.4 * radius, 1.4 * radius)
-    brush.setPen(stroke(amber(1.0), radius / 9))
+    brush.setPen(pen(amber(1.0), radius / 9))
     brush.setBrush(Qt.BrushStyle.NoBrush)
     brush.drawEllipse(centre, 0.85 * radius, 0.85 * radius)

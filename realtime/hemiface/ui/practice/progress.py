@@ -1,5 +1,6 @@
 """The therapist's view of practice over the weeks."""
 
+from functools import partial
 from pathlib import Path
 
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
@@ -9,11 +10,12 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QVBoxLayout, QWidget
 from hemiface.coaching.progress import Trend, smooth_words
 from hemiface.coaching.words import TITLES
 from hemiface.reports.practice_trend import draw_trend
+from hemiface.sessions.practice import read_trends
 from hemiface.ui import theme, wording
 from hemiface.ui.controls import Button, Card, Line
-from hemiface.ui.live_window import SIZE_PX
-from hemiface.ui.practice.fields import STYLE
-from hemiface.ui.practice.history import History
+from hemiface.ui.forms import CHOICE_STYLE
+from hemiface.ui.jobs import Background
+from hemiface.ui.layout import SIZE_PX
 from hemiface.ui.practice.notice import Notice
 
 _DPI = 125  # makes the report's type the size of the window's
@@ -26,7 +28,7 @@ class ProgressWindow(QWidget):
         super().__init__()
         self.setObjectName("screen")
         self.setWindowTitle("Hemiface")
-        self.setStyleSheet(STYLE)
+        self.setStyleSheet(CHOICE_STYLE)
         self.resize(*SIZE_PX)
         self.trends: list[Trend] = []
         self.figure = Figure(dpi=_DPI, facecolor=theme.CARD)
@@ -49,11 +51,10 @@ class ProgressWindow(QWidget):
         page.addWidget(Line(title, theme.HEADLINE_PX, bold=True))
         page.addLayout(middle, 1)
         page.addLayout(foot)
-        self._history = History()
-        self._history.read.connect(self._list)
-        self._history.start(folder)
+        Background(self, self._list).ask(partial(read_trends, folder))
 
-    def _list(self, trends: list[Trend], problems: list[str]) -> None:
+    def _list(self, found: tuple[list[Trend], list[str]]) -> None:
+        trends, problems = found
         self.trends = trends
         for trend in trends:
             days = wording.counted(len(trend.days), "day")

@@ -18,7 +18,7 @@ from hemiface.pipeline.practice import PRACTICE, PracticeState
 from hemiface.ui import theme, wording
 from hemiface.ui.controls import Button, Painted
 from hemiface.ui.forms import bind
-from hemiface.ui.live_window import SIZE_PX
+from hemiface.ui.layout import SIZE_PX
 from hemiface.ui.practice import cues, gauges
 from hemiface.ui.practice.mirror import Mirror, View
 from hemiface.ui.practice.notice import Notice

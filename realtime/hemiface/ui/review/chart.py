@@ -12,8 +12,8 @@ from hemiface.events.event import Event
 from hemiface.sessions.ratings import Annotation
 from hemiface.sessions.review import Item, Review
 from hemiface.ui import theme, wording
-from hemiface.ui.controls import CENTRE, RIGHT, Brush
-from hemiface.ui.review.portrait import pen, polyline
+from hemiface.ui.controls import CENTRE, RIGHT, Brush, pen
+from hemiface.ui.review.portrait import polyline
 from hemiface.vocabulary import MOVEMENT_WORDS, REGIONS, SIDES
 
 NAMES_PX, READINGS_PX, AXIS_PX = 128, 78, 22

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from hemiface.measures.values import Measures
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.landmarks import row
 from hemiface.ui import theme, wording
-from hemiface.ui.controls import CENTRE, RIGHT, Brush
+from hemiface.ui.controls import CENTRE, RIGHT, Brush, pen
 from hemiface.ui.outlines import outline
 from hemiface.vocabulary import ADVICE, REGIONS, SIDES, Region, Side
 
@@ -45,10 +45,6 @@ def around(face: Face, last: View | None) -> View:
     return (
         last if last and np.abs(np.subtract(wanted, last)).max() < SLACK * last.size[0] else wanted
     )
-
-
-def pen(colour: str, width_px: float) -> QPen:
-    return QPen(QColor(colour), width_px, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
 
 
 def polyline(brush: Brush, path: np.ndarray) -> None:

@@ -8,11 +8,11 @@ from hemiface.measures.quality import hidden_rows
 from hemiface.sessions.ratings import Correction
 from hemiface.tracking.landmarks import NAMES, OUTLINES, rows
 from hemiface.ui import theme
-from hemiface.ui.controls import CENTRE, Brush, Painted
+from hemiface.ui.controls import CENTRE, Brush, Painted, pen
 from hemiface.ui.review import portrait
 from hemiface.ui.review.chart import RATER, precise_clock
 from hemiface.ui.review.player import Player
-from hemiface.ui.review.portrait import MEASURES_PX, View, pen
+from hemiface.ui.review.portrait import MEASURES_PX, View
 
 REACH_PX = 14  # how near a point a press takes it
 DRAG_PX = 3

@@ -9,10 +9,9 @@ from hemiface.events.event import Event
 from hemiface.sessions.ratings import Annotation
 from hemiface.sessions.review import Item
 from hemiface.ui import theme, wording
-from hemiface.ui.controls import RIGHT, Brush, Painted
+from hemiface.ui.controls import RIGHT, Brush, Painted, pen
 from hemiface.ui.review.chart import NAMES_PX, RATER, READINGS_PX, Chart
 from hemiface.ui.review.player import Player
-from hemiface.ui.review.portrait import pen
 
 GRIP_PX = 9  # how near an end a press takes that end
 DRAG_PX = 5  # less than this is a click

@@ -20,13 +20,15 @@ from hemiface.ui.controls import Brush, Line, Painted
 from hemiface.ui.dialogs import Question, tell
 from hemiface.ui.forms import Compact, Field, bind
 from hemiface.ui.jobs import run_job
-from hemiface.ui.review import captions, jobs
+from hemiface.ui.layout import SIZE_PX
+from hemiface.ui.review import captions
 from hemiface.ui.review.actions import Actions
+from hemiface.ui.review.analyses import AnalysisForm
+from hemiface.ui.review.exporting import export
 from hemiface.ui.review.player import Player
 from hemiface.ui.review.screen import Screen
 from hemiface.ui.review.timeline import Overview, Timeline
 
-SIZE_PX = (1320, 690)
 NUDGE_PX = 0.5
 
 
@@ -229,7 +231,7 @@ class ReviewWindow(QWidget):
 
     def _choose_analysis(self) -> None:
         session = self.player.review.session
-        form = jobs.AnalysisForm(self, session)
+        form = AnalysisForm(self, session)
         if not form.exec():
             return
         if (number := form.number) is not None:
@@ -254,7 +256,7 @@ class ReviewWindow(QWidget):
         player, review = self.player, self.player.review
         player.pause()
         stretch_s = (player.start_s, player.start_s + player.span_s)
-        jobs.export(self, review.session, review.rater if review.has_moves else None, stretch_s)
+        export(self, review.session, review.rater if review.has_moves else None, stretch_s)
 
 
 def _stack(layout: QBoxLayout, *parts: QWidget | QBoxLayout) -> QBoxLayout:

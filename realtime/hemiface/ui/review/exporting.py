@@ -1,6 +1,4 @@
-"""The forms for exporting a session, and for analysing it again."""
-
-from functools import partial
+"""Exporting a session from a window."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -8,7 +6,7 @@ from hemiface.sessions.export import bundle
 from hemiface.sessions.session import Session
 from hemiface.ui.choosing import choose_folder, unused
 from hemiface.ui.dialogs import Question, tell
-from hemiface.ui.forms import Compact, Tick
+from hemiface.ui.forms import Tick
 from hemiface.ui.jobs import run_job
 from hemiface.ui.review.teaching import write_film
 
@@ -53,23 +51,3 @@ def export(
     done = run_job(parent, "Exporting", lambda p: bundle.export(session, out, choices, filmer, p))
     if done:
         tell(parent, "Exported", "\n\n".join((f"The files are in {out}", *done.warnings)))
-
-
-class AnalysisForm(Question):
-    """Accepted with the `number` of the analysis to show, or None for a new one."""
-
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        self.number: int | None = None
-        buttons = []
-        for each in session.analyses():
-            name = "Original" if each.number == 1 else f"From the {each.made_from}"
-            made = f"{each.made_at:%d %b %Y}, Hemiface {each.software.hemiface}"
-            button = Compact(f"{each.number}.  {name}: {made}", partial(self._choose, each.number))
-            button.light(each.number == session.analysis.number)
-            buttons.append(button)
-        detail = "A new analysis is kept beside the earlier ones, which never change."
-        super().__init__(parent, "Analyses", detail, "Analyse again", "Cancel", *buttons)
-
-    def _choose(self, number: int) -> None:
-        self.number = number
-        self.accept()
