@@ -97,7 +97,7 @@ class Rehearsal:
 
 
 def _shoot(path: Path, wanted: Callable[[ExamWindow], object]) -> None:
-    from tools.screenshots import save
+    from tools.screenshots.taking import save
 
     def director(rehearsal: Rehearsal) -> Iterator[object]:
         yield from rehearsal.until(lambda: wanted(rehearsal.window))

@@ -11,7 +11,7 @@ from hemiface.errors import HemifaceError
 from hemiface.reports.practice_trend import draw_trend
 from hemiface.sessions.metadata import DATABASE
 from hemiface.sessions.practice import read_practice
-from tools.practice_weeks import repetition, write_weeks
+from tools.samples.practice_weeks import repetition, write_weeks
 
 PUCKER = plain_exercise("pucker")
 

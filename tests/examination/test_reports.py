@@ -24,7 +24,7 @@ from hemiface.sessions.places import patient_folder
 from hemiface.sessions.writer import SessionWriter
 from tests.examination.made import examination, poses
 from tests.live import hemiface
-from tools.practice_weeks import write_weeks
+from tools.samples.practice_weeks import write_weeks
 
 WEAK = examination(poses(0.3, synkinesis_mm=3), patient="P1", entries=Entries(4))
 LATER = examination(poses(0.7), patient="P1", taken_at=datetime(2025, 9, 1, tzinfo=UTC))

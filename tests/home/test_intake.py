@@ -9,7 +9,7 @@ from hemiface.pipeline.exam.history import read_history
 from hemiface.pipeline.exam.intake import keep_visits, sort_visits
 from hemiface.sessions.patients import Patient, sessions_of
 from tests.live import face_picture, write_video
-from tools.phone_photos import weak_patient, write_visit
+from tools.samples.phone_photos import weak_patient, write_visit
 
 PATIENT = Patient("A")
 

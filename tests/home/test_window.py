@@ -20,7 +20,7 @@ from hemiface.ui import theme
 from hemiface.ui.home import errands, mirror_check, source, window
 from hemiface.ui.home.intake import IntakeForm
 from tests.live import until
-from tools.practice_weeks import write_weeks
+from tools.samples.practice_weeks import write_weeks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="lists cameras from sysfs")
 

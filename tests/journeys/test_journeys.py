@@ -14,7 +14,7 @@ from hemiface.sessions.patients import Patient
 from hemiface.sessions.practice import prescription
 from tests.coaching.clips import pucker_clip
 from tests.live import write_video
-from tools.phone_photos import improved, weak_patient, write_visit
+from tools.samples.phone_photos import improved, weak_patient, write_visit
 from tools.simulate import Droop, Scene, Script, blinks, examination, render, truths
 
 pytestmark = pytest.mark.timeout(600)

@@ -22,7 +22,7 @@ from hemiface.sessions.session import Session
 from hemiface.tracking.landmarks import row
 from tests.live import face_picture, hemiface, started, until, write_video
 from tests.sessions.made import read_table
-from tools.kill_runs import examine, fingerprint, record_and_kill, video_times_s
+from tools.bench.kill_runs import examine, fingerprint, record_and_kill, video_times_s
 
 pytestmark = pytest.mark.usefixtures("run_dir")
 

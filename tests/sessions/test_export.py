@@ -17,7 +17,7 @@ from hemiface.sessions.export.episodes import Episode
 from hemiface.sessions.review import Review
 from tests.sessions.made import AWKWARD, Run, read_table
 from tests.sessions.test_review import FRAME, raise_lid
-from tools.kill_runs import fingerprint
+from tools.bench.kill_runs import fingerprint
 
 
 @pytest.fixture

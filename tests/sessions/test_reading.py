@@ -20,7 +20,7 @@ from hemiface.sessions.session import Session
 from hemiface.tracking.landmarks import NAMES
 from tests.live import until
 from tests.sessions.made import Run, number_of, read_table
-from tools.kill_runs import fingerprint
+from tools.bench.kill_runs import fingerprint
 
 # Recorded by version 0.1.0 from the simulated demo patient. It must never be made again or changed.
 VERSION_1 = Path(__file__).parent / "version-1"

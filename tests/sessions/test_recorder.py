@@ -22,7 +22,7 @@ from hemiface.sessions.session import Session
 from tests.faces import story
 from tests.live import until
 from tests.sessions.made import BEATS, SYNKINESIS, Run, number_of
-from tools.kill_runs import fingerprint, video_times_s
+from tools.bench.kill_runs import fingerprint, video_times_s
 
 
 def flags(events):

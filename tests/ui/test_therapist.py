@@ -11,7 +11,7 @@ from hemiface.sessions.places import find_sessions, patient_folder
 from hemiface.sessions.practice import prescription, programme_path
 from tests.coaching.clips import pucker_clip
 from tests.live import until
-from tools.practice_weeks import write_weeks
+from tools.samples.practice_weeks import write_weeks
 
 PUCKER = Programme("Own", (plain_exercise("pucker"),), "left")
 

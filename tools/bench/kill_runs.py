@@ -1,6 +1,6 @@
 """Kill every process of a recording run at a random moment, and check what it left.
 
-python -m tools.kill_runs [--runs 50] [--seed 0]
+python -m tools.bench.kill_runs [--runs 50] [--seed 0]
 
 Needs POSIX process groups. A kill is not a power cut: what the system had accepted is kept.
 """

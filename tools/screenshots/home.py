@@ -1,32 +1,21 @@
 """Pictures of the start screen, with simulated patients, and the demo in place of a camera."""
 
 import os
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from PySide6.QtTest import QTest
-
 from hemiface.pipeline.exam.intake import keep_visits, sort_visits
 from hemiface.sessions.patients import Patient, add_patient
 from hemiface.sessions.preferences import remember
 from hemiface.ui.application import application
 from hemiface.ui.home.window import HomeWindow
-from tools.phone_photos import improved, weak_patient, write_visit
-from tools.practice_weeks import write_weeks
-
-
-def _wait(condition: Callable[[], object]) -> None:
-    deadline_s = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline_s, "waited in vain"
-        application().processEvents()
-        time.sleep(0.02)
-    QTest.qWait(200)
+from tools.samples.phone_photos import improved, weak_patient, write_visit
+from tools.samples.practice_weeks import write_weeks
+from tools.screenshots.taking import save, settle, wait
 
 
 def _examine(patient: Patient, folder: Path) -> None:
@@ -39,7 +28,6 @@ def _examine(patient: Patient, folder: Path) -> None:
 
 @contextmanager
 def _clinic(path: Path, examined: bool) -> Iterator[HomeWindow]:
-    from tools.screenshots import save
 
     application()
     with (
@@ -55,12 +43,12 @@ def _clinic(path: Path, examined: bool) -> Iterator[HomeWindow]:
             _examine(patient, Path(folder, "photos"))
         window = HomeWindow()
         window.show()
-        _wait(lambda: window.people.patient and window.source.preview.picture is not None)
+        wait(lambda: window.people.patient and window.source.preview.picture is not None)
         if examined:
             window.people.open.click()
-            _wait(lambda: window.patient.entries)
+            wait(lambda: window.patient.entries)
         yield window
-        QTest.qWait(200)
+        settle()
         save(window, path)
         window.close()
 

@@ -1,0 +1,1 @@
+"""Made-up visits and practice, for tests and pictures."""

@@ -1,0 +1,1 @@
+"""The pictures in docs/images, from the real windows on simulated patients."""

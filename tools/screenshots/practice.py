@@ -1,0 +1,113 @@
+"""Pictures of the practice screens, with a simulated patient and made-up weeks of practice."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from msgspec import structs
+
+from hemiface.bus import messages
+from hemiface.bus.client import Client
+from hemiface.bus.server import Server
+from hemiface.capture.frame import Frame
+from hemiface.coaching.coach import Coach
+from hemiface.coaching.programme import Exercise, Programme
+from hemiface.coaching.programme_file import starter
+from hemiface.measures.gauge import Gauge
+from hemiface.pipeline.practice import PRACTICE, PracticeState
+from hemiface.pipeline.preview import Previewer
+from hemiface.sessions.places import patient_folder
+from hemiface.ui.application import application
+from hemiface.ui.practice.form import ProgrammeForm
+from hemiface.ui.practice.progress import ProgressWindow
+from hemiface.ui.practice.window import PracticeWindow
+from tools.samples.practice_weeks import write_weeks
+from tools.screenshots.taking import save, settle, turn, wait
+from tools.simulate import (
+    Function,
+    Move,
+    Patient,
+    Scene,
+    Script,
+    Synkinesis,
+    heads,
+    render,
+    truths,
+)
+
+_CODE = "SIM-07"
+_PROGRAMME = Programme(
+    "Synkinesis",
+    (
+        Exercise("pucker", 5, 2, 1, 1.8, 4.0, quiet_eye_mm=1.5),
+        Exercise("eyes_gentle", 1, 2, 1, quiet_mouth_mm=1.5),
+    ),
+)
+_MOVES = (
+    Move(6, 2.6, "pucker", 0.45, 0),
+    Move(11, 2.6, "pucker", 0.8, 0),
+    Move(16, 2.6, "pucker", 0.45, 0),
+    Move(21, 2.6, "pucker", 0.45, 1.1),
+)
+_JOINING_S = 22.6  # the eye is joining in with the fourth pucker
+
+
+def exercise(path: Path) -> None:
+    """The real window and coach, on the simulator's true points."""
+    joins = (Synkinesis("eye", "pucker", 4.5),)
+    patient = Patient(heads("train")[0], "left", Function(mouth=0.8), synkinesis=joins)
+    scene, coach, gauge = Scene((960, 720), 330), Coach(_PROGRAMME), Gauge()
+    for truth in truths(patient, Script(24, _MOVES), scene, 15):
+        feedback = coach.step(gauge.measure(truth.face()), truth.t_s, "left")
+        if truth.t_s >= _JOINING_S:
+            break
+    state = PracticeState(feedback, coach.repetitions[-1], t_s=truth.t_s)
+    frame = Frame(render(patient, truth, scene), 0, truth.t_s, 0.0)
+    application()
+    with (
+        closing(Server(secrets.token_hex(3))) as server,
+        closing(Client(server.address, True)) as client,
+    ):
+        window = PracticeWindow(client, _PROGRAMME)
+        window.show()
+        server.retain(messages.MODE + PRACTICE.encode(), state)
+        while window.state.t_s != truth.t_s:
+            server.repeat()
+            turn()
+        window.mirror.show_picture(*Previewer().make(frame, truth.face()))
+        window.grab().save(str(path))  # at once: the window clears a picture that is not live
+        window.close()
+
+
+@contextmanager
+def _weeks() -> Iterator[Path]:
+    application()
+    with TemporaryDirectory() as home, patch.dict(os.environ, HEMIFACE_HOME=home):
+        write_weeks(_CODE)
+        yield patient_folder(_CODE)
+
+
+def programme(path: Path) -> None:
+    with _weeks() as folder:
+        present = structs.replace(starter("synkinesis"), affected="left")
+        form = ProgrammeForm(folder / "programme.toml", present, _CODE)
+        form.show()
+        form.list.setCurrentRow(1)
+        wait(form.use.isVisible)
+        settle()
+        save(form, path)
+        form.close()
+
+
+def progress(path: Path) -> None:
+    with _weeks() as folder:
+        window = ProgressWindow(folder, _CODE)
+        window.show()
+        wait(lambda: window.trends)
+        settle()
+        save(window, path)
+        window.close()
