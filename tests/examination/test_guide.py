@@ -65,6 +65,15 @@ def test_a_blink_is_no_closure():
     assert Sitting().go(blinking) == {"eyes_gentle": "not_performed"}
 
 
+def test_a_corner_that_rises_with_a_closure_is_no_smile():
+    def closing(movement, since_s):
+        return face(
+            {"eye": (20, 20), "smile": (5, 0)} if movement == "smile_closed" else SHAPES[movement]
+        )
+
+    assert Sitting().go(closing) == {"smile_closed": "not_performed"}
+
+
 def test_a_failed_pose_is_asked_again_then_named_and_can_be_redone():
     def failing(movement, since_s):
         if movement == "snarl":

@@ -5,8 +5,18 @@ from typing import Literal
 
 from msgspec import Struct
 
+from hemiface.events.recognise import recognise
 from hemiface.examination.protocol import Protocol
-from hemiface.examination.takes import PEAK_S, Outcome, Take, Timed, outcome, strength, take_from
+from hemiface.examination.takes import (
+    PEAK_S,
+    Outcome,
+    Take,
+    Timed,
+    outcome,
+    region_of,
+    strength,
+    take_from,
+)
 from hemiface.measures.motion import motion
 from hemiface.measures.values import Measures
 from hemiface.vocabulary import ADVICE, REGIONS, SIDES, Movement
@@ -75,6 +85,8 @@ class Guide:
         self._t_s = t_s
         self._since_s, self._unmet_s = min(self._since_s, t_s), min(self._unmet_s, t_s)
         advice = framing_advice(measures)
+        if self._phase in ("ask", "hold") and self._shows_another(measures):
+            measures = self._rest
         effort = strength(self._movement, motion(measures, self._rest))
         match self._phase:
             case "framing":
@@ -112,6 +124,12 @@ class Guide:
     @property
     def _rest(self) -> Measures:
         return self.takes["rest"].peak if "rest" in self.takes else Measures()
+
+    def _shows_another(self, measures: Measures) -> bool:
+        """A corner that rises with a closure or a brow raise is synkinesis, and no smile."""
+        shown = recognise(motion(measures, self._rest))
+        asked = self._movement
+        return shown is not None and asked != "rest" and region_of(shown) != region_of(asked)
 
     def _frame(self, measures: Measures, advice: str) -> None:
         if measures.status != "ok":

@@ -17,7 +17,7 @@ from hemiface.examination.record import POSE_NAMES
 from hemiface.vocabulary import Movement
 
 MOST_PHOTOS = 60  # a sitting has nine, and a few retakes
-_PHOTO_SUFFIXES = {
+PHOTO_SUFFIXES = {
     *(".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp", ".webp")
 }
 
@@ -32,11 +32,11 @@ def listed(folder: Path) -> list[Path]:
 def photos_in(folder: Path) -> list[Path]:
     """A broken photo is listed too, so that it can be named."""
     files = [path for path in listed(folder) if not path.is_dir()]
-    return [path for path in files if path.suffix.lower() in _PHOTO_SUFFIXES or is_photo(path)]
+    return [path for path in files if path.suffix.lower() in PHOTO_SUFFIXES or is_photo(path)]
 
 
 def is_video(path: Path) -> bool:
-    return path.suffix.lower() in MEDIA_SUFFIXES - _PHOTO_SUFFIXES and not path.is_dir()
+    return path.suffix.lower() in MEDIA_SUFFIXES - PHOTO_SUFFIXES and not path.is_dir()
 
 
 def by_name(paths: Sequence[Path]) -> dict[Movement, Path]:

@@ -17,8 +17,7 @@ from hemiface.capture.video import Video
 from hemiface.errors import HemifaceError
 from hemiface.examination.record import VERSION, Examination
 from hemiface.pipeline.exam import files
-from hemiface.pipeline.exam.reader import _UNDATED as UNDATED
-from hemiface.pipeline.exam.reader import Reader
+from hemiface.pipeline.exam.reader import UNDATED, Reader
 from hemiface.pipeline.exam.store import EXAMINATION
 from hemiface.sessions.importing import import_video, write_photos
 from hemiface.sessions.metadata import describe, read_metadata, write_metadata
@@ -59,7 +58,7 @@ def sort_visits(given: Sequence[Path], progress: Progress = lambda share: None) 
     stems, others = set(), []
     for number, path in enumerate(paths):
         progress(number / len(paths))
-        if is_photo(path) or path.suffix.lower() in files._PHOTO_SUFFIXES:
+        if is_photo(path) or path.suffix.lower() in files.PHOTO_SUFFIXES:
             folders[path.parent][path] = files.shot_at(path) or files.date_in_name(path)
             stems.add(path.with_suffix(""))
         elif files.is_video(path):

@@ -36,7 +36,7 @@ from hemiface.vocabulary import Movement
 if TYPE_CHECKING:
     from hemiface.tracking.tracker import Tracker
 
-_UNDATED = "The date is the file's own, since none is recorded in it or in its name."
+UNDATED = "The date is the file's own, since none is recorded in it or in its name."
 
 
 @dataclass(frozen=True)
@@ -220,7 +220,7 @@ class Reader:
             takes=tuple(takes.values()),
             source=printable(source.name),
             given_side=self._settings.affected,
-            notes=(*notes, *[_UNDATED] * (taken_at is None)),
+            notes=(*notes, *[UNDATED] * (taken_at is None)),
         )
 
     def _graded(
