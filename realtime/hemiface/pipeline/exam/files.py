@@ -67,14 +67,14 @@ def shot_at(photo: Path) -> datetime | None:
 def date_in_name(path: Path) -> datetime | None:
     """Year first only: 01-02-2024 could be either of two days."""
     found = re.search(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)", path.absolute().name)
-    with suppress(ValueError):
+    with suppress(ValueError, OSError):  # Windows has no local time before 1970
         if found:
             return datetime(int(found[1]), int(found[2]), int(found[3]), 12).astimezone()
     return None
 
 
 def filmed_at(path: Path) -> datetime | None:
-    with suppress(av.FFmpegError, KeyError, ValueError, OverflowError):
+    with suppress(av.FFmpegError, KeyError, ValueError, OverflowError, OSError):
         with av.open(f"file:{path.absolute()}", metadata_errors="replace") as container:
             made_at = datetime.fromisoformat(container.metadata["creation_time"]).astimezone()
         return made_at if made_at.year > 1990 else None  # a clock that was never set
