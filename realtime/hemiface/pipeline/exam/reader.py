@@ -101,18 +101,20 @@ class Reader:
         faces: dict[Path, Face | None] = {}
         tiles: dict[Path, Tile] = {}
         errors = []
-        for number, path in enumerate(wanted):
-            self.progress(number / len(wanted))
+        for number, path in enumerate(paths):  # the others too, so that a broken one is named
+            self.progress(number / len(paths))
             try:
                 picture = read_photo(path, self._mirrored)
             except HemifaceError as error:
                 errors.append(str(error))
                 continue
+            if path not in wanted:
+                continue
             faces[path] = face = self.tracker.photo(picture)
             if face and self.wants_pictures:
                 tiles[path] = tile(picture, face)
         if not faces:
-            raise HemifaceError(errors[0])
+            raise HemifaceError(" ".join(errors[:3]))
 
         poses = named or {m: list(faces)[n] for m, n in sort_poses(list(faces.values())).items()}
         if not poses:
