@@ -47,6 +47,16 @@ def protocol_file(name: str) -> Path:
     return BUILT_IN.get(name.lower().replace("-", "_"), Path(name))
 
 
+def _as_meant(text: str) -> dict[str, object]:
+    """Pasted text has no-break spaces, and people write "Brow raise" for brow_raise."""
+    document = tomllib.loads("\n".join(text.replace("\xa0", " ").splitlines()))
+    poses = document.get("pose")
+    for pose in poses if isinstance(poses, list) else ():
+        if isinstance(pose, dict) and isinstance(pose.get("movement"), str):
+            pose["movement"] = "_".join(pose["movement"].lower().replace("-", " ").split())
+    return document
+
+
 def load_protocol(name: str = DEFAULT) -> Protocol:
     path = protocol_file(name)
     try:
@@ -54,7 +64,7 @@ def load_protocol(name: str = DEFAULT) -> Protocol:
             content = file.read(_LARGEST_BYTES + 1)
         if len(content) > _LARGEST_BYTES:
             raise HemifaceError(f"{path} is over 64 kB, so it is no protocol: check its name.")
-        return msgspec.convert(tomllib.loads(content.decode("utf-8-sig")), Protocol, strict=False)
+        return msgspec.convert(_as_meant(content.decode("utf-8-sig")), Protocol, strict=False)
     except OSError as error:
         raise HemifaceError(
             f"Cannot read the protocol {name} ({error.strerror}): give a TOML file, "
