@@ -1,6 +1,5 @@
 """`hemiface review`, `export`, `import` and `reanalyze`."""
 
-import os
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +8,7 @@ import typer
 
 from hemiface.cli import options, recording
 from hemiface.cli.output import print_json, progress_bar, say, warn
+from hemiface.cli.own_window import start_qt
 from hemiface.errors import HemifaceError
 
 if TYPE_CHECKING:
@@ -40,25 +40,18 @@ def review(
     with ThreadPoolExecutor(1) as pool:
         checked = pool.submit(session.database.check)  # reads the disk while Qt loads
         if windowed := wanted and has_display():
+            start_qt()
             from hemiface.ui.review.window import run
         checked.result()
     sitting = Review(session, rater, blind)
     if fault := session.video_fault():
         warn(fault)
     if windowed:
-        run(sitting, duration, _no_window)
+        run(sitting, duration)
         return
     if wanted:
         warn("There is no display, so this only says what the session holds.")
     _describe(sitting, as_json)
-
-
-def _no_window() -> None:
-    warn(
-        "The window cannot open: check the display and, on Linux, install libxcb-cursor0 and "
-        "libxkbcommon-x11-0."
-    )
-    os._exit(1)  # or Qt aborts
 
 
 def _describe(sitting: "Review", as_json: bool) -> None:

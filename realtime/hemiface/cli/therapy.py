@@ -7,6 +7,7 @@ import typer
 
 from hemiface.cli import options, recording
 from hemiface.cli.output import print_json, say, warn
+from hemiface.cli.own_window import start_qt
 from hemiface.errors import HemifaceError
 
 
@@ -43,6 +44,7 @@ def programme(
             f"There is no display for the form: edit {path} as text, and check it with --headless."
         )
     else:
+        start_qt()
         from hemiface.ui.practice.form import ProgrammeForm
 
         camera = Plan(source, options.settings(affected, eye_distance), mirrored)
@@ -71,6 +73,7 @@ def progress(
         raise HemifaceError(f"{folder} is not a folder: give one of sessions, or --patient CODE.")
     folder = folder or patient_folder(patient)
     if not (as_json or headless) and has_display():
+        start_qt()
         from hemiface.ui.practice.progress import ProgressWindow
 
         _show(ProgressWindow, folder, patient)

@@ -1,7 +1,7 @@
 """The start screen's window: its pages, and what leads from one to another."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from types import TracebackType
@@ -191,9 +191,8 @@ class HomeWindow(QWidget):
             tell(self, "Added", where)
 
 
-def run(on_fatal: Callable[[], None]) -> None:
-    """`on_fatal` is called if the display cannot be reached."""
-    app = application(on_fatal)
+def run() -> None:
+    app = application()
     try:
         load_preferences()
     except HemifaceError as error:

@@ -1,6 +1,5 @@
 """The review's window."""
 
-import signal
 from collections.abc import Callable
 from functools import partial
 
@@ -278,13 +277,11 @@ def _with_frames(review: Review) -> Review:
     return review
 
 
-def run(review: Review, duration_s: float | None, on_fatal: Callable[[], None]) -> None:
-    """As a command's only window. `on_fatal` is called if the display cannot be reached."""
-    app = application(on_fatal)
+def run(review: Review, duration_s: float | None) -> None:
+    """As a command's only window."""
+    app = application()
     window = ReviewWindow(review)
     present(window)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_DFL)  # every change is already on the disk
     if duration_s:
         QTimer.singleShot(round(1000 * min(duration_s, 86400)), app.quit)
     app.exec()
