@@ -34,7 +34,7 @@ def test_record_annotate_and_stop(qt, run_dir):
 
         wait(lambda: client.sample and bar.button.isVisible())
         assert bar.indicator.words[0] == "Not recording" and not bar.keys.isEnabled()
-        answer(qt, lambda form: (form.patient.setText("P-1"), form.sides["right"].click()))
+        answer(qt, lambda form: (form.patient.setText("P-1"), form.sides.buttons["right"].click()))
         press(Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
         wait(lambda: bar.indicator.words[0].startswith("Recording video"))
         press(Qt.Key.Key_1)

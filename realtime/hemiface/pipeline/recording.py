@@ -40,7 +40,6 @@ def plan_recording(
     patient: str = "",
     *,
     always: bool = False,
-    resume: bool = False,
     rater: str | None = None,
 ) -> Recording:
     """What --record, --no-video and --patient mean in every live command.
@@ -54,7 +53,7 @@ def plan_recording(
             raise already_taken(record)
     elif always:
         record, no_video = new_session_folder(patient, kind), True
-    return Recording(record, kind, patient, not no_video, rater, resume)
+    return Recording(record, kind, patient, not no_video, rater)
 
 
 class RecorderState(Struct, frozen=True):

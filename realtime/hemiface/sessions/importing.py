@@ -1,6 +1,6 @@
 """Making a session of a video or of photos that already exist."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from math import nan
 from pathlib import Path
@@ -10,7 +10,7 @@ from hemiface.analysis.result import Result
 from hemiface.capture.frame import Frame
 from hemiface.capture.video import Video
 from hemiface.measures.values import Measures
-from hemiface.sessions.metadata import DATABASE, METADATA, VIDEO, Metadata, SessionKind, describe
+from hemiface.sessions.metadata import DATABASE, METADATA, VIDEO, Metadata, describe
 from hemiface.sessions.session import Progress, Session
 from hemiface.sessions.writer import SessionWriter
 from hemiface.tracking.face import Face, Picture
@@ -25,14 +25,14 @@ def import_video(
     core: "Core",
     patient: str = "",
     *,
-    kind: SessionKind = "imported",
     mirrored: bool = False,
     video: bool = True,
-    on_frame: Callable[[Face | None, Result], None] = lambda face, result: None,
     progress: Progress = lambda share: None,
 ) -> Session:
     """Analyses every frame. The session has its own upright copy of the pictures."""
-    metadata = describe(kind, patient, path.name, core.settings, mirrored=mirrored, video=video)
+    metadata = describe(
+        "imported", patient, path.name, core.settings, mirrored=mirrored, video=video
+    )
     core.reset()
     with closing(Video.from_file(path, mirrored)) as source, _whole(folder, metadata) as writer:
         for seq, (picture, t_s) in enumerate(source):
@@ -42,7 +42,6 @@ def import_video(
                 writer.add_event(event)
             if writer.fault:
                 break
-            on_frame(face, result)
             progress(min(1.0, t_s / (source.duration_s or float("inf"))))
         for event in core.finish():
             writer.add_event(event)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 
 from hemiface.ui import theme, wording
 from hemiface.ui.controls import CENTRE, LEFT, RIGHT, Brush, Painted
-from hemiface.vocabulary import Side
+from hemiface.vocabulary import SIDES, Side
 
 HEAD_PX = 22
 NAME_PX = 80
@@ -23,18 +23,17 @@ class BarPair(NamedTuple):
 
 
 class SideBars(Painted[tuple[BarPair, ...]]):
-    """The patient's right is on the viewer's left, as in the picture, unless `mirror` is set."""
+    """The patient's right is on the viewer's left, as in the picture."""
 
-    def __init__(self, mirror: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__(())
-        self._order: tuple[Side, Side] = ("left", "right") if mirror else ("right", "left")
         self.setMinimumSize(300, 150)
 
     def draw(self, brush: Brush, width: int, height: int) -> None:
         half = (width - NAME_PX) / 2
         row = (height - HEAD_PX) / max(1, len(self.value))
         thick = min(row * 0.28, 24)
-        for column, side in enumerate(self._order):
+        for column, side in enumerate(reversed(SIDES)):
             x, align = (half + NAME_PX, LEFT) if column else (0, RIGHT)
             heading = f"Patient's {side}"
             brush.text(QRectF(x, 0, half, HEAD_PX), heading, 15, theme.SIDE[side], align, True)

@@ -1,12 +1,14 @@
 """Fields to type and tick in, sized for a finger. What is typed stays plain text."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QKeySequence, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
     QWidget,
@@ -14,6 +16,8 @@ from PySide6.QtWidgets import (
 
 from hemiface.ui import theme
 from hemiface.ui.controls import Brush, Button, pen
+from hemiface.ui.layout import fill
+from hemiface.vocabulary import Side
 
 _STYLE = f"""
 QLineEdit, QPlainTextEdit {{
@@ -55,6 +59,13 @@ QAbstractItemView::item {{ min-height: {theme.TOUCH_PX}px; padding: 2px 10px; bo
 QAbstractItemView::item:selected {{ background: {theme.LINE}; color: {theme.TEXT}; }}
 QPushButton#step {{ padding: 0; min-width: 44px; font-size: {theme.LARGE_PX}px; }}
 """
+
+
+_SIDE_WORDS: dict[Side | None, str] = {
+    "right": "Patient's right",
+    "left": "Patient's left",
+    None: "Not known",
+}
 
 
 def _styled(widget: QWidget, name: str) -> None:
@@ -120,6 +131,28 @@ class Compact(Button):
             self.setProperty("primary", lit)
             self.style().polish(self)
             self.update()
+
+
+class SidePicker(QWidget):
+    """The affected side. No button is lit until `choose` is called, or one is pressed."""
+
+    chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.side: Side | None = None
+        self.buttons = {
+            side: Compact(words, partial(self.choose, side)) for side, words in _SIDE_WORDS.items()
+        }
+        for button in self.buttons.values():
+            button.setAutoDefault(False)
+        fill(self, QHBoxLayout(), list(self.buttons.values()))
+
+    def choose(self, side: Side | None) -> None:
+        self.side = side
+        for each, button in self.buttons.items():
+            button.light(each == side)
+        self.chosen.emit()
 
 
 def bind(parent: QWidget, key: str, action: Callable[[], object], repeat: bool = False) -> None:

@@ -28,9 +28,9 @@ MAX_TRIM = 1.25  # to fill the widget, a picture may be enlarged by this much pa
 
 
 class PictureView(Canvas):
-    def __init__(self, mirror: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.mirror = mirror  # for display only: L and R still mark the patient's sides
+        self.mirror = False  # for display only: L and R still mark the patient's sides
         self._size_px: np.ndarray | None = None
         self._points: np.ndarray | None = None
         self._sight = CLEAR

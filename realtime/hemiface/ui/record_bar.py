@@ -1,7 +1,6 @@
 """The monitor's row for recording and for live annotations."""
 
 import time
-from functools import partial
 from math import inf
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -14,10 +13,8 @@ from hemiface.ui import theme, wording
 from hemiface.ui.annotating import AnnotationForm, LabelKeys
 from hemiface.ui.controls import Line
 from hemiface.ui.dialogs import Question
-from hemiface.ui.forms import Compact, Field, Tick, bind
+from hemiface.ui.forms import Compact, Field, SidePicker, Tick, bind
 from hemiface.ui.recording import RecordingIndicator
-from hemiface.ui.wording import SIDE_WORDS
-from hemiface.vocabulary import Side
 
 NEWS_S = 6.0
 FAULT_S = 20.0
@@ -70,7 +67,7 @@ class RecordBar(QWidget):
         if state.recording:
             self._send(Stop())
         elif (form := StartForm(self, state)).exec():
-            self._send(Start(form.patient.text(), form.video.isChecked(), form.affected))
+            self._send(Start(form.patient.text(), form.video.isChecked(), form.sides.side))
 
     def _mark(self, label: Label) -> None:
         self._send(Annotate(label.name, label.span))
@@ -102,23 +99,10 @@ class StartForm(Question):
         self.patient = Field("Patient code", state.patient)
         self.patient.selectAll()
         self.video = Tick("Keep the video", state.video)
-        self.sides = {
-            side: Compact(words, partial(self._choose, side)) for side, words in SIDE_WORDS.items()
-        }
-        choice = QWidget()
-        row = QHBoxLayout(choice)
-        row.setContentsMargins(0, 0, 0, 0)
-        for button in self.sides.values():
-            button.setAutoDefault(False)
-            row.addWidget(button)
-        self._choose(state.affected)
+        self.sides = SidePicker()
+        self.sides.choose(state.affected)
         if state.patient:  # another patient must not inherit the side
-            self.patient.textEdited.connect(lambda: self._choose(None))
+            self.patient.textEdited.connect(lambda: self.sides.choose(None))
         detail = "The resting face is learnt again, so ask the patient to relax."
-        parts = (self.patient, Line("Affected side", colour=theme.MUTED), choice, self.video)
+        parts = (self.patient, Line("Affected side", colour=theme.MUTED), self.sides, self.video)
         super().__init__(parent, "Record a session", detail, "Record", "Cancel", *parts, safe=True)
-
-    def _choose(self, affected: Side | None) -> None:
-        self.affected = affected
-        for side, button in self.sides.items():
-            button.light(side == affected)

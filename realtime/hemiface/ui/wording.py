@@ -12,11 +12,6 @@ if TYPE_CHECKING:
 
 Tone = Literal["calm", "flag", "blind"]
 NOTHING = "–"
-SIDE_WORDS: dict[Side | None, str] = {
-    "right": "Patient's right",
-    "left": "Patient's left",
-    None: "Not known",
-}
 
 
 class Headline(NamedTuple):

@@ -1,7 +1,6 @@
 """Choosing and adding patients."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -18,13 +17,11 @@ from hemiface.sessions.places import patient_folder
 from hemiface.ui import theme
 from hemiface.ui.controls import Button, Line, Text
 from hemiface.ui.dialogs import Question
-from hemiface.ui.forms import Compact, Field
+from hemiface.ui.forms import Field, SidePicker
 from hemiface.ui.home.captions import code_of, side_of
 from hemiface.ui.home.parts import Row, Rows
 from hemiface.ui.jobs import Background
-from hemiface.ui.layout import across, card, fill
-from hemiface.ui.wording import SIDE_WORDS
-from hemiface.vocabulary import Side
+from hemiface.ui.layout import card, fill
 
 _SEARCH_FROM = 6  # patients: fewer are all in view
 
@@ -34,42 +31,32 @@ class PatientForm(Question):
 
     def __init__(self, parent: QWidget, old: Patient | None = None) -> None:
         self.patient = self._old = old
-        self._affected: Side | None = None
         self.code = Field("A code, such as P-014. Not their name", longest=LONGEST_CODE)
-        self.sides = {
-            side: Compact(w, partial(self._choose, side)) for side, w in SIDE_WORDS.items()
-        }
-        for button in self.sides.values():
-            button.setAutoDefault(False)
+        self.sides = SidePicker()
         self.fault = Text()
         parts = (
             Text("Which side of the face is affected? It is always the patient's own side."),
-            across(*self.sides.values()),
+            self.sides,
             self.fault,
         )
         if old:
             title, detail = f"The side of {old.code}", "Earlier sessions stay as they are."
             super().__init__(parent, title, detail, "Save", "Cancel", *parts, safe=True)
-            self._choose(old.affected)
+            self.sides.choose(old.affected)
         else:
             super().__init__(
                 parent, "Add a patient", "", "Add", "Cancel", self.code, *parts, safe=True
             )
             self.yes.setEnabled(False)  # no side is ever taken by default
-
-    def _choose(self, affected: Side | None) -> None:
-        self._affected = affected
-        self.yes.setEnabled(True)
-        for side, button in self.sides.items():
-            button.light(side == affected)
+            self.sides.chosen.connect(lambda: self.yes.setEnabled(True))
 
     def accept(self) -> None:
         try:
             if self._old:
-                self.patient = Patient(self._old.code, self._affected)
+                self.patient = Patient(self._old.code, self.sides.side)
                 save_patient(self.patient)
             else:
-                self.patient = add_patient(self.code.text(), self._affected)
+                self.patient = add_patient(self.code.text(), self.sides.side)
         except HemifaceError as error:
             self.fault.say(str(error), theme.FLAG)
         else:
