@@ -1,9 +1,13 @@
 import multiprocessing
+import sys
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from hemiface.capture import ring as rings
 from hemiface.capture.frame import Frame
 from hemiface.capture.ring import Ring
 
@@ -58,3 +62,11 @@ def test_a_stuck_reader_keeps_its_frame_then_gets_the_newest_then_the_end():
     assert reader.take(10).seq == 99
     with pytest.raises(EOFError):
         reader.take(10)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="looks at Linux's descriptors")
+def test_the_memory_used_on_macos_has_no_name_and_is_no_temporary_file(monkeypatch):
+    monkeypatch.setattr(rings, "sys", SimpleNamespace(platform="darwin"))
+    memory = rings._nameless_memory(4096)
+    target = str(Path(f"/proc/self/fd/{memory.fd}").readlink())
+    assert target.startswith("/dev/shm/hemiface-") and target.endswith("(deleted)")
