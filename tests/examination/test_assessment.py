@@ -70,6 +70,12 @@ def test_the_advice_is_not_lost_when_the_brow_was_not_seen():
     assert "brow raise missing" in each.reason and "emergency" in each.reason
 
 
+def test_one_still_brow_may_be_hair_and_is_graded_only_on_the_clinicians_word():
+    each = assessment(examination(poses(brow=0)))
+    assert (each.house_brackmann, each.affected, "hair" in each.reason) == (None, None, True)
+    assert examination(poses(brow=0), given_side="left").grade.house_brackmann > 1
+
+
 def test_a_lopsided_smile_alone_names_no_side():
     shapes = poses() | {pose: {"smile": (6.4, 10.1)} for pose in ("smile_open", "smile_closed")}
     assert examination(shapes).performance.weak_side() is None

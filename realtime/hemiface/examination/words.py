@@ -98,7 +98,10 @@ def said(prompt: Prompt, protocol: Protocol) -> tuple[str, str]:
     shut = movement in CLOSURES
     match prompt.phase:
         case "framing":
-            return "Look straight at the camera", "The examination starts by itself"
+            return (
+                "Look straight at the camera",
+                "Keep hair clear of the brows. It starts by itself",
+            )
         case "relax":
             return "Open your eyes and relax" if shut else "Relax", ""
         case "finished":

@@ -6,6 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from hemiface.events.recognise import effort_mm, larger
+from hemiface.grading import findings
 from hemiface.grading.estimate import Grade
 from hemiface.grading.features import likelier_side
 from hemiface.grading.performance import TESTS, Performance
@@ -43,6 +44,12 @@ def assess(performance: Performance, model: Model, affected: Side | None = None)
     if needs:
         words = ", ".join(MOVEMENT_WORDS[movement] for movement in needs)
         return Grade(affected=weak, needs=needs, reason=f"Still needs: {words}.")
+    if weak and weak != affected and _brow_alone(performance, weak):
+        return Grade(
+            reason=f"Only the {weak} brow seems weak, as it does under hair. Clear the brows and "
+            "try again; if they are clear, give that side as affected.",
+            withheld="brow_alone",
+        )
     if affected and weak and weak != affected:
         return Grade(
             affected=weak,
@@ -82,6 +89,12 @@ def central(performance: Performance) -> bool:
         rest.left.corner_mm + fullest.left.corner_up_mm
     )
     return clear and upper_spared and left_hangs_mm * np.sign(mouth) >= _HANGS_MM
+
+
+def _brow_alone(performance: Performance, side: Side) -> bool:
+    """The tracker can take a fringe for the brow, and a fringe does not rise."""
+    others_weak = any(findings.is_weak(performance, region, side) for region in ("eye", "mouth"))
+    return not others_weak and not findings.synkineses(performance, side)
 
 
 def vigour(performance: Performance) -> float:

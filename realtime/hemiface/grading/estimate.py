@@ -9,7 +9,7 @@ from hemiface.vocabulary import Movement, Side
 CAVEAT = "Trained on simulated patients. Not clinically validated."
 
 # Why a face that showed every region still gets no grade.
-Withheld = Literal["two_sided", "other_side", "central"]
+Withheld = Literal["two_sided", "other_side", "central", "brow_alone"]
 
 
 class Grade(Struct, frozen=True):
