@@ -82,7 +82,7 @@ class Harness:
     def faults(self) -> Iterator[Fault]:
         blind = partial(self._on_both, "blind")
         noted = partial(self._on_both, "question")
-        shows = {
+        shows: dict[str, Callable[[], bool]] = {
             "analysis": blind,
             "capture": blind,
             "gateway": lambda: self._on(1, "blind"),
