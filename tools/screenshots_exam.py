@@ -101,7 +101,7 @@ def _shoot(path: Path, wanted: Callable[[ExamWindow], object]) -> None:
 
     def director(rehearsal: Rehearsal) -> Iterator[object]:
         yield from rehearsal.until(lambda: wanted(rehearsal.window))
-        yield
+        yield None
         QTest.qWait(150)
         save(rehearsal.window, path)
 

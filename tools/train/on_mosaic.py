@@ -42,8 +42,8 @@ def _folded(net: nn.Sequential) -> nn.Sequential:
     assert isinstance(centring, nn.BatchNorm1d) and isinstance(dense, nn.Linear)
     assert centring.running_var is not None and centring.running_mean is not None
     with torch.no_grad():
-        dense.weight /= (centring.running_var + centring.eps).sqrt()
-        dense.bias -= dense.weight @ centring.running_mean
+        dense.weight.div_((centring.running_var + centring.eps).sqrt())
+        dense.bias.sub_(dense.weight @ centring.running_mean)
     return nn.Sequential(*blocks, dense, relu, last)
 
 
