@@ -1,10 +1,12 @@
 import stat
+from contextlib import closing
 
 import pytest
 
 from hemiface.analysis.result import Settings
 from hemiface.coaching.programme import Programme, plain_exercise
 from hemiface.errors import HemifaceError
+from hemiface.pipeline.bedside.stay import Place
 from hemiface.sessions import patients
 from hemiface.sessions.importing import write_photos
 from hemiface.sessions.metadata import describe
@@ -89,3 +91,14 @@ def test_deleting_a_patient_leaves_no_trace_of_them_and_all_of_the_others():
     assert patients.sessions_of(other) == [kept]
     files = [path for path in data_folder().rglob("*") if path.is_file()]
     assert not [p for p in files if b"Zq-1" in p.read_bytes() or "zq_1" in str(p)]
+
+
+def test_deleting_a_patient_removes_their_bedside_log_and_no_other():
+    logs = {}
+    for code in ("A-1", "B-2", ""):
+        with closing(Place("Bed 1")) as place:
+            logs[code] = place.path(place.stay("0", code))
+        logs[code].touch()
+    patients.delete_patient(patients.Patient("a-1"))
+    patients.delete_patient(patients.Patient(""))
+    assert [code for code, path in logs.items() if path.exists()] == ["B-2", ""]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from hemiface.capture.files import printable
 from hemiface.errors import HemifaceError
 from hemiface.sessions.metadata import read_metadata
-from hemiface.sessions.places import data_folder, is_session, patient_folder
+from hemiface.sessions.places import data_folder, is_session, patient_folder, patient_mark
 from hemiface.sessions.practice import prescription, programme_path, save_programme
 from hemiface.sessions.preferences import load_preferences, remember
 from hemiface.sessions.small_files import Versioned, read_json, write_json
@@ -71,6 +71,9 @@ def save_patient(patient: Patient) -> None:
 
 
 def delete_patient(patient: Patient) -> None:
+    if patient.code:  # a stay with no code may be anyone's, and still under way
+        for stay in data_folder().glob(f"beds/*/*-{patient_mark(patient.folder)}.sqlite*"):
+            delete_folder(stay)
     delete_folder(patient.folder)
     if patient_folder(load_preferences().patient) == patient.folder:
         remember(patient="")
@@ -79,7 +82,7 @@ def delete_patient(patient: Patient) -> None:
 def delete_folder(folder: Path) -> None:
     """A link to a session that is kept elsewhere is removed, and that session left."""
     try:
-        if folder.is_symlink():
+        if folder.is_symlink() or folder.is_file():
             folder.unlink()
         elif folder.exists():
             shutil.rmtree(folder)

@@ -40,6 +40,11 @@ def patient_folder(patient: str) -> Path:
     )
 
 
+def patient_mark(folder: Path) -> str:
+    """Ends the names of files that are a patient's but lie outside their folder: a bed's stays."""
+    return folder.name.rpartition("-")[2]
+
+
 def new_session_folder(patient: str, kind: SessionKind) -> Path:
     """A folder that does not exist yet, among the patient's own."""
     first = patient_folder(patient) / f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{kind}"

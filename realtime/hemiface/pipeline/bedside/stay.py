@@ -17,7 +17,7 @@ from hemiface.bus.pairing import Keyring
 from hemiface.errors import HemifaceError
 from hemiface.pipeline.bedside.store import VERSION
 from hemiface.private_files import make_private, write_whole
-from hemiface.sessions.places import data_folder
+from hemiface.sessions.places import data_folder, patient_folder, patient_mark
 
 
 def keyring() -> Keyring:
@@ -34,9 +34,8 @@ class Stay(msgspec.Struct, frozen=True):
     # A digest of the source and the patient's code as the command gave them: a stream's address
     # can hold a password.
     command: str
-    first: bool = (
-        True  # until "New patient", after which the command's code and side are not theirs
-    )
+    # Until "New patient", after which the command's code and side are not theirs.
+    first: bool = True
     ended: bool = False  # by someone's choice, and not by a crash or a reboot
     version: int = VERSION
 
@@ -77,10 +76,10 @@ class Place:
             theirs = not last.ended or (bool(patient) and last.first)
             if last.version == VERSION and last.command == command and recent and theirs:
                 return self.note(replace(last, ended=False))
-        return self.note(Stay(_new_file(), command))
+        return self.note(Stay(_new_file(patient), command))
 
     def next_stay(self, last: Stay) -> Stay:
-        return self.note(Stay(_new_file(), last.command, first=False))
+        return self.note(Stay(_new_file(""), last.command, first=False))
 
     def note(self, stay: Stay) -> Stay:
         with suppress(OSError):  # the bed's screen says when nothing can be saved
@@ -99,5 +98,6 @@ class Place:
         )
 
 
-def _new_file() -> str:
-    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}.sqlite"
+def _new_file(patient: str) -> str:
+    mark = patient_mark(patient_folder(patient))
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}-{mark}.sqlite"

@@ -202,7 +202,7 @@ class PatientPage(QWidget):
     def _delete_patient(self) -> None:
         patient, sessions = self.patient, wording.counted(len(self.entries), "session")
         title = f"Delete {captions.code_of(patient)}?"
-        detail = f"Their {sessions} and their programme go too. Saved reports and exports stay."
+        detail = f"Their {sessions}, programme and bedside logs go too. Reports and exports stay."
         if self._is_free() and self._confirm(title, detail, "Delete everything"):
             run_job(self, "Deleting", lambda _: delete_patient(patient))
             if patient.folder.exists():
