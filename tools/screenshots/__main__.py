@@ -23,9 +23,9 @@ SCREENS = {
     "exercise": "tools.screenshots.practice:exercise",
     "programme": "tools.screenshots.practice:programme",
     "progress": "tools.screenshots.practice:progress",
-    "bedside": "tools.ward.screenshots:bed",
-    "handover": "tools.ward.screenshots:handover",
-    "ward": "tools.ward.screenshots:ward",
+    "bedside": "tools.screenshots.bedside:bed",
+    "handover": "tools.screenshots.bedside:handover",
+    "ward": "tools.screenshots.bedside:ward",
 }
 
 

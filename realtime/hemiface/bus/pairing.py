@@ -11,6 +11,7 @@ import zmq
 
 from hemiface.bus.address import slug
 from hemiface.errors import HemifaceError
+from hemiface.private_files import legible_json, private
 
 VERSION = 1
 SUFFIX = ".pairing"
@@ -130,7 +131,7 @@ def read_pairing(path: Path) -> Pairing:
 
 def _write(path: Path, value: object) -> None:
     try:
-        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+        with open(path, "xb", opener=private) as file:
+            file.write(legible_json(value))
     except OSError as error:
         raise HemifaceError(f"Cannot write {path} ({error.strerror}): give another name.") from None

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hemiface.cli import options
-from hemiface.cli.output import print_json, say, warn
+from hemiface.cli.output import print_json, progress_bar, say, warn
 
 
 def analyze(
@@ -28,8 +28,6 @@ def analyze(
 ) -> None:
     """Measure every frame of videos and photos, into CSV files and a plot."""
     from msgspec.structs import asdict
-    from rich.console import Console
-    from rich.progress import Progress
 
     from hemiface.pipeline import batch
     from hemiface.pipeline.bedside.mode import BedMode
@@ -37,12 +35,8 @@ def analyze(
 
     settings, modes = options.settings(affected, eye_distance), (BedMode,) if bedside else ()
     work = batch.Batch(settings, mirrored, cpu, cores=cores, modes=modes)
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Analysing", total=1)
-        outcomes = batch.analyze(
-            inputs, out, work, overwrite, lambda done: bar.update(task, completed=done)
-        )
+    with progress_bar("Analysing") as progress:
+        outcomes = batch.analyze(inputs, out, work, overwrite, progress)
     if as_json:
         files = [{k: v for k, v in asdict(each).items() if k != "series"} for each in outcomes]
         print_json({"files": files})

@@ -80,7 +80,7 @@ def run_bed(plan: "BedPlan", headless: bool, quiet: bool) -> "Summary":
     from hemiface.ui.bedside.following import Ward
 
     def window(hung_s: float) -> Watched:
-        return Watched("hemiface.ui.application:run", BED_WINDOW, [bed.address], hung_s=hung_s)
+        return Watched("hemiface.ui.window_process:run", BED_WINDOW, [bed.address], hung_s=hung_s)
 
     def ward() -> Ward:
         return Ward([bed.address], ())

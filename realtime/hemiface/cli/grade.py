@@ -81,7 +81,7 @@ def _show(examination: "Examination", session: Path | None) -> None:
     if not has_display():
         raise HemifaceError("There is no display for the window: enter your part as options.")
     screen = "hemiface.ui.exam.result:ResultScreen"
-    child = Child("hemiface.ui.application:run_alone", screen, examination, session)
+    child = Child("hemiface.ui.window_process:run_alone", screen, examination, session)
     try:
         child.receive()
     except EOFError:

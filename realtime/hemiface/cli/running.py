@@ -34,7 +34,7 @@ class Screen:
         self._window: Child | None = None
         self._terminal: TerminalView | None = None
         if window and has_display():
-            self._window = Child("hemiface.ui.application:run", window, addresses, *arguments)
+            self._window = Child("hemiface.ui.window_process:run", window, addresses, *arguments)
         elif window:
             warn(NO_DISPLAY)
 

@@ -73,7 +73,7 @@ def watch_ward(
     from hemiface.ui.bedside.following import Ward
 
     def window(hung_s: float) -> Watched:
-        target = "hemiface.ui.application:run_alone"
+        target = "hemiface.ui.window_process:run_alone"
         return Watched(target, WARD_WINDOW, beds, pairings, hung_s=hung_s)
 
     end_s = time.monotonic() + (duration_s or inf)

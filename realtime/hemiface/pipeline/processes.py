@@ -57,8 +57,7 @@ class Child:
             raise message
         return message
 
-    def stop(self, grace_s: float = 0.0) -> None:
-        self.process.join(grace_s)
+    def stop(self) -> None:
         self.process.kill()
         self.process.join()
         self.pipe.close()

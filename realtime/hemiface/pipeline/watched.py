@@ -59,8 +59,7 @@ class Watched(Child):
             children = psutil.Process(self.process.pid).children(recursive=True)
             self._family = {*filter(psutil.Process.is_running, self._family), *children}
 
-    def stop(self, grace_s: float = 0.0) -> None:
-        self.process.join(grace_s)
+    def stop(self) -> None:
         if self.process.is_alive():
             self.note_family()
         for process in self._family:

@@ -1,31 +1,17 @@
-"""The process that holds the windows."""
+"""Starting Qt in our theme, at a scale that fits the screen."""
 
-import gc
 import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from multiprocessing.connection import Connection
-from pkgutil import resolve_name
+from collections.abc import Callable
 
-import zmq
-from PySide6.QtCore import QLocale, Qt, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QOpenGLContext, QPixmap, QScreen
+from PySide6.QtCore import QLocale, Qt, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QPixmap, QScreen
 from PySide6.QtWidgets import QApplication, QWidget
 
-from hemiface.bus.address import Address
-from hemiface.bus.client import Client
-from hemiface.errors import HemifaceError
-from hemiface.pipeline.watched import answer
 from hemiface.ui import theme
 from hemiface.ui.icons import logo
 
-_ANSWER_MS = 100
 _SCALE = "QT_SCALE_FACTOR"
 _LEAST_ROOM_PX = (1280, 680)  # what the most crowded screen needs, with its title bar
-_NO_WINDOW = (
-    "The window cannot open, so this runs in the terminal: check the display and, on Linux, "
-    "install libxcb-cursor0, libxkbcommon-x11-0, libegl1 and libgl1-mesa-dri."
-)
 
 
 def application(on_fatal: Callable[[], None] | None = None) -> QApplication:
@@ -76,46 +62,3 @@ def present(window: QWidget) -> None:
     else:
         window.resize(window.size().boundedTo(room))
         window.showMaximized()
-
-
-def run(pipe: Connection, window: str, addresses: Sequence[Address], *arguments: object) -> None:
-    """Opens `window(client, *arguments)` on each monitor, and says when all are closed."""
-    app = _start(pipe)
-    clients = [Client(address, pictures=True) for address in addresses]
-    _show(app, pipe, [resolve_name(window)(client, *arguments) for client in clients])
-    for client in clients:
-        client.close()
-    zmq.Context.instance().term()  # lets the last commands leave
-    pipe.send("closed")
-
-
-def run_alone(pipe: Connection, window: str, *arguments: object) -> None:
-    """Opens `window(*arguments)`, which finds its own monitors, and says when it is closed."""
-    app = _start(pipe)
-    _show(app, pipe, [resolve_name(window)(*arguments)])
-    pipe.send("closed")
-
-
-def _start(pipe: Connection) -> QApplication:
-    def give_up() -> None:
-        pipe.send(HemifaceError(_NO_WINDOW))
-        os._exit(1)
-
-    app = application(give_up)
-    if not QOpenGLContext().create():
-        give_up()
-    return app
-
-
-def _show(app: QApplication, pipe: Connection, windows: Sequence[QWidget]) -> None:
-    def show_life() -> None:
-        with suppress(EOFError, OSError):  # the parent has gone, and we are about to
-            answer(pipe)
-
-    for each in windows:
-        present(each)
-    timer = QTimer()
-    timer.timeout.connect(show_life)
-    timer.start(_ANSWER_MS)
-    gc.freeze()
-    app.exec()

@@ -7,7 +7,7 @@ from math import inf
 
 from msgspec.msgpack import decode
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from hemiface.bedside import orders
 from hemiface.bedside.advisory import NO_PICTURE
@@ -23,6 +23,7 @@ from hemiface.ui.bedside.panels import PAUSE_MINUTES, Chip, Curtain, Headline, P
 from hemiface.ui.bedside.words import Words
 from hemiface.ui.controls import RIGHT, Button, Card, Line
 from hemiface.ui.dialogs import Question
+from hemiface.ui.layout import across, down, fill
 from hemiface.ui.live_window import LiveWindow
 
 _HANDOVER_EVERY_S = 20.0
@@ -57,21 +58,21 @@ class BedScreen(LiveWindow):
 
     def _lay_out(self) -> None:
         self._view = _stack(self.curtain, self.picture.native)
-        left = _column(self._view, _line(*self.parts))
+        left = down(self._view, across(*self.parts))
         left.setFixedWidth(500)
         patient = Card("About the patient", *self.patient_rows, filler := QWidget())
         filler.setSizePolicy(self.curtain.sizePolicy())
         equipment = Card("About the equipment", self.equipment)
         equipment.setFixedHeight(128)
-        right = _column(patient, equipment)
-        self._pages = _stack(_line(left, right), self.handover)
+        right = down(patient, equipment)
+        self._pages = _stack(across(left, right), self.handover)
         buttons = self.pause, self.page_button, self.night_button, self.retake, self.new_patient
-        bar = _line(*buttons, self.leave)
+        bar = across(*buttons, self.leave)
         self.aside.setFixedWidth(580)
-        top = _line(self.name, self.aside, self.note)
+        top = across(self.name, self.aside, self.note)
         for fixed in (top, bar):
             fixed.setFixedHeight(32 if fixed is top else theme.TOUCH_PX + 6)
-        day = _column(top, self.headline, self._pages, bar, margin_px=12)
+        day = fill(QWidget(), QVBoxLayout(), (top, self.headline, self._pages, bar), 12)
         self._moods = _stack(day, self.night)
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
@@ -206,23 +207,3 @@ def _stack(*pages: QWidget) -> QStackedWidget:
     for page in pages:
         stack.addWidget(page)
     return stack
-
-
-def _line(*widgets: QWidget) -> QWidget:
-    return _filled(QHBoxLayout(), widgets, 0)
-
-
-def _column(*widgets: QWidget, margin_px: int = 0) -> QWidget:
-    return _filled(QVBoxLayout(), widgets, margin_px)
-
-
-def _filled(
-    layout: QHBoxLayout | QVBoxLayout, widgets: tuple[QWidget, ...], margin_px: int
-) -> QWidget:
-    holder = QWidget()
-    holder.setLayout(layout)
-    layout.setContentsMargins(*(margin_px,) * 4)
-    layout.setSpacing(theme.GAP_PX)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return holder

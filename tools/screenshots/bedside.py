@@ -20,6 +20,7 @@ from hemiface.ui.application import application
 from hemiface.ui.bedside.bed import BedScreen
 from hemiface.ui.bedside.following import Bell, Followed
 from hemiface.ui.bedside.ward import WardWindow
+from tools.screenshots.taking import save
 from tools.simulate import Blink, Droop, Scene, Script, Sleep, draw_patient, frames
 from tools.simulate.script import Act
 from tools.ward.replay import ReplayedBed
@@ -89,8 +90,7 @@ def shoot(window: QWidget, actors: list[Actor], path: Path, seconds: float = 1.5
         for _ in range(5):
             application().processEvents()
             time.sleep(0.2 / FPS)
-    path.parent.mkdir(exist_ok=True)
-    window.screen().grabWindow(window.winId()).save(str(path))
+    save(window, path)
 
 
 @contextmanager
