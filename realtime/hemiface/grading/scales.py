@@ -93,9 +93,9 @@ def sunnybrook(performance: Performance, side: Side, entries: Entries) -> Sunnyb
         synkinesis[item] = Score(
             least, least if entered is not None and performance.seen(made) else 3
         )
-    # The tracker reads a weak side's upper lip as stronger than it is, so that is only a ceiling.
-    snarl = voluntary["snarl"]
-    voluntary["snarl"] = Score(min(snarl.low, voluntary["smile_open"].low), snarl.high)
+    # The tracker reads a weak side's upper lip as stronger than it is, so the smile caps it.
+    if voluntary["snarl"].value and voluntary["smile_open"].value:
+        voluntary["snarl"] = min(voluntary["snarl"], voluntary["smile_open"], key=lambda s: s.low)
     moved, resting, unwanted = (_total(part.values()) for part in (voluntary, rest, synkinesis))
     composite = Score(
         4 * moved.low - 5 * resting.high - unwanted.high,
