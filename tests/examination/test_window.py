@@ -30,7 +30,7 @@ def click(button):
 
 @pytest.mark.usefixtures("qt", "run_dir", "shared_data")
 def test_a_simulated_patient_is_examined_through_the_window(tmp_path):
-    from tools.screenshots_exam import PATIENT, Rehearsal
+    from tools.samples.rehearsal import PATIENT, Rehearsal
     from tools.simulate import Scene
 
     def director(rehearsal):

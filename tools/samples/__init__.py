@@ -1,1 +1,1 @@
-"""Made-up visits and practice, for tests and pictures."""
+"""Made-up visits, practice and sitters, for tests and pictures."""

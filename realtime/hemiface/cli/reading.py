@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hemiface.cli import options
-from hemiface.cli.output import say, warn
+from hemiface.cli.output import progress_bar, say, warn
 
 if TYPE_CHECKING:
     from hemiface.examination.record import Examination
@@ -56,16 +56,12 @@ class Inputs:
 
     def read(self, paths: Sequence[Path], go_on: bool = False) -> dict[Path, "Examination"]:
         """With `go_on`, one that cannot be read is left out, unless all are."""
-        from rich.console import Console
-        from rich.progress import Progress
 
         from hemiface.errors import HemifaceError
 
-        console = Console(stderr=True)
         found: dict[Path, Examination] = {}
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("Reading", total=len(paths))
-            self._reader.progress = lambda share: bar.update(task, completed=done + share)
+        with progress_bar("Reading") as progress:
+            self._reader.progress = lambda share: progress((done + share) / len(paths))
             for done, path in enumerate(paths):  # noqa: B007 (the progress bar reads it)
                 try:
                     read = self._reader.read(path)

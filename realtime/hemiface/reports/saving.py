@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hemiface.capture.files import printable
 from hemiface.errors import HemifaceError
-from hemiface.private_files import make_private, write_whole
+from hemiface.private_files import write_whole
 
 
 def check_free(paths: Iterable[Path], overwrite: bool) -> None:
@@ -25,7 +25,6 @@ def save(files: Mapping[Path, bytes], overwrite: bool) -> None:
     check_free(files, overwrite)
     for path, content in files.items():
         try:
-            make_private(path.parent)
             write_whole(path, content)
         except OSError as error:
             raise HemifaceError(

@@ -1,5 +1,4 @@
-"""Pictures of the examination's screens, and the rehearsal that takes them: a simulated patient
-who sits at the real window and does what it says."""
+"""A simulated patient who sits at the examination's real window, and does what it says."""
 
 import secrets
 import time
@@ -7,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from multiprocessing import Pipe
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import cast
 
 from PySide6.QtTest import QTest
@@ -94,25 +92,3 @@ class Rehearsal:
         self.t_s, self._seq = self._seq / _FPS, self._seq + 1
         picture = still(self._patient, controls, self._scene).picture
         return Frame(picture, self._seq - 1, self.t_s, time.time())
-
-
-def _shoot(path: Path, wanted: Callable[[ExamWindow], object]) -> None:
-    from tools.screenshots.taking import save
-
-    def director(rehearsal: Rehearsal) -> Iterator[object]:
-        yield from rehearsal.until(lambda: wanted(rehearsal.window))
-        yield None
-        QTest.qWait(150)
-        save(rehearsal.window, path)
-
-    with TemporaryDirectory() as folder:
-        scene = Scene((640, 480), face_px=220)
-        Rehearsal(PATIENT, Path(folder, "session"), scene, "SIM-05").run(director)
-
-
-def prompt(path: Path) -> None:
-    _shoot(path, lambda w: w.state.prompt.movement == "smile_open" and w.state.prompt.held > 0.5)
-
-
-def result(path: Path) -> None:
-    _shoot(path, lambda window: window.result)
