@@ -7,7 +7,7 @@ from hemiface.tracking.landmarks import NAMES, rows
 from hemiface.tracking.patches import SHEET_SHAPE, eye_distance_px
 from hemiface.tracking.refiner import Refined
 from hemiface.tracking.sight import Judge
-from tools.simulate import Light, Occluder, Patient, draw_scene, still
+from tools.simulate import Light, Occluder, Patient, Scene, draw_scene, still
 
 
 @pytest.mark.parametrize("head", ["Black_F_3", "MENA_M_1"])
@@ -61,8 +61,21 @@ def test_a_doubt_near_the_threshold_does_not_flicker():
     doubts = [0.6, 0.8, 0.5, 0.75, 0.4, 0.1, 0.1, 0.6]
     seen = [
         judge.sight(
-            Refined(points, np.full((2, 3), doubt), np.zeros((2, 3)), lit), (99, 99), k / 10
+            Refined(points, np.full((2, 3), doubt), np.zeros((2, 3)), lit, np.zeros(2)),
+            (99, 99),
+            k / 10,
         )
         for k, doubt in enumerate(doubts)
     ]
     assert [sight != CLEAR for sight in seen] == [False] + [True] * 5 + [False] * 2
+
+
+def test_a_fringe_over_one_brow_is_a_cover_where_movement_is_measured(tracker, shared_data):
+    picture = still(Patient("AIAN_F_2"), "rest", Scene(yaw_deg=20, pitch_deg=-15)).picture
+    assert tracker.photo(picture, posed=True).sight == (("ok",) * 3, ("covered", "ok", "ok"))
+
+
+def test_a_dark_forehead_is_not_a_fringe(tracker, shared_data):
+    for sitter in ("043", "082"):
+        picture = cv2.imread(str(shared_data / "london" / f"{sitter}_rest.jpg"))
+        assert tracker.photo(picture, posed=True).sight == (("ok",) * 3,) * 2

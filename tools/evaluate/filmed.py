@@ -32,11 +32,15 @@ def video(patient: Patient, script: Script, scene: Scene, fps: float) -> Trace:
     return _cached((patient, script, scene, fps), track)
 
 
-def photos(patient: Patient, shots: Sequence[tuple[Movement, Scene]]) -> list[Face | None]:
+def photos(
+    patient: Patient, shots: Sequence[tuple[Movement, Scene]], posed: bool = True
+) -> list[Face | None]:
     def track() -> list[Face | None]:
-        return [_tracker().photo(still(patient, pose, scene).picture) for pose, scene in shots]
+        return [
+            _tracker().photo(still(patient, pose, scene).picture, posed) for pose, scene in shots
+        ]
 
-    return _cached((patient, tuple(shots)), track)
+    return _cached((patient, tuple(shots), posed), track)
 
 
 def on_every_core(work: Callable[[Item], Made], items: Iterable[Item]) -> list[Made]:

@@ -11,6 +11,7 @@ from hemiface.analysis.result import Result
 from hemiface.events.event import Event
 from hemiface.events.movements import family
 from hemiface.tracking.face import Face
+from hemiface.vocabulary import SIDES
 from tools.bench.table import Row
 from tools.evaluate import filmed
 from tools.simulate import (
@@ -77,7 +78,7 @@ def synkinetic_case(split: Split, seed: int) -> tuple[Patient, Script]:
 
 def spasm_case(split: Split, seed: int) -> tuple[Patient, Script]:
     rng = np.random.default_rng(seed)
-    side = "left" if seed % 2 else "right"
+    side = SIDES[1 - seed % 2]
     twitches = [
         Spasm(t_s, rng.uniform(0.5, 1.2), side, size_mm, size_mm * rng.uniform(0, 0.8))
         for t_s, size_mm in zip((3, 5.5, 8, 10.5), rng.uniform(2, 5, 4), strict=True)

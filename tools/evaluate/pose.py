@@ -53,7 +53,7 @@ def changes_mm(differences: list[list[float]]) -> NDArray:
 
 
 def _our_changes(split: Split, seed: int) -> NDArray:
-    return changes_mm([ours(face) for face in filmed.photos(*case(split, seed))])
+    return changes_mm([ours(face) for face in filmed.photos(*case(split, seed), posed=False)])
 
 
 def _triple(changes: NDArray) -> str:

@@ -104,7 +104,11 @@ def _steps(
                     raise damaged(session.folder, f"its video has no picture at {stored.t_s:.1f} s")
                 face = None
             else:
-                face = tracker.photo(picture) if photos else tracker.track(picture, stored.clock_s)
+                face = (
+                    tracker.photo(picture, posed=True)
+                    if photos
+                    else tracker.track(picture, stored.clock_s)
+                )
         if photos:
             measures = Gauge(analyzer.settings.eye_distance_mm).measure(face)
             yield stored, face, Result(stored.clock_s, measures)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hemiface.assets import MODELS
 from hemiface.tracking.crop import Pyramid
 from hemiface.tracking.face import Picture
+from hemiface.tracking.fringe import fringed
 from hemiface.tracking.landmarks import NAMES, rows
 from hemiface.tracking.patches import EYE, MOUTH, SHEET_SHAPE
 from hemiface.tracking.runtime import Device, open_model
@@ -45,6 +46,7 @@ class Refined:
     covered: NDArray[np.float32]  # a probability for each [side][region]
     blurred: NDArray[np.float32]
     sheets: Picture  # what the network saw of each side
+    fringed: NDArray[np.float64]  # a doubt for each side's brow
 
 
 class Refiner:
@@ -75,6 +77,7 @@ class Refiner:
         overlap = np.maximum(found[:, _UPPER, 1] - found[:, _LOWER, 1], 0) / 2
         found[:, _UPPER, 1] -= overlap
         found[:, _LOWER, 1] += overlap
+        hair = fringed(sheets[0], found)
         for part, matrices in ((found[:, :-1], eyes), (found[:, -1:], mouths)):
             part[:] = part @ matrices[:, :, :2].transpose(0, 2, 1) + matrices[:, None, :, 2]
         points = guess.copy()
@@ -82,4 +85,4 @@ class Refiner:
         points[_LIPS, :2] += _LIP_SHARES * (found[:, -1:] - guess[_ROWS[:, -1:], :2])
         # Blur is seldom local, and a smooth patch alone can be mistaken for it.
         blurred = (flags[:, [2, 2, 4]] + flags[:, [2, 4]].mean()) / 2
-        return Refined(points, flags[:, [0, 1, 3]], blurred, sheets[0])
+        return Refined(points, flags[:, [0, 1, 3]], blurred, sheets[0], hair)

@@ -31,9 +31,14 @@ _NEEDED = np.stack(
 
 
 class Judge:
-    """Steadies the verdicts through a video. A new one judges a photo."""
+    """Steadies the verdicts through a video. A new one judges a photo.
 
-    def __init__(self) -> None:
+    A brow that only touches hair can be placed, but not followed as it rises under it. So a fringe
+    counts as a cover only where the face is `moving`.
+    """
+
+    def __init__(self, moving: bool = True) -> None:
+        self._moving = moving
         self._until_s = np.full((len(_REASONS), 2, 3), -np.inf)
 
     def sight(self, refined: Refined, picture_px: tuple[int, int], t_s: float = 0.0) -> Sight:
@@ -41,6 +46,10 @@ class Judge:
         outside = ((needed < 0) | (needed > picture_px)).any(axis=(2, 3))
         darkness = _darkness(refined)
         doubts = np.array([darkness, np.maximum(refined.covered, outside), refined.blurred])
+        if self._moving:
+            brows, eyes, _ = doubts[_REASONS.index("covered")].T
+            # Over a covered eye, the dark band is a patch's strap.
+            np.maximum(brows, refined.fringed * (eyes < _DROP), out=brows)
         felt = doubts > np.where(self._until_s > t_s, _DROP, _RAISE)
         self._until_s[felt] = t_s + _LINGER_S
         held = self._until_s > t_s

@@ -64,8 +64,11 @@ class Tracker:
         self._last_s = self._meshed_s = self._mirrored_s = -math.inf
         self._bias = self._guess = np.zeros(1, np.float32)
 
-    def photo(self, picture: Picture) -> Face | None:
-        """The largest face in a picture, measured on its own."""
+    def photo(self, picture: Picture, posed: bool = False) -> Face | None:
+        """The largest face in a picture, measured on its own.
+
+        It is `posed` if it is one of a series whose movements will be compared.
+        """
         fix = next(self._faces(picture, LOOKS), None)
         if fix is None:
             return None
@@ -73,7 +76,7 @@ class Tracker:
         refined = self.refiner(fix.pyramid, self.refiner(fix.pyramid, guess).points, SHAKEN)
         points, size = close_lids(refined.points, guess), fix.pyramid.picture_px
         points[_BROWS] += _MESH_SAY * (guess[_BROWS] - points[_BROWS])
-        return Face(centre_brows(points), size, Judge().sight(refined, size))
+        return Face(centre_brows(points), size, Judge(moving=posed).sight(refined, size))
 
     def track(self, picture: Picture, t_s: float) -> Face | None:
         """The patient's face in the next frame of a video."""

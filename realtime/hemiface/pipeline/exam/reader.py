@@ -110,7 +110,7 @@ class Reader:
                 continue
             if path not in wanted:
                 continue
-            faces[path] = face = self.tracker.photo(picture)
+            faces[path] = face = self.tracker.photo(picture, posed=True)
             if face and self.wants_pictures:
                 tiles[path] = tile(picture, face)
         if not faces:
@@ -201,7 +201,7 @@ class Reader:
         return {
             movement: tile(picture, face)
             for movement, picture in pictures.items()
-            if picture is not None and (face := self.tracker.photo(picture))
+            if picture is not None and (face := self.tracker.photo(picture, posed=True))
         }
 
     def _examination(
