@@ -54,7 +54,7 @@ def train(cases: Sequence[Case], seed: int, epochs: int) -> Trained:
     held_out = folds(cases, 5, seed) == 0
     learning, held = ([c for c, h in zip(cases, held_out, strict=True) if h == s] for s in (0, 1))
     chances = oversampling(learning) / len(learning)
-    net = network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net = network().to(memory_format=torch.channels_last)
     nn.init.constant_(net[-1].bias, -np.log(5))
     optimiser = torch.optim.SGD(net.parameters(), _RATE, momentum=0.9, weight_decay=1e-4)
     steps = epochs * -(-len(learning) // _BATCH)

@@ -15,7 +15,7 @@ _BATCH = 32
 
 
 def fit(network: PatchNetwork, patch: Patch, supply: Supply, steps: int) -> None:
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last).train()
     # Muon gets further than Adam in a short run. It takes matrices, so it is given flat views.
     kernels = [p for p in network.parameters() if p.ndim == 4 and p is not network.votes.weight]
     flat = [_flat(kernel.detach()) for kernel in kernels]
