@@ -11,7 +11,7 @@ from hemiface.analysis.result import Result
 from hemiface.events.event import Event
 from hemiface.events.movements import family
 from hemiface.tracking.face import Face
-from hemiface.vocabulary import SIDES
+from hemiface.vocabulary import REGIONS, SIDES
 from tools.bench.table import Row
 from tools.evaluate import filmed
 from tools.simulate import (
@@ -45,6 +45,7 @@ class Outcome:
     truth: Event
     delay_s: float | None
     flag: Event | None
+    visible: bool  # the region was measured on both sides
 
     @property
     def in_time(self) -> bool:
@@ -108,7 +109,11 @@ def score(
         since_s = None if excused else passed_s(patient, script, truth, _SIZE_MM)
         if since_s is not None:
             t_s, flag = next((f for f in flags if matches(truth, *f)), (None, None))
-            outcomes.append(Outcome(patient, truth, t_s and t_s - since_s, flag))
+            at_peak = min(results, key=lambda result: abs(result.t_s - truth.peak_s)).measures
+            visible = {side[REGIONS.index(truth.region or "eye")] for side in at_peak.sight} == {
+                "ok"
+            }
+            outcomes.append(Outcome(patient, truth, t_s and t_s - since_s, flag, visible))
     return outcomes, [flag for t, flag in flags if not any(matches(e, t, flag) for e in true)]
 
 
@@ -136,9 +141,9 @@ def run(split: Split = "test") -> list[Row]:
         flat = [outcome for some in outcomes for outcome in some]
         return flat, [flag for some in false for flag in some], float(np.mean(measured))
 
-    found, stray, _ = judged("synkinetic", 100, SYNKINETIC_PATIENTS)
-    spasms, _, _ = judged("spasm", 200, SPASM_PATIENTS)
-    _, false, measured = judged("quiet", 300, QUIET_MINUTES)
+    found, stray, _ = judged("synkinetic", 1100, SYNKINETIC_PATIENTS)
+    spasms, _, _ = judged("spasm", 1200, SPASM_PATIENTS)
+    _, false, measured = judged("quiet", 1300, QUIET_MINUTES)
     delays_s = [outcome.delay_s for outcome in found if outcome.delay_s is not None]
     named = [
         outcome.flag.trigger is not None
@@ -161,6 +166,7 @@ def run(split: Split = "test") -> list[Row]:
             Row(f"  at the {region}", _share([o for o in found if o.truth.region == region]))
             for region in ("brow", "eye", "mouth")
         ),
+        Row("  where no hair hid the region", _share([o for o in found if o.visible])),
         Row("  flagged at any time", f"{len(delays_s) / len(found):.1%}"),
         Row("  median delay", f"{np.median(delays_s):.2f} s"),
         Row("  trigger named rightly", f"{np.mean(named):.1%}"),

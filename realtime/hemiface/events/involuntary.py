@@ -17,7 +17,8 @@ from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side
 # 2 mm that a movement of that size is caught.
 LEAST_MM: dict[Region, float] = {"brow": 1.5, "eye": 1.0, "mouth": 1.3}
 _NOISE_FACTOR = 4.0
-_MM_PER_DEGREE = 0.08  # of turning away from the pose at rest, which shifts the points a little
+# For each degree turned from the pose at rest. Brows lie far apart on a curved forehead.
+_MM_PER_DEGREE: dict[Region, float] = {"brow": 0.16, "eye": 0.08, "mouth": 0.08}
 # Of the twin region's movement: on a side known to be palsied, and on a face that may be healthy.
 _UNEVEN_SHARE = 0.1
 _HEALTHY_UNEVEN_SHARE: dict[Region, float] = {"brow": 0.6, "eye": 0.22, "mouth": 0.6}
@@ -152,7 +153,7 @@ def _blink_hides(run: _Run, region: Region) -> bool:
 
 def _floor_mm(region: Region, context: Context) -> float:
     noise = hypot(*context.noise_mm[:, REGIONS.index(region)].tolist())
-    return max(LEAST_MM[region], _NOISE_FACTOR * noise, _MM_PER_DEGREE * context.turned_deg)
+    return max(LEAST_MM[region], _NOISE_FACTOR * noise, _MM_PER_DEGREE[region] * context.turned_deg)
 
 
 def _threshold_mm(
@@ -184,7 +185,11 @@ def _threshold_mm(
         return floor + _UNEVEN_SHARE * opposite_mm
     # A side that makes the movement better than the other is the healthy one. A pucker does not
     # tell, since it pulls the whole mouth across.
-    if trigger != "pucker" and (isnan(lead) or lead > 0.15):
+    if trigger != "pucker" and lead > 0.15:
+        return inf
+    # With one side of the trigger hidden, this may be that healthy side. Only a brow raise has
+    # nothing that joins it in health.
+    if isnan(lead) and not familiar and trigger != "brow_raise":
         return inf
     if familiar or lead < -0.15:
         return floor + _UNEVEN_SHARE * opposite_mm
