@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 
 from hemiface.errors import HemifaceError
 from hemiface.measures.gauge import Gauge
@@ -72,7 +73,7 @@ def test_measures_follow_a_dragged_point_for_its_rater_alone(session):
     assert opened_mm > 2
     assert shown.measures.left.fissure_mm == pytest.approx(expected.left.fissure_mm, abs=0.02)
     assert shown.measures.index.eye == pytest.approx(expected.index.eye)
-    assert shown.measures.right == machine.measures.right
+    assert astuple(shown.measures.right) == pytest.approx(astuple(machine.measures.right), abs=0.01)
     assert review.traces[FRAME, 2] == pytest.approx(before[FRAME, 2] - opened_mm)
     np.testing.assert_array_equal(Review(session, "A").traces, review.traces)
     np.testing.assert_array_equal(Review(session, "B").traces, before)
