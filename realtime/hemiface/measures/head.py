@@ -38,6 +38,11 @@ _EYE_CORNERS = rows("eye_inner", "eye_outer")
 _FOCAL_PER_WIDTH = 0.5 / tan(radians(62) / 2)
 _USUAL_DISTANCE_MM = 600.0
 
+_CORNERS = rows("corner")[:, 0]
+_BACK_PER_UP = (
+    1.5  # the most that a smile draws a corner back, for each millimetre that it lifts it
+)
+
 _TO_VIEW = np.array([1.0, -1.0, -1.0])  # y up and z toward the camera
 
 
@@ -68,12 +73,22 @@ def locate(face: Face) -> Head:
     rotation = u @ vt  # its columns are the head's axes as the camera sees them
     scale = float(spread.sum() / (weighted * model).sum())
     points = (view - seen_centre) @ (rotation / scale) + model_centre
-
-    # Twin points lie equally deep far more surely than the tracker can tell, and a difference in
-    # depth would read as one in height. So each slides along its line of sight to their mean.
-    sight_line = rotation[2] / max(rotation[2, 2], 0.5)
-    points += np.outer(points[MIRROR, 2] - points[:, 2], sight_line / 2)
+    _even_depths(points, rotation[2] / max(rotation[2, 2], 0.5))
     return Head(points, _pose(rotation), scale)
+
+
+def _even_depths(points: NDArray, sight_line: NDArray) -> None:
+    """Slide twin points along the line of sight to their mean depth.
+
+    They lie equally deep far more surely than the tracker can tell, and a difference in depth would
+    read as one in height. The exception is a one-sided smile, whose higher corner is further back.
+    """
+    forward = (points[MIRROR, 2] - points[:, 2]) / 2
+    points += np.outer(forward, sight_line)
+    lead = points[_CORNERS[0], 1] - points[_CORNERS[1], 1]
+    least, most = sorted((0.0, lead * _BACK_PER_UP / 2))
+    back = min(max(forward[_CORNERS[0]], least), most)
+    points[_CORNERS] += np.outer((-back, back), sight_line)
 
 
 def _pose(rotation: NDArray) -> HeadPose:
