@@ -25,7 +25,7 @@ from hemiface.ui.practice.notice import Notice
 from hemiface.ui.recording import RecordingIndicator, recorder_state
 
 # The gauges are the feedback, so they cannot wait for the other screens' slower refresh.
-POLL_MS = 8
+POLL_MS = 4
 _GAP_PX = 14
 # A gauge reaches this far past the ceiling or, with none, past the largest movement so far.
 _HEADROOM, _LEAST_TOP_MM, _EYE_GAP_MM = 1.35, 4.0, 9.0
