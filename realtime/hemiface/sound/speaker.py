@@ -8,8 +8,9 @@ import numpy as np
 from hemiface.sound.chimes import RATE_HZ, Chime
 from hemiface.sound.mixer import Mixer
 
-# 10 ms. The callback needs Python's lock, which a busy thread gives up only every 5 ms.
-BLOCK_SAMPLES = 480
+# 5 ms. The callback needs Python's lock, which by default a busy thread gives up only that often.
+BLOCK_SAMPLES = 240
+_SWITCH_S = 0.001
 
 NO_DEVICE = "No audio device was found, so there is no sound; connect a speaker and start again."
 NO_LIBRARY = "No audio device can be used, so there is no sound; install " + (
@@ -55,6 +56,7 @@ class Speaker(Mixer):
                 callback=self._fill,
             )
             stream.start()
+            sys.setswitchinterval(_SWITCH_S)
         except sounddevice.PortAudioError:
             self._problem = NO_DEVICE
         else:
