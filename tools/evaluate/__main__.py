@@ -4,11 +4,7 @@ Simulated parts use the head families that nothing was tuned on. Traces are cach
 run takes a fraction of the first.
 """
 
-import argparse
-from pkgutil import resolve_name
-
-from hemiface.pipeline.processes import limit_threads
-from tools.bench.table import print_table
+from tools.parts import run_parts
 
 # name: its title and its function
 PARTS = {
@@ -23,18 +19,5 @@ PARTS = {
     "bedside": ("Bedside advisories, simulated", "bedside:run"),
 }
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"there is no part called {unknown.pop()}")
-    limit_threads()
-    for name in options.parts or PARTS:
-        title, function = PARTS[name]
-        print_table(title, resolve_name(f"tools.evaluate.{function}")())
-
-
 if __name__ == "__main__":
-    main()
+    run_parts("tools.evaluate", __doc__, PARTS)

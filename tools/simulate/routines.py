@@ -4,22 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hemiface.grading.mosaic import POSES
 from hemiface.vocabulary import Movement
 from tools.simulate.patient import Patient
 from tools.simulate.script import Act, Blink, Eat, Gaze, Move, Script, Spasm, Turn
 
-# The poses of Knoedler et al. (2022), in their order.
-NINE_POSES: tuple[Movement, ...] = (
-    "rest",
-    "brow_raise",
-    "smile_closed",
-    "smile_open",
-    "pucker",
-    "eyes_gentle",
-    "eyes_tight",
-    "snarl",
-    "lower_lip",
-)
+NINE_POSES = POSES
 
 
 def blinks(seed: int, duration_s: float, per_minute: float = 17) -> tuple[Blink, ...]:

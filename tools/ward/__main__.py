@@ -3,11 +3,7 @@
 Linux only. Run `faults`, `frames` and `capacity` on a quiet machine.
 """
 
-import argparse
-from pkgutil import resolve_name
-
-from hemiface.pipeline.processes import limit_threads
-from tools.bench.table import print_table
+from tools.parts import run_parts
 
 # name: its title and its function
 PARTS = {
@@ -19,18 +15,5 @@ PARTS = {
     "capacity": ("A ward, and cameras a core", "capacity:run"),
 }
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"there is no part called {unknown.pop()}")
-    limit_threads()
-    for name in options.parts or PARTS:
-        title, function = PARTS[name]
-        print_table(title, resolve_name(f"tools.ward.{function}")())
-
-
 if __name__ == "__main__":
-    main()
+    run_parts("tools.ward", __doc__, PARTS)
