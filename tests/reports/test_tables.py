@@ -14,6 +14,7 @@ from hemiface.measures.values import Indices, Measures, SideMeasures
 from hemiface.reports.charts import indices
 from hemiface.reports.output import Output
 from hemiface.reports.tables import Tables, cell
+from hemiface.tables.regions import FLAG_TABLE
 from hemiface.tracking import landmarks
 from hemiface.tracking.face import Face
 
@@ -107,3 +108,12 @@ def test_a_long_series_stays_small_and_keeps_its_peak(monkeypatch, tmp_path):
     assert table[table[:, 1].argmax(), :2] == pytest.approx((333 / 30, 9.0), abs=0.6)
     indices.plot_indices(tmp_path / "a.png", "$\\notmath$ 顔", table)
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("region", FLAG_TABLE)
+def test_a_flag_of_any_region_is_shaded_in_the_plot(tmp_path, region):
+    series = np.linspace(0, 3, 36).reshape(4, 9)
+    flag = Event(1, "involuntary", FLAG_TABLE[region].label, 1.0, 0.5, "left", region)
+    indices.plot_indices(tmp_path / "plain.png", "a", series)
+    indices.plot_indices(tmp_path / "flagged.png", "a", series, [flag])
+    assert (tmp_path / "plain.png").read_bytes() != (tmp_path / "flagged.png").read_bytes()

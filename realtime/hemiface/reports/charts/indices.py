@@ -57,8 +57,8 @@ def plot_indices(
         axis.spines[["top", "right"]].set_visible(False)
         axis.grid(axis="y", color="#e6e9ed")
     for flag in flags:
-        for name in ("global", flag.region or "global"):
-            end_s = flag.onset_s + flag.duration_s
+        end_s = flag.onset_s + flag.duration_s
+        for name in axes.keys() & {"global", flag.region}:  # the cheek and chin have no index
             axes[name].axvspan(flag.onset_s, end_s, color="#e69f00", alpha=0.3, lw=0, label="flag")
     if photos:
         axes["mouth"].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
