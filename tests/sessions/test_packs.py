@@ -1,5 +1,6 @@
 """Packs between data folders."""
 
+import csv
 import errno
 import json
 import os
@@ -20,6 +21,7 @@ from hemiface.analysis.result import Result, Settings
 from hemiface.capture.frame import Frame
 from hemiface.coaching.programme import Programme, Step, plain_exercise
 from hemiface.errors import HemifaceError
+from hemiface.grading.entries import Entries
 from hemiface.measures.values import Measures
 from hemiface.sessions import at_home
 from hemiface.sessions.metadata import DATABASE, describe, read_metadata, write_metadata
@@ -44,7 +46,9 @@ from hemiface.sessions.practice import (
     programme_path,
     save_programme,
 )
+from hemiface.sessions.scores import read_ratings, save_rating
 from hemiface.sessions.session import Session
+from hemiface.sessions.visits import keep_unmeasured
 from hemiface.sessions.writer import SessionWriter
 from tests.live import hemiface
 from tools.samples.practice_weeks import FIRST, repetition, write_weeks
@@ -234,6 +238,35 @@ def test_an_older_pack_does_not_bring_back_pictures_whose_consent_was_withdrawn(
     os.utime(patient_folder(CODE) / "patient.json", (1e9, 1e9))  # so the pack's is the newer
     unpack(file, SECRET)
     assert not picture.exists() and not load_patient(CODE).pictures
+
+
+def test_a_consent_that_cannot_be_read_costs_no_pictures(at, file, monkeypatch):
+    monkeypatch.setenv("HEMIFACE_PASSPHRASE", SECRET)
+    assert hemiface("pack", "--patient", "Other", "--out", file).returncode == 0
+    save_patient(Patient(CODE, "left", pictures=True))
+    picture = patient_folder(CODE) / "visit" / PICTURES / "rest.jpg"
+    picture.parent.mkdir()
+    picture.write_bytes(b"picture")
+    (patient_folder(CODE) / "patient.json").write_text('{"code": ')
+    before = tree(patient_folder(CODE))
+    assert hemiface("unpack", file).returncode == 0
+    assert "patient.json" in hemiface("patient", "--patient", CODE, "--affected", "left").stderr
+    assert tree(patient_folder(CODE)) == before
+
+
+def test_a_corrected_grade_takes_the_place_of_the_first(at, file, tmp_path):
+    visit = keep_unmeasured(load_patient(CODE), date(2025, 3, 3))
+    for grade in 6, 2:
+        at("clinic")
+        save_rating(visit, Entries(grade), "AB")
+        pack(file, SECRET, CODE)
+        folder = at("other clinic")
+        unpack(file, SECRET)
+    (rating,) = read_ratings(Session(folder / visit.name))
+    assert rating.entries.house_brackmann == 2
+    assert hemiface("study", folder / visit.name, "--out", tmp_path / "study").returncode == 0
+    with (tmp_path / "study" / "visits.csv").open(encoding="utf-8-sig") as table:
+        assert [row["hb_clinician"] for row in csv.DictReader(table)] == ["2"]
 
 
 def test_two_people_who_were_given_one_code_are_not_merged_unasked(at, file, tmp_path):

@@ -50,7 +50,7 @@ def forget_elsewhere(code: str, session: Path) -> None:
 def pointers(folder: Path) -> list[Pointer]:
     """Those in a patient's folder."""
     found: list[Pointer] = []
-    for file in sorted((folder / _FOLDER).glob("*.json")):
+    for file in sorted((folder / _FOLDER).glob("[!.]*.json")):
         with suppress(HemifaceError):
             found += filter(None, [read_json(file, Pointer)])
     return found

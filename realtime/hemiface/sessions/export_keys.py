@@ -23,7 +23,7 @@ def kept_instances(visits: Sequence[Assessment]) -> list[int]:
     """REDCap's instance for each. A patient's are kept, so that none is ever used twice."""
     numbers = dict(enumerate(instances(visits)))
     for folder in {patient_folder(each.patient) for each in visits if each.patient}:
-        files = (read_json(path, _Instance) for path in folder.glob("instances/*.json"))
+        files = (read_json(path, _Instance) for path in folder.glob("instances/[!.]*.json"))
         kept = {file.key: file.number for file in files if file}
         own = {n: v for n, v in enumerate(visits) if patient_folder(v.patient) == folder}
         for (n, visit), number in zip(own.items(), instances([*own.values()], kept), strict=True):

@@ -109,6 +109,7 @@ def save_patient(patient: Patient) -> None:
     """The side in their programme is updated too, but sessions keep the side that they were
     recorded with. If pictures are no longer allowed, those that were kept are deleted."""
     programme = prescription(patient.code)
+    read_json(patient.folder / DETAILS_FILE, Patient)  # a consent that cannot be read is not lost
     write_json(patient.folder / DETAILS_FILE, patient)
     remove_unwanted_pictures(patient)
     if programme and programme.affected != patient.affected:

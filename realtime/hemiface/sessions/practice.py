@@ -68,7 +68,7 @@ def prescriptions(folder: Path) -> list[Prescription]:
 
 def _saved(folder: Path) -> list[tuple[datetime, Path]]:
     saved = []
-    for path in (folder / HISTORY).glob("*.toml"):
+    for path in (folder / HISTORY).glob("[!.]*.toml"):
         with suppress(ValueError):
             saved.append((datetime.strptime(path.name, _STAMP).replace(tzinfo=UTC), path))
     return sorted(saved)

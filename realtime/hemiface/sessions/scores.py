@@ -65,7 +65,8 @@ def rater_named(text: str) -> str:
 
 def read_ratings(session: Session) -> tuple[Rating, ...]:
     """In the order in which the raters began."""
-    files = (read_json(path, _RatingFile) for path in (session.folder / RATINGS).glob("*.json"))
+    paths = (session.folder / RATINGS).glob("[!.]*.json")  # the hidden ones have been replaced
+    files = (read_json(path, _RatingFile) for path in paths)
     found = [file.rating for file in files if file]
     if all(each.rater for each in found) and (old := session.get(_OLD_ENTRIES, Entries)):
         found.append(Rating("", old))

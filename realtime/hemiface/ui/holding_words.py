@@ -45,7 +45,7 @@ def described(held: Sequence[Holding]) -> list[str]:
             day = f"{path.name[:4]}-{path.name[4:6]}-{path.name[6:8]}"
             lines.append(f"The log of a stay in {printable(path.parent.name)}, from {day}")
         elif path.name in _COUNTED:
-            lines.append(counted(len(list(path.glob("*.json"))), _COUNTED[path.name]))
+            lines.append(counted(len(list(path.glob("[!.]*.json"))), _COUNTED[path.name]))
         else:
             lines.append(_FILES.get(path.name, printable(path.name)))
     return lines
@@ -56,7 +56,7 @@ def _session(folder: Path) -> str:
     with suppress(HemifaceError):
         about = read_metadata(folder)
         title = f"{KINDS[about.kind]}, {words.day(None if about.undated else about.started_at)}"
-    pictures, raters = (len(list((folder / name).glob("*.j*"))) for name in (PICTURES, RATINGS))
+    pictures, raters = (len(list((folder / name).glob("[!.]*.j*"))) for name in (PICTURES, RATINGS))
     parts = (
         "video" * (folder / VIDEO).exists(),
         counted(pictures, "picture") * bool(pictures),

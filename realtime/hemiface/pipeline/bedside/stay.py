@@ -143,7 +143,7 @@ class BedFolder:
     def _newest(self) -> Stay | None:
         """The newest stay, for when the file that names the present one exists but cannot be
         read."""
-        files = sorted(self.folder.glob("*.sqlite"), key=lambda path: path.stat().st_mtime)
+        files = sorted(self.folder.glob("[!.]*.sqlite"), key=lambda path: path.stat().st_mtime)
         if not files or not (self.folder / PRESENT).exists():
             return None
         self.doubted = True

@@ -207,10 +207,12 @@ def _merge(work: Path, manifest: Manifest, own_computer: bool | None) -> Unpacke
         at_home.set_owner(at_home.Owner(patient))
     elif own_computer is False:
         at_home.set_owner(None)
+    packed = {folder.name for folder in work.glob("patients/*/")}
     merging.carry_out(moves)
     for each in list_patients()[0]:
         # The pack may date from before consent to pictures was withdrawn.
-        remove_unwanted_pictures(each)
+        if each.folder.name in packed:
+            remove_unwanted_pictures(each)
     if manifest.kind != "backup":
         introduce(patient, manifest.affected)
     if manifest.kind == "from_home" and not at_home.is_owner(patient):
