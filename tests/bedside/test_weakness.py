@@ -78,3 +78,23 @@ def test_a_check_that_is_not_followed_says_nothing_and_recovery_is_no_weakness()
     assert not check(night).raised
     with pytest.raises(HemifaceError, match="cannot be seen"):
         night.play((3, None)).tell(orders.StartCheck())
+
+
+def test_an_acknowledged_weakness_sounds_again_when_it_deepens_or_a_check_fails():
+    night = check(Night()).play((22, SHUT), *smiles(5), *smiles(5, left=4.5))
+    assert not night.tell(orders.Acknowledge(1)).play(*smiles(8, left=4.5)).state.sounding
+    assert night.play(*smiles(5, left=0)).state.sounding
+    night.play(*smiles(3, left=0)).tell(orders.Acknowledge(night.state.advisories[0].id))
+    assert not night.play(*smiles(5, left=0)).state.sounding
+    check(night, smile=(0, 9), brow=(0, 8), eye=(SHUT["eye"][0] - 4, SHUT["eye"][1]))
+    assert night.state.sounding and night.up == [("new_weakness", "left")]
+    night.tell(orders.Acknowledge(night.state.advisories[0].id))
+    assert not night.play(*smiles(3, left=0)).state.sounding
+
+
+def test_smiles_made_during_a_droop_are_not_learnt_as_usual():
+    droop = {"up": (-4, 0)}
+    night = Night().play((22, SHUT), (14, SHUT | droop), *smiles(12, left=3, **droop))
+    assert night.up == [("new_droop", "left")]
+    night.tell(orders.Acknowledge(1)).play((60, SHUT), *smiles(10))
+    assert [each.finding.side for each in night.raised] == ["left"]

@@ -81,6 +81,8 @@ class Finding(Struct, frozen=True):
     since_s: float = nan  # when the face was last seen unchanged, or a fault began
     parts: tuple[WatchedPart, ...] = ()  # that a fault leaves unwatched
     region: Region = "mouth"  # of a droop or a weakness
+    change: float = 0.0  # of a weakness: how far the mouth's `lean` is from its usual
+    checked_s: float = nan  # when a bedside check found it
 
 
 class Advisory(Struct, frozen=True):

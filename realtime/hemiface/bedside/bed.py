@@ -277,7 +277,14 @@ class Bed(Struct):
             # The first checks are kept, since later ones are compared with them.
             del self.checks[_MOST_CHECKS // 2]
         self.checked += (
-            Finding("new_weakness", each.side, since_s=each.since_s, region=each.region)
+            Finding(
+                "new_weakness",
+                each.side,
+                since_s=each.since_s,
+                region=each.region,
+                change=max((found.change for found in self.weakness.found.values()), default=0.0),
+                checked_s=self.t_s,
+            )
             for each in reversed(check.weaker)
         )
         return LogEntry(self.t_s, "checked", check=check)
@@ -286,7 +293,8 @@ class Bed(Struct):
         t_s = self.t_s if t_s is None else t_s
         if (question := self._question()) != self.asked[0]:
             self.asked = question, t_s
-        findings: list[Finding | None] = [*self.held, *self.checked, *self.weakness.found.values()]
+        weaknesses = sorted(self.weakness.found.values(), key=lambda each: each.change)
+        findings: list[Finding | None] = [*self.held, *weaknesses, *self.checked]
         findings += (*self.droop.found.values(), self.equipment.found)
         findings += (eye.found for eye in self.eyes)
         return self.board.step(filter(None, findings), t_s, reason)

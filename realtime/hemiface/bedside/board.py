@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from hemiface.bedside.advisory import Advisory, EndReason, Finding, LogEntry, WatchedPart
 from hemiface.errors import HemifaceError
 
-# An acknowledged droop that has grown by this much is raised again.
-WORSE_MM = 2.0
+# An acknowledged droop, or weakness, that has grown by this much is raised again.
+WORSE_MM, WORSE_CHANGE = 2.0, 0.2
 # An eye that is still open, or a camera that is still blind, is raised again after this long.
 REMIND_S = 30 * 60.0
 
@@ -21,6 +21,11 @@ def _key(finding: Finding) -> str:
 def _spread(now: Finding | None, parts: tuple[WatchedPart, ...]) -> bool:
     """Whether a blind spot takes in more than these parts."""
     return now is not None and not set(now.parts) <= set(parts)
+
+
+def _worse(now: Finding, old: Finding, acknowledged_s: float) -> bool:
+    grown = now.size_mm >= old.size_mm + WORSE_MM or now.change >= old.change + WORSE_CHANGE
+    return grown or now.checked_s > acknowledged_s
 
 
 def _succeeded(old: Advisory, findings: Iterable[Finding]) -> bool:
@@ -99,8 +104,9 @@ class AdvisoryBoard(Struct):
     ) -> list[LogEntry]:
         latched, acknowledged_s = old.stroke_sign, old.acknowledged_s
         if latched:
-            worse = now is not None and now.size_mm >= old.finding.size_mm + WORSE_MM
-            over = acknowledged_s is not None and (now is None or worse)
+            over = acknowledged_s is not None and (
+                now is None or _worse(now, old.finding, acknowledged_s)
+            )
         else:
             over = now is None or _spread(now, old.finding.parts)
         if over:
@@ -111,6 +117,8 @@ class AdvisoryBoard(Struct):
             new = replace(new, finding=replace(old.finding, parts=now.parts))
         if latched and now and acknowledged_s is None and now.size_mm > old.finding.size_mm:
             new = replace(new, finding=replace(old.finding, size_mm=now.size_mm))
+        if now and acknowledged_s is None and now.change > old.finding.change:
+            new = replace(new, finding=replace(new.finding, change=now.change))
         woken = old.snoozed_until_s is not None and key not in self.snoozes_s
         if woken or (
             not latched and acknowledged_s is not None and t_s > acknowledged_s + REMIND_S

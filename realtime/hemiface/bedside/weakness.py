@@ -9,6 +9,7 @@ from statistics import fmean, median
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hemiface.bedside.advisory import Finding
 from hemiface.bedside.check import lean
@@ -131,7 +132,12 @@ class WeaknessWatch(Struct):
             limit = max(_CHANGED + _UNSURE / len(usual), _SPREADS * spread)
             if abs(made.lean - centre) >= limit:
                 weaker = "left" if made.lean < centre else "right"
+            known = self.found.get(made.kind)
             self._count(made.kind, weaker, t_s, learn)
+            if (found := self.found.get(made.kind)) and found.side == weaker:
+                change = abs(made.lean - centre)
+                change = (2 * known.change + change) / 3 if known else change
+                self.found[made.kind] = replace(found, change=change)
         if learn and not weaker and not self.found and len(usual) < _MOST_USUAL:
             self.usual.append(made)
 
