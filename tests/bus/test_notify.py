@@ -3,6 +3,7 @@
 import logging
 
 import pytest
+import requests
 from msgspec.structs import replace
 
 from hemiface.bedside import orders
@@ -97,3 +98,27 @@ def test_an_address_that_is_not_one_is_refused_without_being_repeated():
     assert "t0ken" not in str(refusal.value)
     (delivery := Delivery("t0ken", "", "test")).join()
     assert delivery.delivered is False
+
+
+@pytest.mark.parametrize(
+    ("url", "alert"),
+    [
+        ("opsgenie://key/@nurse", "/v2/alerts "),
+        ("jira://key/@nurse", "/v2/alerts "),
+        ("splunk://ward@key", '"message_type": "CRITICAL"'),
+        ("pagerduty://integration@key", '"severity": "critical"'),
+    ],
+)
+def test_a_paging_service_is_sent_an_alert(drooping, monkeypatch, url, alert):
+    sent = []
+
+    def answer(_session, request, **_options):
+        sent.append(f"{request.url} {request.body}")
+        reply = requests.Response()
+        reply.status_code, reply._content = 200, b'{"requestId": "1"}'
+        return reply
+
+    monkeypatch.setattr(requests.Session, "send", answer)  # nothing leaves this machine
+    step(messenger := Messenger("bed-4", url), shown(drooping), 0)
+    (request,) = sent
+    assert alert in request and "New left droop" in request and not messenger.problem

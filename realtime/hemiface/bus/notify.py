@@ -40,6 +40,7 @@ class Delivery(threading.Thread):
         sent = False
         try:
             if service := _service(self._url):
-                sent = bool(service.notify(self._body, self._title, body_format="text"))
+                # Paging services open an incident for a failure, and ignore Apprise's default.
+                sent = bool(service.notify(self._body, self._title, "failure", body_format="text"))
         finally:
             self.delivered = sent
