@@ -43,20 +43,19 @@ class Speaker(Mixer):
     def reopen(self) -> None:
         """Try again, if there is no sound. PortAudio lists devices only as it starts."""
         if self.problem in (STOPPED, NO_DEVICE):
-            import sounddevice
-
             self.__exit__()
-            self._problem = NO_DEVICE
-            with suppress(sounddevice.PortAudioError):
-                sounddevice._terminate()
-                sounddevice._initialize()
-                self.__enter__()
+            if sounddevice := sys.modules.get("sounddevice"):
+                with suppress(sounddevice.PortAudioError):
+                    sounddevice._terminate()
+                with suppress(sounddevice.PortAudioError):
+                    sounddevice._initialize()
+            self.__enter__()
 
     def __enter__(self) -> Self:
         try:
             import sounddevice  # Loads PortAudio, which Linux does not always have.
-        except OSError:
-            self._problem = NO_LIBRARY
+        except Exception as error:  # its own class of error cannot be named unless it loads
+            self._problem = NO_LIBRARY if isinstance(error, OSError) else NO_DEVICE
             return self
         try:
             # PortAudio sends a single channel to both sides of a stereo device.
