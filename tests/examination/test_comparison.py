@@ -7,6 +7,7 @@ from hemiface.examination.comparison import compare, vote
 from hemiface.examination.groups import study
 from hemiface.grading.entries import Entries
 from tests.examination.made import examination, face, poses
+from tests.faces import OPEN_MM
 
 WEAK, MILD = examination(poses(0.3, synkinesis_mm=4)), examination(poses(0.7))
 
@@ -59,6 +60,12 @@ def test_less_effort_is_not_taken_for_recovery():
 def test_a_face_that_stops_moving_on_both_sides_is_not_better():
     change = compare(WEAK, examination(poses(0.4, 0.4)))
     assert (change.verdict, change.warnings[0]) == ("worse", "two_sided")
+
+
+def test_an_eye_that_stops_closing_is_worse_whatever_else_recovers():
+    ajar = poses(0.9) | {"eyes_gentle": {"eye": (OPEN_MM - 3, OPEN_MM)}}
+    change = compare(examination(poses(0.3, eye=1)), examination(ajar))
+    assert (change.verdict, change.warnings) == ("worse", ("eye_not_closing",))
 
 
 def test_a_weak_side_that_swaps_is_questioned():

@@ -41,6 +41,22 @@ def test_two_eyes_that_stay_open_do_not_excuse_each_other():
     assert (each.house_brackmann, each.fngs) == (None, None)
 
 
+@pytest.mark.parametrize(
+    ("gentle_mm", "open_eyes"),
+    [((4, 0), ("left",)), ((4, 4), ("left", "right")), ((5, 3.5), ("left", "right"))],
+)
+def test_an_eye_that_shuts_only_with_effort_is_warned_of(gentle_mm, open_eyes):
+    made = examination(leaving(gentle_mm, (0, 0)))
+    each = assessment(made)
+    assert "eye_not_closing" in each.warnings and made.grade.warnings.open_eyes == open_eyes
+
+
+@pytest.mark.parametrize(("synkinesis_mm", "central"), [(0, True), (3, False)])
+def test_synkinesis_explains_a_weak_mouth_under_a_good_brow(synkinesis_mm, central):
+    shapes = smiling(4, 10, synkinesis_mm=synkinesis_mm)
+    assert ("central" in assessment(examination(shapes)).warnings) == central
+
+
 def test_a_squeezed_eye_that_reads_ajar_is_cleared_by_its_gentle_closure():
     assert assessment(examination(leaving((0, 0), (1.4, 0)))).warnings == ()
 

@@ -54,7 +54,9 @@ def _stays_open(performance: Performance, side: Side) -> bool:
     own_mm, twin_mm = own_and_other(gentle.fissure_mm, side)
     if "eyes_tight" not in performance.peaks:
         return bool(leaves_gap(performance, "eyes_gentle", side)) and _willed(performance, side)
-    return is_ajar(own_mm - twin_mm, float("nan"), gentle.error_mm("eye"))
+    # The twin's gap excuses as much as a shut eye may read, or all of it in what may be a squint.
+    gap_mm = own_mm - (min(twin_mm, limits.SHUT_MM) if performance.prompted else twin_mm)
+    return is_ajar(gap_mm, float("nan"), gentle.error_mm("eye"))
 
 
 def _central(performance: Performance, side: Side) -> bool:
