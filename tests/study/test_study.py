@@ -37,7 +37,7 @@ from hemiface.sessions.visits import keep_unmeasured, keep_visit
 from hemiface.vocabulary import Status
 from tests.examination.made import examination, poses
 from tests.examination.test_reports import text_of
-from tests.live import hemiface
+from tests.live import face_picture, hemiface
 
 ONSET = date(2025, 1, 3)
 
@@ -273,3 +273,15 @@ def test_the_pdf_names_nobody_and_reveals_nothing(clinic, tmp_path):
     assert "House-Brackmann, scored blind" in text and "no estimate for 1 visit" in text
     for private in ("Zed", "Ann", "Mar 2025", "2025-03", read_note(clinic[0]).key, str(tmp_path)):
         assert private not in text + done.stdout
+
+
+def test_codes_that_look_like_a_visit_or_a_date_are_different_patients(tmp_path):
+    codes = ["20190312", "20200105", "OP-12", "OP-13", "P01"]
+    for name in (*codes[:4], "P01/20190312", "20200105 post-op/P01"):
+        (tmp_path / "cohort" / name).mkdir(parents=True)
+        cv2.imwrite(str(tmp_path / "cohort" / name / "rest.jpg"), face_picture())
+    assert hemiface("study", tmp_path / "cohort", "--out", tmp_path / "out").returncode == 0
+    with (tmp_path / "out" / "visits.csv").open(encoding="utf-8-sig") as table:
+        assert sorted({row["patient"] for row in csv.DictReader(table)}) == codes
+    for code in codes[:4]:
+        assert {each.patient for each in sources_in(tmp_path / "cohort" / code, print)} == {code}

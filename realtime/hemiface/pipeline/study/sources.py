@@ -75,13 +75,20 @@ def _walk(folder: Path, warn: Warn) -> Iterator[Path]:
 
 
 def _by_name(path: Path, root: Path) -> StudySource:
-    """The patient is the first name below the given folder that says more than when it was."""
+    """The patient is the first name below the given folder that says more than when it was.
+    Failing that, bare digits are a code though they could be a date: two people are never made
+    one."""
     plain = path if path.is_dir() else path.with_suffix("")
     below = plain.parts[len(root.parts) :]
     above = plain.parts[: len(root.parts)][::-1]
-    for place, part in enumerate((*below, *above)):
-        if not _NAMES_NOBODY.fullmatch(name := without_when(printable(part))):
-            return StudySource(path, name, named=place < len(below) or not below)
+    names = [without_when(printable(part)) for part in below]
+    names += [part for part in below if part.isdecimal()]
+    inside = len(names)
+    names += [part for part in above[:1] if part.isdecimal()]
+    names += [without_when(printable(part)) for part in above]
+    for place, name in enumerate(names):
+        if not _NAMES_NOBODY.fullmatch(name):
+            return StudySource(path, name, named=place < inside or not below)
     return StudySource(path, printable(plain.name))
 
 

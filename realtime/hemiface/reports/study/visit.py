@@ -17,7 +17,7 @@ Blinding = Literal["blind", "seen", "unstated"]
 
 _SPAN = "days?|weeks?|wks?|months?|years?"
 _VISIT_WORDS = (
-    "visits?|exams?|examinations?|sessions?|baseline|before|after|pre|post|op|preop|postop|"
+    "visits?|exams?|examinations?|sessions?|baseline|before|after|(?:pre|post)(?:[-_ ]?op)?|"
     f"initial|final|follow[-_ ]?up|{_SPAN}"
 )
 _WHEN = re.compile(
