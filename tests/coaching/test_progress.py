@@ -21,6 +21,8 @@ def test_targets_from_a_trial_fit_the_patient():
     even = from_trial(PUCKER, [repetition(mm, 2.0, 3.0) for mm in (1.2, 1.61, 1.4)])
     assert (even.floor_mm, even.ceiling_mm, even.both_sides) == (1.2, 4.1, True)
     assert even.quiet_eye_mm == 1.7
+    for sizes_mm in (1.1, 4.0, 1.2), (4.0, 1.2, 3.8), (1.2, 4.0):
+        assert from_trial(PUCKER, [repetition(mm) for mm in sizes_mm]).quiet_eye_mm == 1.2
     weak = from_trial(PUCKER, [repetition(0.1, 0.4, 3.0)] * 2)
     assert (weak.floor_mm, weak.both_sides, weak.quiet_eye_mm) == (1.8, False, 0.6)
     with pytest.raises(HemifaceError, match="try it again"):

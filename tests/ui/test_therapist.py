@@ -151,8 +151,8 @@ def test_with_no_source_no_trial_is_offered(open_form):
     assert "choose a camera" in form.advice.value[0]
 
 
-def test_targets_are_set_from_trial_movements(qt, open_form, run_dir, shared_data, tmp_path):
-    form = open_form(PUCKER, Plan(str(pucker_clip(tmp_path, [(1, 2.0)] * 3))))
+def test_targets_are_set_from_the_good_trials(qt, open_form, run_dir, shared_data, tmp_path):
+    form = open_form(PUCKER, Plan(str(pucker_clip(tmp_path, [(1, 2.0), (1, 4.5), (1, 2.0)]))))
     form.try_out.click()
     wait(qt, form.isEnabled)
     (exercise,) = form.programme.exercises

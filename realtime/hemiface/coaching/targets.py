@@ -61,7 +61,9 @@ def from_trial(exercise: Exercise, trial: Sequence[Repetition]) -> Exercise:
     changes: dict[str, float | bool] = {}
     for region in exercise.tolerances_mm:
         if sizes_mm := _sizes_mm(trial, region):
-            changes[quiet_field(region)] = _tolerance_mm(sizes_mm)
+            # The best repetition shows what can be done. One that is plainly worse sets nothing.
+            good_mm = [mm for mm in sizes_mm if mm <= min(sizes_mm) + _NOISE_MM]
+            changes[quiet_field(region)] = _tolerance_mm(good_mm)
     if not exercise.shuts_eyes:  # an eye is shut or not: there is no size to aim at
         lesser_mm = median(min(each.left_mm, each.right_mm) for each in trial)
         greater_mm = median(max(each.left_mm, each.right_mm) for each in trial)
