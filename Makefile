@@ -7,7 +7,7 @@ BIN := .venv/bin
 # Each file's tests stay on one worker, for they share displays and models that are slow to start.
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lint bench evaluate data cuda setup wheel pins
+.PHONY: demo test lint bench scorecard evaluate data cuda setup wheel pins
 .NOTPARALLEL:
 
 demo:
@@ -25,6 +25,9 @@ lint: setup
 
 bench: setup
 	$(BIN)/python -m tools.bench $(ARGS)
+
+scorecard: setup
+	$(BIN)/python -m tools.scorecard $(ARGS)
 
 evaluate: setup
 	$(BIN)/python -m tools.evaluate $(ARGS)

@@ -1,0 +1,1 @@
+"""The product judged on real faces, through its commands."""
