@@ -9,7 +9,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import settings
 
-from hemiface.pipeline.processes.child import limit_threads
+from hemiface.live.processes.child import limit_threads
 from tests.inbox import Inbox
 from tools.bench.display import virtual_display
 from tools.paths import DATA
@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 limit_threads()
 
 # These take longest, and go first so that no worker is left with them at the end.
-_LONGEST = ("tests/journeys/", "tests/analysis/", "tests/tracking/")
+_LONGEST = ("tests/journeys/", "tests/face/analysis/", "tests/tracking/")
 
 
 def pytest_collection_modifyitems(items):
@@ -69,7 +69,7 @@ def display():
 
 @pytest.fixture(scope="session")
 def qt(display):
-    from hemiface.ui.application import application
+    from hemiface.screens.application import application
 
     with patch.dict(os.environ, display):
         app = application()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hemiface.measures.neutral import NEUTRAL
+from hemiface.face.measures.neutral import NEUTRAL
 from hemiface.tracking.face import CLEAR, Face
 from hemiface.tracking.landmarks import MIDLINE, PAIRED, row, rows
 

@@ -6,15 +6,15 @@ from itertools import count, cycle, islice
 
 from msgspec.structs import replace
 
-from hemiface.account.blinks import BlinkDetector
-from hemiface.analysis.result import Result
-from hemiface.bedside.advisory import LogEntry
-from hemiface.bedside.bed import Bed
-from hemiface.bedside.history import Minute
-from hemiface.bedside.picture import PictureSigns
-from hemiface.measures.measurer import FaceMeasurer
-from hemiface.pipeline.bedside.stay import BedFolder
-from hemiface.pipeline.bedside.store import StayStore
+from hemiface.bedside.logic.advisory import LogEntry
+from hemiface.bedside.logic.bed import Bed
+from hemiface.bedside.logic.history import Minute
+from hemiface.bedside.logic.picture import PictureSigns
+from hemiface.bedside.storage.stay import BedFolder
+from hemiface.bedside.storage.store import StayStore
+from hemiface.face.account.blinks import BlinkDetector
+from hemiface.face.analysis.result import Result
+from hemiface.face.measures.measurer import FaceMeasurer
 from tests.faces import OPEN_MM, story
 
 FPS = 5

@@ -11,7 +11,7 @@ from fractions import Fraction
 import av
 import cv2
 
-from tests.sessions.made import numbered
+from tests.store.made import numbered
 
 FPS = 30
 

@@ -11,8 +11,8 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from hemiface.assets import DEMO_CLIP
-from hemiface.capture.video import Video
-from tests.live import HEMIFACE, environment, write_video
+from hemiface.live.capture.video import Video
+from tests.running import HEMIFACE, environment, write_video
 from tools.paths import REPO
 
 README = (REPO / "README.md").read_text(encoding="utf-8")
@@ -57,7 +57,7 @@ def test_the_wheel_carries_every_file_and_runs_outside_the_checkout(tmp_path):
         files = (p for p in (REPO / ours).rglob("*") if p.is_file() and p.suffix != ".pyc")
         names = (path.relative_to(REPO / ours) for path in files if not path.name.startswith("."))
         assert [name for name in names if not (site / carried / name).exists()] == []
-    code = "import hemiface.api, hemiface.analysis.core as c; c.Core(); print(c.__file__)"
+    code = "import hemiface.api, hemiface.face.analysis.core as c; c.Core(); print(c.__file__)"
     variables = {**environment(), "PYTHONPATH": str(site)}
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=variables)
     assert printed.startswith(bytes(site))

@@ -3,7 +3,7 @@
 import argparse
 from pkgutil import resolve_name
 
-from hemiface.pipeline.processes.child import limit_threads
+from hemiface.live.processes.child import limit_threads
 from tools.bench.table import print_table
 
 

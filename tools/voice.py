@@ -13,10 +13,10 @@ from pathlib import Path
 import av
 import numpy as np
 
-from hemiface.coaching.narration import PHRASES as PRACTICE
-from hemiface.examination.prompts import PHRASES as EXAMINATION
-from hemiface.sound.chimes import RATE_HZ
-from hemiface.sound.recordings import RECORDINGS, read_speech, recording_path
+from hemiface.clinic.mode.prompts import PHRASES as EXAMINATION
+from hemiface.live.sound.chimes import RATE_HZ
+from hemiface.live.sound.recordings import RECORDINGS, read_speech, recording_path
+from hemiface.practice.narration import PHRASES as PRACTICE
 
 PHRASES = tuple(dict.fromkeys((*PRACTICE, *EXAMINATION)))
 _VOICE = ("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx")

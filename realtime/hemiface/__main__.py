@@ -1,4 +1,4 @@
-from hemiface.cli.main import main
+from hemiface.app.main import main
 
 if __name__ == "__main__":
     main()

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hemiface.analysis.result import Result
 from hemiface.bus.address import find, running
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Mark, Reply
-from hemiface.capture.clock import ahead_s, steady_s
 from hemiface.errors import HemifaceError
-from hemiface.events.event import Event
-from hemiface.pipeline.recorder_messages import RECORDER
-from hemiface.sessions.metadata import Metadata
-from hemiface.sessions.ratings import Annotation, Correction, FlagVerdict
-from hemiface.sessions.session import Session
-from hemiface.sessions.timeline import ClockStep, Gap
+from hemiface.face.analysis.result import Result
+from hemiface.face.event import Event
+from hemiface.live.capture.clock import ahead_s, steady_s
+from hemiface.store.metadata import Metadata
+from hemiface.store.ratings import Annotation, Correction, FlagVerdict
+from hemiface.store.recorder_messages import RECORDER
+from hemiface.store.session import Session
+from hemiface.store.timeline import ClockStep, Gap
 from hemiface.tracking.face import Picture
 
 __all__ = ["HemifaceError", "Monitor", "Recorded", "open_session", "subscribe"]

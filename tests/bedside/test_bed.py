@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from msgspec.msgpack import decode, encode
 
-from hemiface.bedside import orders
-from hemiface.bedside.bed import Bed
-from hemiface.bedside.picture import PictureReader, PictureSigns
-from hemiface.bedside.state import Urgency
+from hemiface.bedside.logic import orders
+from hemiface.bedside.logic.bed import Bed
+from hemiface.bedside.logic.picture import PictureReader, PictureSigns
+from hemiface.bedside.logic.state import Urgency
 from hemiface.errors import HemifaceError
 from tests.nights import LEFT_DROOP, SHUT, Night, blinking
 

@@ -3,8 +3,8 @@ from math import isnan
 import pytest
 from msgspec.structs import astuple, replace
 
-from hemiface.bedside import orders
-from hemiface.measures.values import SideMeasures
+from hemiface.bedside.logic import orders
+from hemiface.face.measures.values import SideMeasures
 from tests.nights import LEFT_DROOP, SHUT, Night, blinking, tilted
 
 

@@ -3,12 +3,12 @@
 import pytest
 from msgspec.structs import replace
 
-from hemiface.bedside import orders
-from hemiface.bedside.bed import REVIEW_OFF_S, Geometry
-from hemiface.bedside.picture import PictureSigns
+from hemiface.bedside import words
+from hemiface.bedside.logic import orders
+from hemiface.bedside.logic.bed import REVIEW_OFF_S, Geometry
+from hemiface.bedside.logic.picture import PictureSigns
 from hemiface.errors import HemifaceError
 from hemiface.tracking.face import CLEAR
-from hemiface.ui.bedside import words
 from tests.nights import FPS, LEFT_DROOP, SHUT, Night, blinking, results, tilted
 
 DROOP = ("new_droop", "left")

@@ -1,6 +1,6 @@
 import pytest
 
-from hemiface.bedside import orders
+from hemiface.bedside.logic import orders
 from tests.faces import OPEN_MM
 from tests.nights import SHUT, Night, blinking
 

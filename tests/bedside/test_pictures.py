@@ -5,9 +5,9 @@ from math import inf
 
 import pytest
 
-from hemiface.analysis.core import Core
-from hemiface.bedside.bed import Bed
-from hemiface.bedside.picture import PictureReader
+from hemiface.bedside.logic.bed import Bed
+from hemiface.bedside.logic.picture import PictureReader
+from hemiface.face.analysis.core import Core
 from hemiface.tracking.face import CLEAR
 from hemiface.tracking.landmarks import row
 from hemiface.tracking.tracker import Tracker

@@ -1,6 +1,6 @@
 import pytest
 
-from hemiface.bedside import orders
+from hemiface.bedside.logic import orders
 from hemiface.errors import HemifaceError
 from tests.nights import SHUT, Night
 

@@ -7,14 +7,14 @@ import zmq
 from msgspec.msgpack import decode
 from msgspec.structs import replace
 
-from hemiface.analysis.result import Result
 from hemiface.bus import address, messages
 from hemiface.bus.client import Client
 from hemiface.bus.feed import Feed
 from hemiface.bus.messages import Heartbeat, Sample
 from hemiface.bus.server import Server
 from hemiface.errors import HemifaceError
-from tests.live import until
+from hemiface.face.analysis.result import Result
+from tests.running import until
 
 pytestmark = pytest.mark.usefixtures("run_dir")
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.live import face_picture
+from tests.running import face_picture
 
 # Uncompressed 720p fits through USB 2 only at 10 frames a second.
 USB_2 = ("YUYV 640 480 30", "YUYV 1280 720 10", "MJPG 640 480 30", "MJPG 1280 720 30")

@@ -2,8 +2,8 @@
 
 import pytest
 
+from hemiface.app.doctor import probes
 from hemiface.tracking import nvidia, runtime
-from hemiface.ui.doctor import probes
 
 DRIVER = """
 #include <stdio.h>

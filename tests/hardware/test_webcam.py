@@ -13,13 +13,13 @@ import pytest
 from hemiface.bus import address
 from hemiface.bus.client import Client
 from tests.hardware.conftest import USB_2
-from tests.live import hemiface, started, until
+from tests.running import hemiface, started, until
 
 fcntl = pytest.importorskip("fcntl")
 
 SAVE_A_PICTURE = """
 import itertools, sys, numpy
-from hemiface.capture.camera import Camera
+from hemiface.live.capture.camera import Camera
 numpy.save(sys.argv[1], [picture for picture, _ in itertools.islice(Camera(0), 4)])
 """
 

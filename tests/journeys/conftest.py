@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.journeys.desk import Desk
-from tests.live import until
+from tests.running import until
 from tools.bench.display import virtual_display
 
 

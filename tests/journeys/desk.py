@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.live import HEMIFACE, gone, until
+from tests.running import HEMIFACE, gone, until
 from tools.paths import REPO
 
 PATIENCE_S = 120

@@ -10,12 +10,12 @@ from math import inf
 import pytest
 
 from hemiface.assets import DEMO_CLIP
-from hemiface.pipeline.exam.history import read_history
-from hemiface.sessions.patients import Patient
-from hemiface.sessions.places import data_folder
-from hemiface.sessions.practice import prescription
-from tests.coaching.clips import pucker_clip
-from tests.live import write_video
+from hemiface.clinic.history import read_history
+from hemiface.practice.storage.practice import prescription
+from hemiface.store.patients import Patient
+from hemiface.store.places import data_folder
+from tests.practice.clips import pucker_clip
+from tests.running import write_video
 from tools.samples.phone_photos import improved, weak_patient, write_visit
 from tools.simulate import (
     Droop,

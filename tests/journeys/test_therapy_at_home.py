@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from hemiface.sessions.at_home import owner
-from hemiface.sessions.practice import practice_of
-from tests.coaching.clips import pucker_clip
+from hemiface.practice.storage.practice import practice_of
+from hemiface.store.at_home import owner
 from tests.journeys.desk import Desk
+from tests.practice.clips import pucker_clip
 from tools.simulate import Occluder
 
 pytestmark = pytest.mark.timeout(600)

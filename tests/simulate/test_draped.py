@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hemiface.errors import HemifaceError
-from hemiface.measures.measurer import FaceMeasurer
+from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.tracking.landmarks import row
 from hemiface.tracking.tracker import Tracker
 from hemiface.vocabulary import SIDES

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hemiface.capture.photo import read_photo
+from hemiface.live.capture.photo import read_photo
 from hemiface.tracking.tracker import Tracker
 from tools.evaluate import london
 

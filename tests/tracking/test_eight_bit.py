@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hemiface.assets import DEMO_CLIP
-from hemiface.capture.video import Video
+from hemiface.live.capture.video import Video
 from hemiface.tracking import refiner
 from hemiface.tracking.crop import Pyramid
 from hemiface.tracking.mesh import crop_around

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from hemiface.account.closure import is_shut
-from hemiface.capture.video import Video
+from hemiface.face.account.closure import is_shut
+from hemiface.live.capture.video import Video
 from hemiface.tracking.face import CLEAR
 from hemiface.tracking.landmarks import MIRROR, rows
 from hemiface.tracking.patches import eye_distance_px

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hemiface.capture.photo import read_photo
+from hemiface.live.capture.photo import read_photo
 from hemiface.tracking.face import CLEAR
 from hemiface.tracking.landmarks import NAMES, row, rows
 from hemiface.tracking.patches import SHEET_SHAPE, eye_distance_px

@@ -9,7 +9,7 @@ import platform
 import sys
 from pkgutil import resolve_name
 
-from hemiface.pipeline.processes.child import limit_threads, usable_cores
+from hemiface.live.processes.child import limit_threads, usable_cores
 from tools.bench.table import print_table
 
 # name: its title, its function, and the options that the function takes.

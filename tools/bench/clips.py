@@ -7,7 +7,7 @@ import av
 import cv2
 
 from hemiface.assets import DEMO_CLIP
-from hemiface.capture.video import Video
+from hemiface.live.capture.video import Video
 from tools.paths import cache_dir
 
 

@@ -16,9 +16,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.analysis.core import Core
-from hemiface.capture.photo import read_photo
-from hemiface.capture.video import Video
+from hemiface.face.analysis.core import Core
+from hemiface.live.capture.photo import read_photo
+from hemiface.live.capture.video import Video
 from hemiface.tracking.crop import Crop
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.landmarks import MESH_NUMBERS, rows

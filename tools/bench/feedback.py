@@ -17,16 +17,16 @@ from unittest.mock import patch
 import av
 import numpy as np
 
-from hemiface.analysis.result import Settings
-from hemiface.capture.camera import SIZE_PX
-from hemiface.cli.running import run_live
-from hemiface.coaching.programme import Exercise, Programme
-from hemiface.pipeline.plan import Plan
-from hemiface.pipeline.practice import Coaching
-from hemiface.pipeline.recording import Recording
-from hemiface.sound.chimes import RATE_HZ, Chime
-from hemiface.sound.mixer import TONE_PEAK
-from hemiface.sound.speaker import BLOCK_SAMPLES, Speaker
+from hemiface.face.analysis.result import Settings
+from hemiface.live.capture.camera import SIZE_PX
+from hemiface.live.plan import Plan
+from hemiface.live.sound.chimes import RATE_HZ, Chime
+from hemiface.live.sound.mixer import TONE_PEAK
+from hemiface.live.sound.speaker import BLOCK_SAMPLES, Speaker
+from hemiface.practice.logic.programme import Exercise, Programme
+from hemiface.practice.mode import Coaching
+from hemiface.screens.cli.running import run_live
+from hemiface.store.recording import Recording
 from tools.bench.display import virtual_display
 from tools.bench.live import latency_row
 from tools.bench.table import Row, print_table

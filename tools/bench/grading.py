@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 import cv2
 
-from hemiface.grading.classifier import OUR_MODELS, MosaicModel, default_model, open_classifier
-from hemiface.grading.mosaic import POSES
-from hemiface.pipeline.exam.reader import ExaminationReader
+from hemiface.clinic.intake.reader import ExaminationReader
+from hemiface.face.grading.classifier import OUR_MODELS, MosaicModel, default_model, open_classifier
+from hemiface.face.grading.mosaic import POSES
 from tools.bench.table import Row
 from tools.simulate import draw_patient, draw_scene, still
 

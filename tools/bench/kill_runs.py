@@ -28,12 +28,12 @@ from hemiface.assets import DEMO_CLIP
 from hemiface.bus.address import running
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply
-from hemiface.pipeline.recorder_messages import RECORDER, Annotate
-from hemiface.sessions.export.bundle import export
-from hemiface.sessions.metadata import VIDEO
-from hemiface.sessions.places import is_session
-from hemiface.sessions.review import Review
-from hemiface.sessions.session import Session
+from hemiface.lab.export.bundle import export
+from hemiface.lab.logic.review import Review
+from hemiface.store.metadata import VIDEO
+from hemiface.store.places import is_session
+from hemiface.store.recorder_messages import RECORDER, Annotate
+from hemiface.store.session import Session
 from tools.bench.table import Row, print_table
 
 LONGEST_S = 5.0  # of recording before the kill: several commits, checkpoints and keyframes
@@ -118,7 +118,7 @@ def video_times_s(path: Path) -> list[float]:
 
 def examine(folder: Path, out: Path, killed: Killed, film: bool = True) -> Outcome:
     """Raises if the session does not open, export or play, or if reading changed it."""
-    from hemiface.ui.review.teaching import write_film
+    from hemiface.lab.ui.teaching import write_film
 
     before = fingerprint(folder)
     review = Review(session := Session(folder))

@@ -16,9 +16,9 @@ import numpy as np
 import psutil
 import zmq
 
-from hemiface.cli.running import run_live
-from hemiface.pipeline.live import LiveRun
-from hemiface.pipeline.plan import Plan
+from hemiface.live.plan import Plan
+from hemiface.live.run import LiveRun
+from hemiface.screens.cli.running import run_live
 from tools.bench.clips import clip_720p
 from tools.bench.display import virtual_display
 from tools.bench.table import Row

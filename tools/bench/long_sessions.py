@@ -8,9 +8,9 @@ from pathlib import Path
 import av
 from msgspec.structs import replace
 
-from hemiface.sessions import film
-from hemiface.sessions.metadata import DATABASE, VIDEO, write_metadata
-from hemiface.sessions.session import Session
+from hemiface.store import film
+from hemiface.store.metadata import DATABASE, VIDEO, write_metadata
+from hemiface.store.session import Session
 
 FPS = 30
 # How each table's columns move in each repeat, by the frames and the seconds before it.

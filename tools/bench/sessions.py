@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 
-from hemiface.sessions.metadata import DATABASE, VIDEO
-from hemiface.sessions.places import is_session
-from hemiface.sessions.session import Session
+from hemiface.store.metadata import DATABASE, VIDEO
+from hemiface.store.places import is_session
+from hemiface.store.session import Session
 from tools.bench.clips import clip_720p
 from tools.bench.display import virtual_display
 from tools.bench.live import FLAT_MB, HEMIFACE, skipped_row

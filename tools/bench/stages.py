@@ -9,14 +9,14 @@ from statistics import fmean
 
 import numpy as np
 
-from hemiface.analysis.core import Core
 from hemiface.bus.feed import Feed
 from hemiface.bus.server import Server
-from hemiface.capture.frame import Frame
-from hemiface.capture.ring import Ring
-from hemiface.capture.video import Video
-from hemiface.pipeline.preview import Previewer
-from hemiface.pipeline.publisher import Publisher
+from hemiface.face.analysis.core import Core
+from hemiface.live.capture.frame import Frame
+from hemiface.live.capture.ring import Ring
+from hemiface.live.capture.video import Video
+from hemiface.live.preview import Previewer
+from hemiface.live.publisher import Publisher
 from tools.bench.clips import clip_720p
 from tools.bench.live import subscriber
 from tools.bench.table import Row

@@ -19,15 +19,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from hemiface.assets import DEMO_CLIP
-from hemiface.examination.record import VERSION, Examination, on_day
-from hemiface.pipeline.exam.reader import ExaminationReader
-from hemiface.sessions.examination import EXAMINATION
-from hemiface.sessions.metadata import read_metadata, write_metadata
-from hemiface.sessions.patients import add_patient
-from hemiface.sessions.photos import replace_document
-from hemiface.sessions.scores import change_note
-from hemiface.sessions.session import Session
-from hemiface.sessions.visits import delete_session, keep_visit
+from hemiface.clinic.intake.reader import ExaminationReader
+from hemiface.clinic.logic.record import VERSION, Examination, on_day
+from hemiface.clinic.storage.examination import EXAMINATION
+from hemiface.clinic.storage.photos import replace_document
+from hemiface.clinic.storage.scores import change_note
+from hemiface.clinic.storage.visits import delete_session, keep_visit
+from hemiface.store.metadata import read_metadata, write_metadata
+from hemiface.store.patients import add_patient
+from hemiface.store.session import Session
 from tools.bench.table import Row, print_table
 
 _EACH = 4  # visits of a patient

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QEvent
 
 from hemiface.bus.client import Client
-from hemiface.coaching.programme import Programme
-from hemiface.ui.practice.window import PracticeWindow
+from hemiface.practice.logic.programme import Programme
+from hemiface.practice.ui.window import PracticeWindow
 
 
 class TimedPracticeWindow(PracticeWindow):

@@ -9,7 +9,7 @@ import sys
 import time
 from unittest.mock import patch
 
-from hemiface.cli.main import app
+from hemiface.app.main import app
 
 SEEKS = 100
 
@@ -18,7 +18,7 @@ def seek_about(_application: object = None) -> int:
     """Takes the place of the window's event loop."""
     from PySide6.QtWidgets import QApplication
 
-    from hemiface.ui.review.window import ReviewWindow
+    from hemiface.lab.ui.window import ReviewWindow
 
     (window,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, ReviewWindow))
     while not window.windowHandle().isExposed():

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hemiface.bus.client import Client
-from hemiface.ui.monitor import MonitorWindow
+from hemiface.screens.monitor.window import MonitorWindow
 
 
 class TimedWindow(MonitorWindow):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hemiface.bedside import liveness, picture
-from hemiface.bedside.picture import PictureReader, PictureSigns
-from hemiface.capture.video import Video
+from hemiface.bedside.logic import liveness, picture
+from hemiface.bedside.logic.picture import PictureReader, PictureSigns
+from hemiface.live.capture.video import Video
 from hemiface.tracking.face import Face, Picture
 from tools.evaluate import filmed
 from tools.evaluate.mishaps import encoded, with_clock

@@ -11,13 +11,13 @@ from statistics import median
 
 import numpy as np
 
-from hemiface.analysis.analyzer import Analyzer
-from hemiface.analysis.result import Result
-from hemiface.bedside import orders
-from hemiface.bedside.advisory import Advisory, LogEntry
-from hemiface.bedside.bed import Bed
-from hemiface.bedside.picture import PictureSigns
-from hemiface.bedside.state import HOLDING
+from hemiface.bedside.logic import orders
+from hemiface.bedside.logic.advisory import Advisory, LogEntry
+from hemiface.bedside.logic.bed import Bed
+from hemiface.bedside.logic.picture import PictureSigns
+from hemiface.bedside.logic.state import HOLDING
+from hemiface.face.analysis.analyzer import Analyzer
+from hemiface.face.analysis.result import Result
 from hemiface.vocabulary import SIDES
 from tools.bench.table import Row
 from tools.evaluate import filmed, nights

@@ -11,9 +11,9 @@ from contextlib import closing
 from itertools import takewhile
 from unittest.mock import patch
 
-from hemiface.analysis import mirroring
-from hemiface.analysis.core import Core
-from hemiface.capture.video import Video
+from hemiface.face.analysis import mirroring
+from hemiface.face.analysis.core import Core
+from hemiface.live.capture.video import Video
 from hemiface.tracking.other_faces import OtherFaces
 from tools.evaluate.footage import clips
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from hemiface.examination.comparison import Comparison, compare
+from hemiface.clinic.results.comparison import Comparison, compare
 from tools.bench.table import Row
 from tools.evaluate import filmed
 from tools.evaluate.recovery import one_grade_better

@@ -12,13 +12,13 @@ from typing import get_args
 import numpy as np
 from msgspec import structs
 
-from hemiface.analysis.analyzer import Analyzer
-from hemiface.analysis.result import Settings
-from hemiface.coaching.coach import Coach
-from hemiface.coaching.programme import Drill, Exercise, Programme, plain_exercise
-from hemiface.coaching.repetition import Repetition, RepetitionVerdict, is_one_sided
-from hemiface.measures.motion import motion
-from hemiface.measures.values import Measures
+from hemiface.face.analysis.analyzer import Analyzer
+from hemiface.face.analysis.result import Settings
+from hemiface.face.measures.motion import motion
+from hemiface.face.measures.values import Measures
+from hemiface.practice.logic.coach import Coach
+from hemiface.practice.logic.programme import Drill, Exercise, Programme, plain_exercise
+from hemiface.practice.logic.repetition import Repetition, RepetitionVerdict, is_one_sided
 from hemiface.vocabulary import Pair, Region
 from tools.bench.table import Row, print_table
 from tools.evaluate import filmed

@@ -9,7 +9,7 @@ from functools import cache
 from multiprocessing import get_context
 from typing import TypeVar
 
-from hemiface.analysis.core import Core
+from hemiface.face.analysis.core import Core
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.skin import SkinReader, halves
 from hemiface.tracking.tracker import Tracker

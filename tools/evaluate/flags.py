@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from hemiface.analysis.analyzer import Analyzer
-from hemiface.analysis.result import Result, Settings
-from hemiface.events.event import Event
-from hemiface.tables.movements import family
+from hemiface.face.analysis.analyzer import Analyzer
+from hemiface.face.analysis.result import Result, Settings
+from hemiface.face.event import Event
+from hemiface.face.tables.movements import family
 from hemiface.tracking.face import Face
 from hemiface.vocabulary import ALL_REGIONS, SIDES, Side
 from tools.bench.table import Row

@@ -11,10 +11,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from hemiface.analysis.analyzer import Analyzer
-from hemiface.analysis.result import Settings
-from hemiface.capture.video import Video
-from hemiface.grading.estimate import Grade
+from hemiface.face.analysis.analyzer import Analyzer
+from hemiface.face.analysis.result import Settings
+from hemiface.face.grading.estimate import Grade
+from hemiface.live.capture.video import Video
 from hemiface.vocabulary import SIDES, Side
 from tools.bench.table import Row
 from tools.evaluate import filmed

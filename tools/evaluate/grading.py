@@ -7,12 +7,12 @@ from itertools import zip_longest
 
 import numpy as np
 
-from hemiface.examination.assessment import Assessment, assessment
-from hemiface.examination.record import graded
-from hemiface.examination.sorting import sort_poses
-from hemiface.grading.classifier import OUR_MODELS, Classifier, open_classifier
-from hemiface.grading.estimate import Grade
-from hemiface.grading.mosaic import POSES
+from hemiface.clinic.logic.record import graded
+from hemiface.clinic.logic.sorting import sort_poses
+from hemiface.clinic.results.assessment import Assessment, assessment
+from hemiface.face.grading.classifier import OUR_MODELS, Classifier, open_classifier
+from hemiface.face.grading.estimate import Grade
+from hemiface.face.grading.mosaic import POSES
 from hemiface.vocabulary import other
 from tools.bench.table import Row
 from tools.evaluate import filmed

@@ -8,8 +8,8 @@ import argparse
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.reports import statistics
-from hemiface.reports.statistics import Estimate
+from hemiface.clinic.study import statistics
+from hemiface.clinic.study.statistics import Estimate
 from tools.bench.table import Row, print_table
 
 _VISITS = 3

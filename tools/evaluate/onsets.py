@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hemiface.analysis.result import Result
+from hemiface.face.analysis.result import Result
 from tools.bench.table import Row
 from tools.evaluate import filmed, footage
 from tools.evaluate.flags import replay

@@ -14,8 +14,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from hemiface.capture.photo import read_photo
-from hemiface.reports.statistics import bootstrap
+from hemiface.clinic.study.statistics import bootstrap
+from hemiface.live.capture.photo import read_photo
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import rows
 from hemiface.tracking.patches import EYE_DISTANCE_MM

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from hemiface.grading.estimate import Grade
-from hemiface.measures.measurer import FaceMeasurer
+from hemiface.face.grading.estimate import Grade
+from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.tracking.face import Face
 from hemiface.vocabulary import SIDES, Movement, Region
 from tools.bench.table import Row

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.measures.head import eye_centres, level
-from hemiface.measures.measurer import FaceMeasurer
-from hemiface.measures.sides import measure_sides
-from hemiface.measures.values import SideMeasures
+from hemiface.face.measures.head import eye_centres, level
+from hemiface.face.measures.measurer import FaceMeasurer
+from hemiface.face.measures.sides import measure_sides
+from hemiface.face.measures.values import SideMeasures
 from hemiface.tracking.face import Face
 from hemiface.vocabulary import Movement
 from tools.bench.table import Row

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from hemiface.analysis.core import Core
-from hemiface.analysis.result import Result
-from hemiface.capture.photo import read_photo
-from hemiface.capture.video import Video
-from hemiface.examination.series import Faces
+from hemiface.clinic.logic.series import Faces
+from hemiface.face.analysis.core import Core
+from hemiface.face.analysis.result import Result
+from hemiface.live.capture.photo import read_photo
+from hemiface.live.capture.video import Video
 from hemiface.tracking.face import Face
 from hemiface.vocabulary import Movement
 from tools.bench.table import Row

@@ -6,9 +6,9 @@ python -m tools.evaluate.retest   (writes models/retest.json, which `compare` re
 import msgspec
 import numpy as np
 
-from hemiface.examination.change import FINDINGS, RETEST, Retest, findings_mm
-from hemiface.examination.record import Examination
-from hemiface.grading.features import likelier_side
+from hemiface.clinic.logic.change import FINDINGS, RETEST, Retest, findings_mm
+from hemiface.clinic.logic.record import Examination
+from hemiface.face.grading.features import likelier_side
 from hemiface.vocabulary import ALL_REGIONS
 from tools.evaluate import filmed
 from tools.evaluate.visits import visit

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
-from hemiface.analysis.analyzer import Analyzer
-from hemiface.analysis.result import Settings
-from hemiface.capture.frame import Frame
-from hemiface.examination.guide import Guide
-from hemiface.examination.protocol import load_protocol
-from hemiface.grading.estimate import Grade
-from hemiface.grading.mosaic import POSES
-from hemiface.pipeline.exam.reader import ExaminationReader
-from hemiface.sessions.metadata import describe
-from hemiface.sessions.writer import SessionWriter
+from hemiface.clinic.intake.reader import ExaminationReader
+from hemiface.clinic.logic.guide import Guide
+from hemiface.clinic.logic.protocol import load_protocol
+from hemiface.face.analysis.analyzer import Analyzer
+from hemiface.face.analysis.result import Settings
+from hemiface.face.grading.estimate import Grade
+from hemiface.face.grading.mosaic import POSES
+from hemiface.live.capture.frame import Frame
+from hemiface.store.metadata import describe
+from hemiface.store.writer import SessionWriter
 from hemiface.tracking.face import Face
 from tools.bench.table import Row
 from tools.evaluate import filmed

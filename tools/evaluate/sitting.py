@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.analysis.mirroring import SkinCrop, skin_crop
-from hemiface.capture.photo import read_photo
-from hemiface.examination.photo_checks import mirrored_apart
+from hemiface.clinic.logic.photo_checks import mirrored_apart
+from hemiface.face.analysis.mirroring import SkinCrop, skin_crop
+from hemiface.live.capture.photo import read_photo
 from hemiface.tracking.tracker import Tracker
 from hemiface.vocabulary import Movement
 from tools.bench.table import Row, print_table

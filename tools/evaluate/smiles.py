@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from hemiface.account.takes import Take
-from hemiface.examination.change import ChangeVerdict
-from hemiface.examination.comparison import compare
-from hemiface.examination.stills import lone_poses
-from hemiface.measures.measurer import FaceMeasurer
+from hemiface.clinic.logic.change import ChangeVerdict
+from hemiface.clinic.logic.stills import lone_poses
+from hemiface.clinic.results.comparison import compare
+from hemiface.face.account.takes import Take
+from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.tracking.face import Face
 from hemiface.vocabulary import Side
 from tools.bench.table import Row

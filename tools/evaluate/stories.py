@@ -10,8 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from hemiface.examination.series import Faces
-from hemiface.grading.estimate import Grade
+from hemiface.clinic.logic.series import Faces
+from hemiface.face.grading.estimate import Grade
 from hemiface.vocabulary import SIDES, Movement
 from tools.bench.table import Row
 from tools.evaluate import filmed

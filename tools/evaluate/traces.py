@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.measures.head import eye_centres
-from hemiface.measures.neutral import EYE_DISTANCE_MM, NEUTRAL
+from hemiface.face.measures.head import eye_centres
+from hemiface.face.measures.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import NAMES, row
 from hemiface.vocabulary import SIDES, Movement

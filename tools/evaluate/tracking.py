@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.measures.measurer import FaceMeasurer
-from hemiface.reports.statistics import bootstrap
+from hemiface.clinic.study.statistics import bootstrap
+from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.tracker import Tracker
 from tools.bench.table import Row, print_table

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from hemiface.account.account import UnpromptedTakes
-from hemiface.account.takes import Take
-from hemiface.analysis.analyzer import Analyzer
-from hemiface.analysis.result import Settings
-from hemiface.examination.record import Examination, graded
-from hemiface.examination.series import Faces, measure_series
-from hemiface.grading.classifier import default_model
-from hemiface.grading.mosaic import POSES
+from hemiface.clinic.logic.record import Examination, graded
+from hemiface.clinic.logic.series import Faces, measure_series
+from hemiface.face.account.account import UnpromptedTakes
+from hemiface.face.account.takes import Take
+from hemiface.face.analysis.analyzer import Analyzer
+from hemiface.face.analysis.result import Settings
+from hemiface.face.grading.classifier import default_model
+from hemiface.face.grading.mosaic import POSES
 from hemiface.tracking.face import Face
 from hemiface.vocabulary import Side
 from tools.bench.table import Row

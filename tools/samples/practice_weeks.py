@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from hemiface.analysis.result import Settings
-from hemiface.coaching.feedback import ItemOutcome
-from hemiface.coaching.programme import Drill, Exercise, Programme, Step
-from hemiface.coaching.repetition import Repetition, RepetitionVerdict, Unwanted
-from hemiface.sessions.metadata import describe
-from hemiface.sessions.places import patient_folder
-from hemiface.sessions.practice import OUTCOME, PROGRAMME, REPETITION
-from hemiface.sessions.writer import SessionWriter
+from hemiface.face.analysis.result import Settings
+from hemiface.practice.logic.feedback import ItemOutcome
+from hemiface.practice.logic.programme import Drill, Exercise, Programme, Step
+from hemiface.practice.logic.repetition import Repetition, RepetitionVerdict, Unwanted
+from hemiface.practice.storage.practice import OUTCOME, PROGRAMME, REPETITION
+from hemiface.store.metadata import describe
+from hemiface.store.places import patient_folder
+from hemiface.store.writer import SessionWriter
 
 FIRST = datetime(2026, 9, 7, 10, tzinfo=UTC)
 _TOLERANCE_MM = 1.8

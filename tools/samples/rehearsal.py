@@ -10,19 +10,19 @@ from typing import cast
 
 from PySide6.QtTest import QTest
 
-from hemiface.analysis.core import Core
 from hemiface.bus.client import Client
 from hemiface.bus.server import Server
-from hemiface.capture.frame import Frame
-from hemiface.capture.ring import RingReader
-from hemiface.examination.protocol import load_protocol
-from hemiface.pipeline.analysis_process import Loop
-from hemiface.pipeline.exam.examine import Examine
-from hemiface.pipeline.plan import Plan
-from hemiface.pipeline.publisher import Publisher
-from hemiface.pipeline.recording import Recording
-from hemiface.ui.application import application
-from hemiface.ui.exam.window import ExamWindow
+from hemiface.clinic.logic.protocol import load_protocol
+from hemiface.clinic.mode.examine import Examine
+from hemiface.clinic.ui.exam.window import ExamWindow
+from hemiface.face.analysis.core import Core
+from hemiface.live.analysis_process import Loop
+from hemiface.live.capture.frame import Frame
+from hemiface.live.capture.ring import RingReader
+from hemiface.live.plan import Plan
+from hemiface.live.publisher import Publisher
+from hemiface.screens.application import application
+from hemiface.store.recording import Recording
 from hemiface.vocabulary import Movement
 from tools.simulate import Patient, Scene, draw_patient, peak, still
 

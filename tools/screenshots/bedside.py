@@ -10,17 +10,17 @@ from pathlib import Path
 from msgspec.msgpack import encode
 from PySide6.QtWidgets import QWidget
 
-from hemiface.analysis.analyzer import Analyzer
-from hemiface.analysis.result import Result
-from hemiface.bedside import orders
+from hemiface.bedside.logic import orders
+from hemiface.bedside.ui.bed import BedScreen
+from hemiface.bedside.ui.following import Bell, FollowedBed
+from hemiface.bedside.ui.messenger import Messenger
+from hemiface.bedside.ui.ward import WardWindow
 from hemiface.bus.client import Client
-from hemiface.sound.speaker import Speaker
+from hemiface.face.analysis.analyzer import Analyzer
+from hemiface.face.analysis.result import Result
+from hemiface.live.sound.speaker import Speaker
+from hemiface.screens.application import application
 from hemiface.tracking.face import Face, Picture
-from hemiface.ui.application import application
-from hemiface.ui.bedside.bed import BedScreen
-from hemiface.ui.bedside.following import Bell, FollowedBed
-from hemiface.ui.bedside.messenger import Messenger
-from hemiface.ui.bedside.ward import WardWindow
 from tools.screenshots.taking import save
 from tools.simulate import Blink, Droop, Move, Scene, Script, Sleep, draw_patient, frames
 from tools.simulate.script import Act

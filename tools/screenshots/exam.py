@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hemiface.ui.exam.window import ExamWindow
+from hemiface.clinic.ui.exam.window import ExamWindow
 from tools.samples.rehearsal import PATIENT, Rehearsal
 from tools.screenshots.taking import save, settle
 from tools.simulate import Scene

@@ -10,19 +10,19 @@ from unittest.mock import patch
 
 from PySide6.QtWidgets import QDialog
 
-from hemiface.examination.treatment import TOXIN, Treatment, injection_at
-from hemiface.grading.entries import Entries
-from hemiface.pipeline.exam.adding import add_visits
-from hemiface.pipeline.exam.intake import inspect_drafts, sort_visits
-from hemiface.sessions.patients import Patient, add_patient
-from hemiface.sessions.photos import photos_of
-from hemiface.sessions.preferences import remember
-from hemiface.sessions.scores import save_rating
-from hemiface.sessions.treatments import save_treatment
-from hemiface.ui.application import application
-from hemiface.ui.home.photo_editor import PhotoEditor
-from hemiface.ui.home.treatment_form import TreatmentForm
-from hemiface.ui.home.window import HomeWindow
+from hemiface.app.ui.window import HomeWindow
+from hemiface.clinic.intake.adding import add_visits
+from hemiface.clinic.intake.drafts import inspect_drafts, sort_visits
+from hemiface.clinic.logic.entries import Entries
+from hemiface.clinic.logic.treatment import TOXIN, Treatment, injection_at
+from hemiface.clinic.storage.photos import photos_of
+from hemiface.clinic.storage.scores import save_rating
+from hemiface.clinic.storage.treatments import save_treatment
+from hemiface.clinic.ui.photo_editor import PhotoEditor
+from hemiface.clinic.ui.treatment_form import TreatmentForm
+from hemiface.screens.application import application
+from hemiface.store.patients import Patient, add_patient
+from hemiface.store.preferences import remember
 from tools.samples.phone_photos import improved, weak_patient, write_visit
 from tools.samples.practice_weeks import write_weeks
 from tools.screenshots.taking import save, settle, wait
@@ -49,7 +49,7 @@ def _clinic(path: Path, examined: bool) -> Iterator[HomeWindow]:
     with (
         TemporaryDirectory() as folder,
         patch.dict(os.environ, HEMIFACE_HOME=folder),
-        patch("hemiface.capture.devices.list_cameras", list),
+        patch("hemiface.live.capture.devices.list_cameras", list),
     ):
         add_patient("SIM-02", "right")
         add_patient("SIM-11", None)

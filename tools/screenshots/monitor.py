@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 
 from hemiface.assets import DEMO_CLIP
 from hemiface.bus.client import Client
-from hemiface.pipeline.live import LiveRun
-from hemiface.pipeline.plan import Plan
-from hemiface.pipeline.recording import Recording
-from hemiface.ui.application import application
-from hemiface.ui.monitor import MonitorWindow
+from hemiface.live.plan import Plan
+from hemiface.live.run import LiveRun
+from hemiface.screens.application import application
+from hemiface.screens.monitor.window import MonitorWindow
+from hemiface.store.recording import Recording
 from tools.screenshots.taking import save
 
 

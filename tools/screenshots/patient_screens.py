@@ -25,28 +25,28 @@ from hemiface.assets import DEMO_CLIP
 from hemiface.bus import messages
 from hemiface.bus.client import Client
 from hemiface.bus.server import Server
-from hemiface.capture.frame import Frame
-from hemiface.coaching.feedback import Feedback, ItemOutcome, QuietRegion
-from hemiface.coaching.programme import Exercise, Programme, Step
-from hemiface.coaching.progress_summary import progress_summary
-from hemiface.examination import prompts as examination
-from hemiface.examination.guide import Prompt
-from hemiface.examination.protocol import load_protocol
+from hemiface.clinic.logic.guide import Prompt
+from hemiface.clinic.logic.protocol import load_protocol
+from hemiface.clinic.mode import prompts as examination
+from hemiface.clinic.ui.exam.prompts import PICTURES
+from hemiface.clinic.ui.exam.window import ExamWindow
 from hemiface.language import NAMES, Language, current_language, in_language, tr
-from hemiface.pipeline.practice import PRACTICE, PracticeState
-from hemiface.pipeline.preview import Previewer
-from hemiface.sessions import at_home
-from hemiface.sessions.packs.errors import PackError
-from hemiface.sessions.practice import practice_of, programme_path, save_programme
-from hemiface.sessions.step_media import first_picture, media_folder
-from hemiface.ui.application import application
-from hemiface.ui.at_home.hand_check import HandCheck
-from hemiface.ui.at_home.window import PatientWindow
-from hemiface.ui.exam.prompts import PICTURES
-from hemiface.ui.exam.window import ExamWindow
-from hemiface.ui.practice import pack_actions
-from hemiface.ui.practice.sheet import sheet_pdf
-from hemiface.ui.practice.window import PracticeWindow
+from hemiface.live.capture.frame import Frame
+from hemiface.live.preview import Previewer
+from hemiface.practice.logic.feedback import Feedback, ItemOutcome, QuietRegion
+from hemiface.practice.logic.programme import Exercise, Programme, Step
+from hemiface.practice.logic.progress_summary import progress_summary
+from hemiface.practice.mode import PRACTICE, PracticeState
+from hemiface.practice.storage.practice import practice_of, programme_path, save_programme
+from hemiface.practice.storage.step_media import first_picture, media_folder
+from hemiface.practice.ui import pack_actions
+from hemiface.practice.ui.at_home.hand_check import HandCheck
+from hemiface.practice.ui.at_home.window import PatientWindow
+from hemiface.practice.ui.sheet import sheet_pdf
+from hemiface.practice.ui.window import PracticeWindow
+from hemiface.screens.application import application
+from hemiface.store import at_home
+from hemiface.store.packs.errors import PackError
 from tools.bench.display import virtual_display
 from tools.samples.practice_weeks import repetition, write_weeks
 from tools.screenshots.taking import settle, turn, wait

@@ -13,19 +13,19 @@ from msgspec import structs
 from hemiface.bus import messages
 from hemiface.bus.client import Client
 from hemiface.bus.server import Server
-from hemiface.capture.frame import Frame
-from hemiface.coaching.coach import Coach
-from hemiface.coaching.programme import Exercise, Programme
-from hemiface.coaching.programme_file import programme_text
-from hemiface.measures.measurer import FaceMeasurer
-from hemiface.pipeline.practice import PRACTICE, PracticeState
-from hemiface.pipeline.preview import Previewer
-from hemiface.sessions.at_home import HomeSettings, save_home_settings
-from hemiface.sessions.places import patient_folder
-from hemiface.ui.application import application
-from hemiface.ui.practice.form import ProgrammeForm
-from hemiface.ui.practice.progress import ProgressWindow
-from hemiface.ui.practice.window import PracticeWindow
+from hemiface.face.measures.measurer import FaceMeasurer
+from hemiface.live.capture.frame import Frame
+from hemiface.live.preview import Previewer
+from hemiface.practice.logic.coach import Coach
+from hemiface.practice.logic.programme import Exercise, Programme
+from hemiface.practice.mode import PRACTICE, PracticeState
+from hemiface.practice.storage.programme_file import programme_text
+from hemiface.practice.ui.form import ProgrammeForm
+from hemiface.practice.ui.progress import ProgressWindow
+from hemiface.practice.ui.window import PracticeWindow
+from hemiface.screens.application import application
+from hemiface.store.at_home import HomeSettings, save_home_settings
+from hemiface.store.places import patient_folder
 from tools.samples.practice_weeks import FIRST, write_weeks
 from tools.samples.practice_weeks import programme as weeks_programme
 from tools.screenshots.patient_screens import PHONE, own_window, patients_computer

@@ -3,13 +3,13 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hemiface.analysis.core import Core
-from hemiface.analysis.result import Settings
 from hemiface.assets import DEMO_CLIP
-from hemiface.sessions.importing import import_video
-from hemiface.sessions.review import Review
-from hemiface.ui.application import application
-from hemiface.ui.review.window import ReviewWindow
+from hemiface.face.analysis.core import Core
+from hemiface.face.analysis.result import Settings
+from hemiface.lab.logic.review import Review
+from hemiface.lab.ui.window import ReviewWindow
+from hemiface.screens.application import application
+from hemiface.store.importing import import_video
 from tools.screenshots.taking import save, settle
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
-from hemiface.ui.application import application
+from hemiface.screens.application import application
 
 _PATIENCE_S = 120.0
 _SETTLE_MS = 200  # for what has just changed to be drawn

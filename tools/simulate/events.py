@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from hemiface.events.event import Event
-from hemiface.tables.regions import FLAG_TABLE
+from hemiface.face.event import Event
+from hemiface.face.tables.regions import FLAG_TABLE
 from hemiface.vocabulary import SIDES, Region, Side
 from tools.simulate.muscles import controls_at, involuntary_mm
 from tools.simulate.patient import Patient

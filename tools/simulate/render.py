@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.measures.values import HeadPose
+from hemiface.face.measures.values import HeadPose
 from hemiface.tracking.face import Picture
 from hemiface.tracking.landmarks import OUTLINES
 from tools.simulate.controls import Controls

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hemiface.grading.mosaic import POSES
+from hemiface.face.grading.mosaic import POSES
 from hemiface.vocabulary import Movement
 from tools.simulate.patient import Patient
 from tools.simulate.script import Act, Blink, Eat, Gaze, Move, Script, Spasm, Turn

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.measures.values import HeadPose
+from hemiface.face.measures.values import HeadPose
 from hemiface.vocabulary import Side
 from tools.simulate.reprs import short_repr
 from tools.simulate.webcam import Webcam

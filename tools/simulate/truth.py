@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.measures.values import HeadPose, SideMeasures
+from hemiface.face.measures.values import HeadPose, SideMeasures
 from hemiface.tracking.face import Face, Visibility
 from hemiface.tracking.landmarks import row, rows
 from hemiface.vocabulary import REGIONS, SIDES, Side

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.reports.statistics import GRADES_APART, weighted_kappa
+from hemiface.clinic.study.statistics import GRADES_APART, weighted_kappa
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from hemiface.grading.classifier import FORMAT
-from hemiface.grading.conclusion import median_grade
+from hemiface.face.grading.classifier import FORMAT
+from hemiface.face.grading.conclusion import median_grade
 from hemiface.vocabulary import ROMAN
 from tools.train.agreement import Agreement, calibration_error
 from tools.train.cases import Case

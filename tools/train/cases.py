@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 
-from hemiface.account.performance import Performance
-from hemiface.grading.mosaic import MosaicTile
+from hemiface.face.account.performance import Performance
+from hemiface.face.grading.mosaic import MosaicTile
 from hemiface.vocabulary import Movement
 
 

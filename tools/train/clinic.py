@@ -3,14 +3,14 @@
 import sys
 from pathlib import Path
 
-from hemiface.capture.files import printable
+from hemiface.clinic import words
+from hemiface.clinic.intake.grade_table import GradeRow, path_key, read_grades
+from hemiface.clinic.intake.reader import ExaminationReader
+from hemiface.clinic.intake.visits import examinations_in
+from hemiface.clinic.results.assessment import assessment
 from hemiface.errors import HemifaceError
-from hemiface.examination import words
-from hemiface.examination.assessment import assessment
-from hemiface.grading.mosaic import POSES
-from hemiface.pipeline.exam.reader import ExaminationReader
-from hemiface.pipeline.exam.visits import examinations_in
-from hemiface.reports.grade_table import GradeRow, path_key, read_grades
+from hemiface.face.grading.mosaic import POSES
+from hemiface.files import printable
 from tools.train.cases import Case
 
 

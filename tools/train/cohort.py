@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from hemiface.account.performance import Performance
-from hemiface.account.takes import Take
-from hemiface.examination.series import Faces, measure_series
-from hemiface.grading.mosaic import POSES, MosaicTile, tile
-from hemiface.measures.neutral import EYE_DISTANCE_MM
+from hemiface.clinic.logic.series import Faces, measure_series
+from hemiface.face.account.performance import Performance
+from hemiface.face.account.takes import Take
+from hemiface.face.grading.mosaic import POSES, MosaicTile, tile
+from hemiface.face.measures.neutral import EYE_DISTANCE_MM
 from hemiface.tracking.face import Skin
 from hemiface.vocabulary import Movement
 from tools.evaluate import filmed

@@ -13,8 +13,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from hemiface.errors import HemifaceError
-from hemiface.grading.classifier import OUR_MODELS
-from hemiface.grading.estimate import CAVEAT
+from hemiface.face.grading.classifier import OUR_MODELS
+from hemiface.face.grading.estimate import CAVEAT
 from tools.train import card, on_measures
 from tools.train.cases import Case
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.grading.mosaic import POSES, TILE_PX
+from hemiface.face.grading.mosaic import POSES, TILE_PX
 from tools.train.cases import Case
 
 # Standard deviations.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.account.performance import Performance
-from hemiface.grading.features import features, likelier_side
+from hemiface.face.account.performance import Performance
+from hemiface.face.grading.features import features, likelier_side
 from hemiface.vocabulary import Side
 from tools.train import ordinal, roughen
 from tools.train.card import Trained

@@ -11,7 +11,7 @@ from scipy.special import expit
 from torch import nn
 from torch.optim.swa_utils import update_bn
 
-from hemiface.grading.mosaic import POSES, SHAPE, TILE_PX, mosaic
+from hemiface.face.grading.mosaic import POSES, SHAPE, TILE_PX, mosaic
 from tools.train.card import Trained
 from tools.train.cases import Case, folds, oversampling, sharpness
 from tools.train.mosaics import varied

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, instance_norm, smooth_l1_loss, softplus
 
-from hemiface.grading.mosaic import POSES, SHAPE, TILE_PX, mosaic
-from hemiface.measures.values import Excursion
+from hemiface.face.grading.mosaic import POSES, SHAPE, TILE_PX, mosaic
+from hemiface.face.measures.values import Excursion
 from hemiface.vocabulary import SIDES, other
 from tools.train.card import Trained
 from tools.train.cases import Case, folds, oversampling, sharpness

@@ -9,7 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from hemiface.grading.features import FEATURES
+from hemiface.face.grading.features import FEATURES
 
 _HIDDEN = 12
 _MEMBERS = 5  # fitted from different starts and averaged

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from hemiface.account.performance import Performance
-from hemiface.measures.motion import Motion
-from hemiface.measures.values import Excursion, SideMeasures
+from hemiface.face.account.performance import Performance
+from hemiface.face.measures.motion import Motion
+from hemiface.face.measures.values import Excursion, SideMeasures
 from hemiface.vocabulary import Movement
 
 # Live, a grade rests on a brow raise, either closure and either smile.

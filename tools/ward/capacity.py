@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hemiface.analysis.analyzer import Analyzer
+from hemiface.bedside.network.gateway import Gateway
+from hemiface.bedside.network.pairing import Pairing, read_pairing
+from hemiface.bedside.storage.stay import keyring
 from hemiface.bus.client import Client
-from hemiface.bus.gateway import Gateway
-from hemiface.bus.pairing import Pairing, read_pairing
-from hemiface.pipeline.bedside.stay import keyring
-from hemiface.pipeline.processes.child import Child
+from hemiface.face.analysis.analyzer import Analyzer
+from hemiface.live.processes.child import Child
 from tools.bench.clips import clip_720p
 from tools.bench.display import virtual_display
 from tools.bench.table import Row
@@ -51,8 +51,8 @@ def view(
     os.environ.update(display)
     from PySide6.QtCore import QTimer
 
-    from hemiface.ui.application import application
-    from hemiface.ui.bedside.ward import WardWindow
+    from hemiface.bedside.ui.ward import WardWindow
+    from hemiface.screens.application import application
 
     app, ages_s = application(), list[float]()
     window = WardWindow((), pairings)

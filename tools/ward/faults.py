@@ -19,14 +19,14 @@ import psutil
 from msgspec.msgpack import decode
 from PIL import ImageColor, ImageGrab
 
-from hemiface.bedside import orders
-from hemiface.bedside.history import Handover
+from hemiface.bedside.logic import orders
+from hemiface.bedside.logic.history import Handover
+from hemiface.bedside.network.pairing import read_pairing
+from hemiface.bedside.network.remote import RemoteClient
+from hemiface.bedside.ui.panels import COLOURS
+from hemiface.bedside.words import Tone
 from hemiface.bus.address import running
 from hemiface.bus.client import Client
-from hemiface.bus.pairing import read_pairing
-from hemiface.bus.remote import RemoteClient
-from hemiface.ui.bedside.panels import COLOURS
-from hemiface.ui.bedside.words import Tone
 from tools.bench.display import virtual_display
 from tools.bench.table import Row
 from tools.ward import rig

@@ -21,12 +21,12 @@ from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from hemiface.assets import DEMO_CLIP
-from hemiface.bedside import orders
+from hemiface.bedside.logic import orders
+from hemiface.bedside.network.pairing import Keys, Pairing, read_pairing
+from hemiface.bedside.network.remote import RemoteClient
 from hemiface.bus.address import new_socket
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Command, StationRequest
-from hemiface.bus.pairing import Keys, Pairing, read_pairing
-from hemiface.bus.remote import RemoteClient
 from hemiface.bus.server import waiting
 from tools.bench.table import Row
 from tools.paths import REPO

@@ -7,15 +7,15 @@ from typing import Any, cast
 
 import numpy as np
 
-from hemiface.analysis.result import Result, Settings
-from hemiface.bedside import orders
+from hemiface.bedside.logic import orders
+from hemiface.bedside.mode.watch import LiveBedMode, Setup
 from hemiface.bus.address import bed_address_name
 from hemiface.bus.feed import Feed
 from hemiface.bus.server import Server
-from hemiface.capture.frame import Frame
-from hemiface.pipeline.bedside.mode import LiveBedMode, Setup
-from hemiface.pipeline.modes import Context
-from hemiface.pipeline.publisher import Publisher
+from hemiface.face.analysis.result import Result, Settings
+from hemiface.live.capture.frame import Frame
+from hemiface.live.modes import Context
+from hemiface.live.publisher import Publisher
 from hemiface.tracking.face import Face, Picture
 
 _NOISE = np.random.default_rng(0).integers(60, 200, (2, 48, 64, 3), np.uint8)

@@ -14,8 +14,8 @@ from unittest.mock import patch
 
 import psutil
 
-from hemiface.bedside import orders
-from hemiface.bedside.state import BedState
+from hemiface.bedside.logic import orders
+from hemiface.bedside.logic.state import BedState
 from hemiface.bus.address import Address, running
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply

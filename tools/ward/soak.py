@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from hemiface.analysis.analyzer import Analyzer
-from hemiface.bedside import orders
+from hemiface.bedside.logic import orders
+from hemiface.bedside.network.pairing import read_pairing
+from hemiface.bedside.network.remote import RemoteClient
+from hemiface.bedside.storage.stay import keyring
 from hemiface.bus.client import Client
-from hemiface.bus.pairing import read_pairing
-from hemiface.bus.remote import RemoteClient
-from hemiface.pipeline.bedside.stay import keyring
+from hemiface.face.analysis.analyzer import Analyzer
 from tools.bench.live import FLAT_MB
 from tools.bench.table import Row
 from tools.evaluate import nights

@@ -1,1 +1,1 @@
-"""Watching a bed: step functions of measures and time, whose whole state is plain structs."""
+"""Watching a patient in bed."""

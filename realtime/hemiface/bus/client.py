@@ -12,12 +12,12 @@ import numpy as np
 import zmq
 from msgspec.msgpack import Decoder, decode, encode
 
-from hemiface.analysis.result import Result
 from hemiface.bus import messages
 from hemiface.bus.address import Address, new_socket, running
 from hemiface.bus.messages import Command, Heartbeat, Preview, Reply, Sample
 from hemiface.bus.server import waiting
-from hemiface.events.event import Event
+from hemiface.face.analysis.result import Result
+from hemiface.face.event import Event
 from hemiface.tracking.face import Picture
 
 State = TypeVar("State")

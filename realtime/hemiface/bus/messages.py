@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from hemiface.analysis.result import Result
+from hemiface.face.analysis.result import Result
 
 VERSION = 1
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.assets import MODELS
-from hemiface.tables import limits
+from hemiface.face.tables import limits
 from hemiface.tracking.crop import PATCHES_SHARE, Pyramid
 from hemiface.tracking.face import MAP_UNIT_MM, Face, Picture, Skin
 from hemiface.tracking.fold import measure_folds

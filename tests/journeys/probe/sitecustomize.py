@@ -90,7 +90,7 @@ def _watching(application):
 class _Finder:
     @staticmethod
     def find_spec(name, path, _target=None):
-        if name != "hemiface.ui.application":
+        if name != "hemiface.screens.application":
             return None
         spec = PathFinder.find_spec(name, path)
         load = spec.loader.exec_module

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.capture.photo import read_photo
+from hemiface.live.capture.photo import read_photo
 from tools.simulate.draped.atlas import (
     ORIGIN_PX,
     PORTRAIT_PX,

@@ -1,0 +1,1 @@
+"""What the bed decides, with no screen, socket or clock."""

@@ -1,0 +1,1 @@
+"""A bed while it runs: its watch in the analysis, and the supervisor around it."""

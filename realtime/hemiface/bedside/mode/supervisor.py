@@ -1,0 +1,277 @@
+"""Keeps a bed watched: whatever dies or hangs is started again from the saved state.
+
+It holds no camera, network or model itself, so that there is little here to crash.
+"""
+
+import time
+from contextlib import ExitStack
+from functools import partial
+from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hemiface.bedside.logic import orders
+from hemiface.bedside.logic.advisory import NO_PICTURE
+from hemiface.bedside.logic.state import BedState
+from hemiface.bedside.mode import workers
+from hemiface.bedside.mode.recording import may_record, record_or_warn
+from hemiface.bedside.mode.service import ServiceLog, feed_watchdog
+from hemiface.bedside.mode.sides import stream_mirrors
+from hemiface.bedside.mode.watch import LiveBedMode, Setup
+from hemiface.bedside.network.pairing import endpoint
+from hemiface.bedside.storage.stay import BedFolder
+from hemiface.bedside.storage.stays import read_stay
+from hemiface.bus.address import Address, bed_address_name, withdraw
+from hemiface.bus.client import Client
+from hemiface.bus.messages import HEARTBEAT_S
+from hemiface.errors import HemifaceError
+from hemiface.face.analysis.result import Settings
+from hemiface.files import printable
+from hemiface.live.capture.kinds import is_live
+from hemiface.live.plan import Plan, Summary
+from hemiface.live.processes.supervised import STARTING_S, RestartingChild, SupervisedChild
+from hemiface.live.run import FINISH_S, CrashError
+from hemiface.store.places import patient_folder
+from hemiface.store.preferences import load_preferences
+from hemiface.store.recording import Recording
+
+# Viewers show the silence sooner. This leaves time to be measuring again within 10 s.
+HUNG_S = 4.0
+# A camera's driver can hang in a way that reconnecting does not cure. A new process frees it.
+STUCK_S = 60.0
+_RETRY_S = 1.0
+_NOTE_S = 2.0
+
+
+class BedPlan(Struct, frozen=True):
+    live: Plan
+    name: str | None = None  # None takes the first free number
+    patient: str = ""
+    recording: Recording | None = None  # it ends with this patient's stay
+    listen: str | None = None  # HOST:PORT; None opens no port
+
+
+class Supervisor:
+    """It is used in the same way as `LiveRun`."""
+
+    address: Address
+
+    def __init__(self, plan: BedPlan) -> None:
+        self._plan = plan
+        self._run: SupervisedChild | None = None
+        self._client: Client | None = None
+        self._gateway: RestartingChild | None = None
+        self._began_s: float | None = None  # when watching first began
+        self._warm_s: float | None = None  # of the present run
+        self._again_s = self._fed_s = self._noted_s = 0.0
+        self.may_sleep = False  # set by the caller if it cannot keep the computer awake
+        self._stopped_s = self._blind_s = inf
+        self._ended, self._stuck_s = True, STUCK_S
+        self._changed = False  # to a new patient, during this command
+        self._recording = plan.recording
+
+    def __enter__(self) -> "Supervisor":
+        plan = self._plan
+        if plan.listen is not None:
+            endpoint(plan.listen)
+        with ExitStack() as stack:
+            self._place = BedFolder(plan.name)
+            stack.callback(self._place.close)
+            self.name = self._place.name
+            self._socket_name = bed_address_name(self.name)
+            self.log = ServiceLog(self._socket_name)
+            stack.callback(self.log.close)
+            stack.callback(self._shut_down)
+            self._stay = self._place.stay(plan.live.source, plan.patient)
+            stack.callback(self._undo_failed_start)
+            # A camera that this stay was using may be off just now. Any other must be there.
+            self._awaited = self._place.resumed and self._place.same_source
+            if self._recording and may_record(self._recording, self._stay, self._place.resumed):
+                self._recording = replace(self._recording, patient=self._stay.patient)
+            else:
+                self._recording = None
+            self.log.write("started")
+            while self._client is None:
+                self.poll(0.02)
+            while self._gateway and workers.LISTENING not in self._gateway.messages():
+                self._feed_watchdog()
+                time.sleep(0.02)
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def poll(self, wait_s: float) -> Summary | None:
+        """The summary once the watch has ended. Raises only what starting again cannot mend."""
+        self._feed_watchdog()
+        if self._run is None and time.monotonic() >= self._again_s:
+            self._launch()
+        if self._run is None:
+            time.sleep(wait_s)
+        else:
+            self._run.pipe.poll(wait_s)
+            if summary := self._follow(self._run):
+                return summary
+        self._keep_noted()
+        if self._gateway and self._began_s is not None:
+            try:
+                self._gateway.messages()
+            except HemifaceError:
+                self.log.write("the gateway cannot listen; trying again")
+                self._gateway.stop()
+        return None
+
+    def stop(self, ended: bool = True) -> None:
+        """With `ended` off, the same command carries on from here the next time it is given."""
+        if self._stopped_s == inf:
+            self._stopped_s, self._ended = time.monotonic(), ended
+            if self._run:
+                self._run.send(workers.STOP)
+
+    def _launch(self) -> None:
+        if self._place.has_left(self._stay):
+            self._begin_next(orders.NewPatient())  # the last run died before it could say so
+        plan, stay = self._plan.live, self._stay
+        if stay.camera:
+            mirrors = load_preferences().mirrors.get(stay.camera.identity)
+        else:
+            mirrors = stream_mirrors(self.name, plan.source) if "://" in plan.source else False
+        named = self._plan.patient
+        waits = self._place.doubted and patient_folder(named) != patient_folder(stay.patient)
+        setup = Setup(
+            *(self.name, self._place.path(stay), stay.patient),
+            source=stay.camera.identity if stay.camera else stay.source,
+            sides_checked=plan.mirrored or mirrors is not None,
+            doubted=self._place.doubted and self._began_s is None,
+            next_patient=named * (waits and not self._changed),
+        )
+        plan = replace(
+            plan,
+            name=self._socket_name,
+            reconnect=True,
+            modes=(partial(LiveBedMode, setup), *plan.modes),
+            camera=stay.camera,
+            mirrored=plan.mirrored or bool(mirrors),
+            awaited=self._awaited,
+        )
+        if not stay.first:
+            plan = replace(plan, settings=Settings(stay.affected))
+        if self._recording:
+            recorder = partial(record_or_warn, replace(self._recording, resume=True))
+            plan = replace(plan, modes=(recorder, *plan.modes))
+        if self._began_s is not None:
+            plan = replace(plan, resume_s=time.monotonic() - self._began_s)
+        self._run = SupervisedChild("hemiface.bedside.mode.workers:capture", plan, hung_s=HUNG_S)
+        if self._stopped_s < inf:
+            self._run.send(workers.STOP)
+
+    def _follow(self, run: SupervisedChild) -> Summary | None:
+        try:
+            for message in run.messages():
+                if isinstance(message, Summary):
+                    return self._finished(message)
+                run.remember_descendants()
+                if isinstance(message, Address):
+                    self._connect(message)
+                else:
+                    self._warm_s = time.monotonic()
+                    self._began_s = self._began_s or self._warm_s
+            trouble = self._trouble(run)
+        except EOFError:
+            trouble = "the capture process died or hung"
+        except CrashError:
+            trouble = "the analysis process died"
+        except HemifaceError:
+            if self._began_s is None or not is_live(self._plan.live.source):
+                raise
+            trouble = "the run failed"
+        if trouble:
+            if self._began_s is None or time.monotonic() > self._stopped_s + FINISH_S:
+                raise CrashError(f"The watch ended because {trouble}: start it again.")
+            self.log.write(f"{trouble}; restarting")
+            self._end_run()
+        return None
+
+    def _trouble(self, run: SupervisedChild) -> str:
+        now_s = time.monotonic()
+        if self._client is None or self._warm_s is None:
+            return "the analysis did not start" if now_s - run.started_s > STARTING_S else ""
+        self._client.poll()
+        closing = self._client.heartbeat.state == "ended" or self._stopped_s < inf
+        if min(self._client.silent_s, now_s - self._warm_s) > (FINISH_S if closing else HUNG_S):
+            return "the analysis process hung"
+        state = self._client.mode(orders.MODE, BedState)
+        blind = state is not None and state.fault in NO_PICTURE
+        if blind != (self._blind_s < inf):
+            self.log.write("no new pictures" if blind else "pictures again")
+            self._blind_s = now_s if blind else inf
+            self._stuck_s = STUCK_S
+        stuck = now_s - max(self._blind_s, self._warm_s) > self._stuck_s
+        if stuck and is_live(self._plan.live.source):
+            self._stuck_s *= 2  # one that is simply unplugged must not fill the log
+            return "the camera is stuck"
+        return ""
+
+    def _connect(self, address: Address) -> None:
+        self.address = address
+        if self._client:
+            self._client.move(address)
+            return
+        self._client = Client(address, samples=False)
+        if self._plan.listen is not None:
+            on_restart = partial(self.log.write, "the gateway died or hung; restarting")
+            self._gateway = RestartingChild(self._start_gateway, on_restart)
+
+    def _start_gateway(self) -> SupervisedChild:
+        target = "hemiface.bedside.mode.workers:gateway"
+        return SupervisedChild(target, self.address, self._plan.listen, hung_s=HUNG_S)
+
+    def _finished(self, summary: Summary) -> Summary | None:
+        self._end_run()
+        if order := summary.modes[orders.MODE].next:
+            self._begin_next(order)
+            if self._stopped_s == inf:
+                self.log.write("starting afresh")
+                return None
+        self._place.note(replace(self._stay, ended=self._ended))
+        return summary
+
+    def _begin_next(self, order: orders.NewPatient) -> None:
+        code = " ".join(printable(order.code).split())
+        self._stay = self._place.next_stay(self._stay, code, order.affected)
+        self._recording, self._changed = None, True
+
+    def _keep_noted(self) -> None:
+        """Writes the stay's file again, since the disk may have been full or the file deleted."""
+        if time.monotonic() - self._noted_s > _NOTE_S:
+            self._noted_s = time.monotonic()
+            if read_stay(self._place.folder) != self._stay and not self._place.has_left(self._stay):
+                self._place.note(self._stay)
+
+    def _undo_failed_start(self) -> None:
+        if self._client is None:
+            self._place.undo(self._stay)
+
+    def _end_run(self) -> None:
+        if self._run:
+            self._again_s = self._run.started_s + _RETRY_S
+            self._run.stop()
+        self._run = self._warm_s = None
+
+    def _feed_watchdog(self) -> None:
+        if time.monotonic() - self._fed_s > HEARTBEAT_S:
+            self._fed_s = time.monotonic()
+            feed_watchdog()
+            if self._client and self._warm_s is not None:
+                self._client.command(orders.MODE, orders.Supervised(self.may_sleep))
+
+    def _shut_down(self) -> None:
+        self._end_run()
+        if self._gateway:
+            self._gateway.stop()
+        if self._client:
+            self._client.close()
+        withdraw(self._socket_name)
+        self.log.write("stopped")

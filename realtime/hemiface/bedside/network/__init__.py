@@ -1,0 +1,1 @@
+"""A bed's links to paired stations and to people elsewhere."""

@@ -1,0 +1,1 @@
+"""What the bed keeps on disk."""

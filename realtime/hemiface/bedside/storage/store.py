@@ -1,0 +1,196 @@
+"""One patient's stay on disk: the bed's state, its minutes and its log, in one SQLite file."""
+
+import sqlite3
+import time
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import psutil
+from msgspec import Struct, convert
+from msgspec.msgpack import decode, encode
+
+from hemiface.bedside.logic.advisory import LogEntry
+from hemiface.bedside.logic.bed import Bed
+from hemiface.bedside.logic.board import AdvisoryBoard
+from hemiface.bedside.logic.history import Minute
+from hemiface.bedside.storage.upgrade import from_version_1
+from hemiface.bus.messages import plain
+from hemiface.live.capture.clock import steady_s
+from hemiface.private_files import make_private
+
+VERSION = 2
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+PRAGMA fullfsync = ON;
+PRAGMA cache_size = 64;
+CREATE TABLE IF NOT EXISTS state (only INTEGER PRIMARY KEY, body BLOB);
+CREATE TABLE IF NOT EXISTS log (t_s REAL, at REAL, action TEXT, label TEXT, side TEXT, body BLOB);
+CREATE TABLE IF NOT EXISTS minutes (t_s REAL, body BLOB);
+CREATE INDEX IF NOT EXISTS log_time ON log (t_s);
+CREATE INDEX IF NOT EXISTS minutes_time ON minutes (t_s);
+PRAGMA user_version = {VERSION};
+"""
+StoredItem = TypeVar("StoredItem", bound=LogEntry | Minute)
+
+
+def _boot() -> str:
+    linux = Path("/proc/sys/kernel/random/boot_id")
+    return linux.read_text() if linux.exists() else str(psutil.boot_time() // 10)
+
+
+class SavedState(Struct):
+    bed: Bed
+    now_s: float
+    at: float  # the same instant, in Unix seconds
+    uptime_s: float  # and by `steady_s`
+    boot: str
+    version: int = 1
+
+    @property
+    def age_s(self) -> float:
+        if self.boot == _boot():
+            return steady_s() - self.uptime_s
+        return max(0.0, time.time() - self.at)
+
+
+def peek(path: Path) -> SavedState | None:
+    """Reads a stay's saved state, for a process that is not running that bed."""
+    with suppress(sqlite3.Error, ValueError):
+        return _decoded(_rows(path, "SELECT body FROM state")) if path.exists() else None
+    return None
+
+
+def _rows(path: Path, query: str) -> list[tuple]:
+    """Reads rows even on a full disk, where SQLite has no room for its shared-memory file."""
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path, timeout=2)) as database:
+        return _select(database, query)
+    with closing(sqlite3.connect(path, timeout=2)) as database:
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
+        return _select(database, query)
+
+
+def _select(database: sqlite3.Connection, query: str) -> list[tuple]:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > VERSION:
+        raise sqlite3.NotSupportedError
+    return database.execute(query).fetchall() if version else []
+
+
+def _decoded(rows: list[tuple]) -> SavedState | None:
+    if not rows:
+        return None
+    try:
+        saved = decode(rows[0][0])
+        if "version" not in saved:
+            from_version_1(saved)
+    except (LookupError, TypeError) as error:
+        raise ValueError from error
+    return convert(saved, SavedState)
+
+
+class StayStore:
+    """A full or failing disk must not stop the watch: what cannot be written waits in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self.working, self.lost = True, False
+        self._path, self._boot = path, _boot()
+        self._connection: sqlite3.Connection | None = None
+        self._unsaved: list[LogEntry | Minute] = []
+
+    def load(self) -> SavedState | None:
+        """If the state cannot be read, `lost` is set and the state is rebuilt from the log as far
+        as possible."""
+        if not self._path.exists():
+            return None
+        try:
+            try:
+                return _decoded(_rows(self._path, "SELECT body FROM state"))
+            except ValueError:
+                self.lost = True
+                return self._from_log()
+        except sqlite3.Error:
+            self.lost = True
+            for path in list(self._path.parent.glob(f"{self._path.name}*")):
+                with suppress(OSError):
+                    path.replace(path.with_name(f"{path.name}.unreadable"))
+            return None
+
+    def save(self, bed: Bed, now_s: float, news: Iterable[LogEntry | Minute]) -> None:
+        self._unsaved += news
+        saved = SavedState(bed, now_s, time.time(), steady_s(), self._boot, VERSION)
+        try:
+            if not self._path.exists():  # never made, or deleted under us
+                self.close()
+                make_private(self._path.parent)
+            # What is logged must outlast a power cut. The rest is not worth the wait for the disk.
+            logged = any(isinstance(each, LogEntry) for each in self._unsaved)
+            self._database().execute(f"PRAGMA synchronous = {'FULL' if logged else 'NORMAL'}")
+            with self._database() as database:
+                database.execute("REPLACE INTO state VALUES (0, ?)", [_bytes(saved)])
+                for each in self._unsaved:
+                    _insert(database, each, saved.at - now_s)
+            self.working, self._unsaved = True, []
+        except (OSError, sqlite3.Error):
+            self.working = False
+
+    def since(self, kind: type[StoredItem], t_s: float) -> list[StoredItem]:
+        table = "log" if kind is LogEntry else "minutes"
+        rows = self._read(f"SELECT body FROM {table} WHERE t_s >= ? ORDER BY t_s, rowid", t_s)
+        unsaved = (each for each in self._unsaved if isinstance(each, kind))
+        return [*_readable(rows, kind), *unsaved]
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _from_log(self) -> SavedState | None:
+        rows = _rows(self._path, "SELECT t_s, at, body FROM log ORDER BY rowid")
+        if not rows:
+            return None
+        board = AdvisoryBoard.from_log(_readable((body for _, _, body in rows), LogEntry))
+        held = [each.finding for each in board.up.values() if each.stroke_sign]
+        t_s, at, _ = rows[-1]
+        return SavedState(Bed(t_s, board=board, held=held), t_s, at, 0.0, "")
+
+    def _database(self) -> sqlite3.Connection:
+        if self._connection is None:
+            connection = sqlite3.connect(self._path, timeout=0.2)
+            try:
+                connection.executescript(_SCHEMA)
+            except sqlite3.Error:
+                connection.close()
+                raise
+            self._connection = connection
+        return self._connection
+
+    def _read(self, query: str, *values: float) -> list[bytes]:
+        try:
+            return [body for (body,) in self._database().execute(query, values)]
+        except sqlite3.Error:
+            self.working = False
+            return []
+
+
+def _readable(rows: Iterable[bytes], kind: type[StoredItem]) -> list[StoredItem]:
+    kept = []
+    for row in rows:
+        with suppress(ValueError, TypeError):
+            kept.append(decode(row, type=kind))
+    return kept
+
+
+def _bytes(value: object) -> bytes:
+    return encode(value, enc_hook=plain)
+
+
+def _insert(database: sqlite3.Connection, each: LogEntry | Minute, origin_at: float) -> None:
+    if isinstance(each, Minute):
+        database.execute("INSERT INTO minutes VALUES (?, ?)", (60 * each.number, _bytes(each)))
+        return
+    found = each.advisory.finding if each.advisory else None
+    label, side = (found.label, found.side) if found else (each.part, None)
+    row = (each.t_s, origin_at + each.t_s, each.action, label, side, _bytes(each))
+    database.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?)", row)

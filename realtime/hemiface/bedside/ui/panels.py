@@ -1,0 +1,161 @@
+"""The parts of a bed's screen."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from hemiface.bedside import words
+from hemiface.bedside.logic import orders
+from hemiface.bedside.logic.advisory import Advisory, WatchedPart
+from hemiface.bedside.ui.following import BedDisplay
+from hemiface.bedside.words import Tone, Words
+from hemiface.screens import theme
+from hemiface.screens.controls import CENTRE, Brush, Button, Painted
+from hemiface.screens.forms import Compact
+
+Send = Callable[[orders.Order], None]
+ButtonChoice = tuple[str, Callable[[], None]]  # a button's words, and what it does
+PAUSE_MINUTES = 15
+TOP_LEFT = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
+
+DROOP = "#d92d3a"
+# The ground, the title's ink and the detail's. Words always say what the colour does.
+COLOURS: dict[Tone, tuple[str, str, str]] = {
+    "calm": (theme.CARD, theme.TEXT, theme.MUTED),
+    "droop": (DROOP, "#ffffff", "#ffffff"),
+    "eye": (theme.FLAG, theme.BACKGROUND, theme.BACKGROUND),
+    "blind": (theme.BLIND, theme.BACKGROUND, theme.BACKGROUND),
+    "question": ("#1f4f7a", theme.TEXT, theme.TEXT),
+    "paused": ("#5b4a9e", theme.TEXT, theme.TEXT),
+    "attended": ("#4a3d22", theme.FLAG, theme.TEXT),
+}
+
+
+class BedHeadline(Painted[Words]):
+    """The main message, large enough to read from the door."""
+
+    def __init__(self) -> None:
+        super().__init__(Words(""))
+        self.setFixedHeight(104)
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        ground, ink, soft = COLOURS[self.value.tone]
+        brush.block(QRectF(0, 0, width, height), ground, 10)
+        brush.text(QRectF(20, 6, width - 40, 58), self.value.title, 42, ink, bold=True)
+        brush.text(QRectF(20, 64, width - 40, 30), self.value.detail, 20, soft)
+
+
+class Chip(Painted[Words | None]):
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        chip(brush, QRectF(0, 0, width, height), self.value, theme.BODY_PX)
+
+
+def chip(brush: Brush, box: QRectF, said: Words | None, size_px: int) -> None:
+    if said:
+        ground, ink, _ = COLOURS[said.tone]
+        brush.block(box, ground, 8)
+        brush.text(box.adjusted(4, 0, -4, 0), said.title, size_px, ink, CENTRE, True, wrap=True)
+
+
+class BedNotice(Painted[Words]):
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        title, detail, tone = self.value
+        if tone == "calm":
+            brush.text(QRectF(0, 4, width, 28), title, 18, theme.MUTED)
+            brush.text(QRectF(0, 34, width, 44), detail, 15, theme.MUTED, TOP_LEFT, wrap=True)
+            return
+        stripe = theme.MUTED if tone == "attended" else COLOURS[tone][0]
+        brush.block(
+            QRectF(0, 4, 8, height - 8), theme.SIDE["left"] if tone == "question" else stripe
+        )
+        brush.text(QRectF(18, 0, width - 18, 30), title, 18, bold=True)
+        brush.text(QRectF(18, 28, width - 18, height - 28), detail, 14, align=TOP_LEFT, wrap=True)
+
+
+class AdvisoryRow(QWidget):
+    """An advisory or a question, with what can be done about it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.notice = BedNotice(Words(""))
+        self.first, self.second, self.third = self._buttons = [
+            Compact("", partial(self._press, place)) for place in range(3)
+        ]
+        self.first.light(True)
+        self._choices: tuple[ButtonChoice, ...] = ()
+        self.setFixedHeight(84)
+        line = QHBoxLayout(self)
+        line.setContentsMargins(0, 0, 0, 0)
+        line.addWidget(self.notice, 1)
+        for button in self._buttons:
+            line.addWidget(button)
+
+    def set(self, said: Words, *choices: ButtonChoice, lost: bool = False) -> None:
+        self.notice.set(said)
+        self._choices = choices
+        for place, button in enumerate(self._buttons):
+            button.setVisible(place < len(choices) and not lost)
+            if place < len(choices):
+                button.setText(choices[place][0])
+        self.show()
+
+    def set_advisory(
+        self, each: Advisory, shown: BedDisplay, send: Send, note: Callable[[Advisory], None]
+    ) -> None:
+        said = words.advisory(each, shown.clock)
+        said = said._replace(title=f"{said.title}  ·  {words.standing(each, shown.clock)}")
+        choices: list[ButtonChoice] = []
+        if each.acknowledged_s is None:
+            choices.append(("Acknowledge", partial(send, orders.Acknowledge(each.id))))
+        if each.waiting:
+            snooze = orders.Snooze(each.id, PAUSE_MINUTES)
+            choices.append((f"Pause {PAUSE_MINUTES} min", partial(send, snooze)))
+        self.set(said, *choices, ("Note", partial(note, each)), lost=shown.lost)
+
+    def _press(self, place: int) -> None:
+        if place < len(self._choices):
+            self._choices[place][1]()
+
+
+class PartSwitch(Button):
+    """What is seen of an eye or the mouth. Pressing it switches that part off or on."""
+
+    def __init__(self, part: WatchedPart, switch: Callable[[WatchedPart, bool], None]) -> None:
+        super().__init__("", lambda: switch(part, self._off))
+        self.part, self.reading, self._off = part, "", False
+        self.setAccessibleName(f"Switch the {words.PART_WORDS[part]} off or on")
+        self.setStyleSheet("min-height: 76px;")
+
+    def follow(self, shown: BedDisplay) -> None:
+        idle = shown.lost or shown.state.changing
+        reading = "Not seen" if idle else words.reading(shown.state, self.part)
+        self._off = self.part in shown.state.off
+        self.setEnabled(not idle)
+        if reading != self.reading:
+            self.reading = reading
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        brush, width = Brush(self), self.width()
+        with brush:
+            name = words.PART_WORDS[self.part].capitalize()
+            hint = f"Touch to switch {'on' if self._off else 'off'}" if self.isEnabled() else ""
+            ink = theme.FLAG if self._off else theme.TEXT
+            brush.text(QRectF(4, 6, width - 8, 20), name, 14, theme.MUTED, CENTRE, True)
+            brush.text(QRectF(4, 27, width - 8, 26), self.reading, 15, ink, CENTRE, True)
+            brush.text(QRectF(4, 54, width - 8, 18), hint, 12, theme.MUTED, CENTRE)
+
+
+class PicturePlaceholder(Painted[Words]):
+    """Shown in place of the picture whenever there is no live one."""
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        title, detail, tone = self.value
+        brush.block(QRectF(0, 0, width, height), COLOURS[tone][0], 10)
+        box = QRectF(20, 0, width - 40, height)
+        brush.text(box.adjusted(0, 0, 0, -40), title, 28, COLOURS[tone][1], CENTRE, True)
+        brush.text(box.adjusted(0, 50, 0, 0), detail, 16, COLOURS[tone][2], CENTRE, wrap=True)

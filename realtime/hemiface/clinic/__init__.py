@@ -1,0 +1,1 @@
+"""Examinations, and a patient's record of them."""

@@ -1,0 +1,159 @@
+"""`hemiface patient`, `summary` and `delete`."""
+
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hemiface.clinic.commands import reading
+from hemiface.errors import HemifaceError
+from hemiface.screens.cli import options
+from hemiface.screens.cli.output import print_json, say, warn
+
+
+class Sides(StrEnum):
+    left = "left"
+    right = "right"
+    both = "both"
+    unknown = "unknown"
+
+
+def patient(
+    code: reading.Code,
+    affected: Annotated[
+        Sides | None, typer.Option(case_sensitive=False, help="Giving it adds a new patient.")
+    ] = None,
+    onset: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="When the palsy began."),
+    ] = None,
+    cause: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Such as Bell's palsy.")
+    ] = None,
+    pictures: Annotated[
+        bool | None,
+        typer.Option(help="Keep one picture of each pose. --no-pictures deletes those kept."),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Add a patient or change what is known of them, and list their visits and treatments."""
+    from msgspec.structs import asdict, replace
+
+    from hemiface.clinic import words
+    from hemiface.clinic.history import background
+    from hemiface.clinic.logic.entries import SCALES
+    from hemiface.clinic.storage.examination import visits_of
+    from hemiface.clinic.storage.treatments import answers_of, treatments_of
+    from hemiface.clinic.storage.visits import check_day
+    from hemiface.files import printable
+    from hemiface.store import patients
+
+    changes: dict[str, object] = {}
+    if onset:
+        check_day(onset.date())
+    for field, value in (
+        ("onset", onset and onset.date()),
+        ("pictures", pictures),
+        ("cause", cause and reading.short(cause)),
+    ):
+        changes |= {field: value} if value is not None else {}
+    if affected:
+        side = affected.value if affected in (Sides.left, Sides.right) else None
+        changes |= {"affected": side, "both_sides": affected == Sides.both}
+    if affected and not patients.is_known(code):
+        patients.add_patient(code, None)
+    found = replace(patients.find_patient(code), **changes)
+    if changes:
+        patients.save_patient(found)
+
+    (visits, problems), given, answers = visits_of(code), treatments_of(code), answers_of(code)
+    if as_json:
+        listed = [
+            {
+                "key": key,
+                "session": printable(folder),
+                "taken_at": each.when,
+                "ratings": [
+                    {**asdict(r), "blind": [scale for scale in SCALES if r.is_blind(scale)]}
+                    for r in ratings
+                ],
+                "hb_estimate": None if each.hidden else each.grade.house_brackmann,
+            }
+            for key, folder, each, ratings in visits
+        ]
+        print_json(
+            {**asdict(found), "visits": listed, "treatments": given, "questionnaires": answers}
+        )
+    else:
+        say(
+            f"{found.code}. {background(code)} Pictures are {'' if found.pictures else 'not '}kept."
+        )
+        for key, _, each, ratings in visits:
+            own = "; ".join(words.rating_lines(ratings)) or "not scored"
+            ours = "hidden" if each.hidden else words.numeral(each.grade.house_brackmann, "none")
+            say(
+                f"{key}  {words.day(each.when):12} visit: {own}"
+                + f"; estimate {ours}" * bool(each.asked)
+            )
+        for treatment in given:
+            say(f"{treatment.key}  {words.day(treatment.day):12} {words.treatment(treatment)}")
+        for filled in answers:
+            say(f"{'':14}{words.day(filled.day):12} {words.answers(filled)}")
+    reading.fail_for(problems)
+
+
+def summary(
+    code: reading.Code,
+    visit: Annotated[str, typer.Argument(metavar="[KEY]", help="The latest if none.")] = "",
+) -> None:
+    """Print a visit in plain sentences, for a letter."""
+    from hemiface.clinic.history import summary_of
+    from hemiface.clinic.storage.examination import visits_of
+    from hemiface.clinic.storage.scores import read_note
+    from hemiface.store.patients import find_patient
+
+    visits, problems = visits_of(find_patient(code).code)
+    chosen = [each for each in visits if visit in ("", each.key)]
+    if not chosen:
+        raise HemifaceError(f"{code} has no such visit: `hemiface patient` lists them.")
+    for line in (
+        read_note(chosen[-1].folder).summary or summary_of(chosen[-1], visits)
+    ).splitlines():
+        say(line)
+    reading.fail_for(problems)
+
+
+def delete(
+    code: Annotated[
+        str, typer.Option("--patient", metavar="CODE", help='"" is what was kept with no code.')
+    ],
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Delete it. Without this, only list it.")
+    ] = False,
+    search: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR", help="Also find their sessions that were copied or moved here."
+        ),
+    ] = None,
+) -> None:
+    """List all that is kept of a patient, wherever it was recorded, and delete it for good."""
+    from hemiface.store.elsewhere import note_found
+    from hemiface.store.holding_words import STAYS, described
+    from hemiface.store.holdings import check_unused, holdings
+    from hemiface.store.patients import Patient, delete_patient
+
+    for folder in search or ():
+        note_found(code, folder)
+    if not (held := holdings(code)):
+        raise HemifaceError(f"Nothing of “{code}” is kept here: check the code.")
+    for line in described(held):
+        say(line)
+    check_unused(code)
+    if not yes:
+        warn("Nothing was deleted: add --yes.")
+        return
+    delete_patient(Patient(code))
+    say(f"Deleted. {STAYS}")

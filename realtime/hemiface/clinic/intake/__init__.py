@@ -1,0 +1,1 @@
+"""From photos, videos and folders to visits."""

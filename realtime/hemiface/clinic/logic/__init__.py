@@ -1,0 +1,1 @@
+"""What the clinic decides, with no screen, socket or clock."""

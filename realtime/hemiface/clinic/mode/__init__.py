@@ -1,0 +1,1 @@
+"""The guided examination, while it runs."""

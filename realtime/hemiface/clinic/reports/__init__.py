@@ -1,0 +1,1 @@
+"""Visits as tables, REDCap, FHIR and charts."""

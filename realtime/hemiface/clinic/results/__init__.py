@@ -1,0 +1,1 @@
+"""All that is said of an examination, and of a change."""

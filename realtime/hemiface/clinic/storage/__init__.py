@@ -1,0 +1,1 @@
+"""What the clinic keeps on disk."""

@@ -1,0 +1,1 @@
+"""Many patients' visits as one table, and its validation."""

@@ -1,0 +1,132 @@
+"""The window of a guided examination: the prompts, and then the result."""
+
+from pathlib import Path
+
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from hemiface.bus.client import Client
+from hemiface.bus.messages import Sample
+from hemiface.clinic.logic.protocol import Protocol
+from hemiface.clinic.mode.messages import EXAM, ExamState, Redo, Skip
+from hemiface.clinic.mode.prompts import said
+from hemiface.clinic.storage.examination import stored
+from hemiface.clinic.ui.exam.prompts import Example, PromptText, Steps
+from hemiface.clinic.ui.exam.result import ResultScreen
+from hemiface.errors import HemifaceError
+from hemiface.language import tr
+from hemiface.practice.prompts import starting, stopped
+from hemiface.screens import theme
+from hemiface.screens.controls import CENTRE, Button, Line
+from hemiface.screens.dialogs import Question
+from hemiface.screens.live_window import LiveWindow
+from hemiface.screens.recording import RecordingIndicator
+from hemiface.store.session import Session
+from hemiface.vocabulary import Movement
+
+
+class _Recording(RecordingIndicator):
+    """In the patient's language: it tells them whether their picture is being kept."""
+
+    @property
+    def words(self) -> tuple[str, str]:
+        state = self.value
+        if not state.recording:
+            return tr("Not being saved"), ""
+        what = tr("Recording video") if state.video else tr("No pictures are kept")
+        return what, tr("The disk is nearly full") if state.warning else ""
+
+
+class ExamWindow(LiveWindow):
+    def __init__(self, client: Client, protocol: Protocol, session: Path) -> None:
+        super().__init__(client)
+        self._protocol, self._session = protocol, session
+        self.state = ExamState()
+        self.result: ResultScreen | None = None
+        self.picture.mirror = True  # "turn to your left" then looks as it feels
+        self.steps, self.words, self.example = Steps(protocol), PromptText(), Example()
+        self.advice = Line("", theme.LARGE_PX, theme.FLAG, CENTRE, bold=True)
+        self.sound = Line("", theme.BODY_PX, theme.MUTED, CENTRE)
+        self.recording = _Recording()
+        self.back = Button(tr("Redo the last"), self._redo_last, key="B")
+        self.skip = Button(tr("Skip"), lambda: client.command(EXAM, Skip()), key="S")
+        self._shown = 0  # which storing of the examination the result shows
+        self._fault = ""
+        self._last: Movement | None = None
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        pictures = QHBoxLayout()
+        pictures.addWidget(self.example, 14)
+        pictures.addWidget(self.picture.native, 11)
+        pictures.addStretch(6)
+        bottom = QHBoxLayout()
+        bottom.addWidget(self.recording)
+        bottom.addWidget(self.sound, 1)
+        bottom.addWidget(self.back)
+        bottom.addWidget(self.skip)
+        bottom.addWidget(Button(tr("Close"), self.close))
+        self._prompts = QWidget()
+        page = QVBoxLayout(self._prompts)
+        page.setContentsMargins(12, 12, 12, 12)
+        page.setSpacing(theme.GAP_PX)
+        page.addWidget(self.steps)
+        page.addWidget(self.words)
+        page.addLayout(pictures, 1)
+        page.addWidget(self.advice)
+        page.addLayout(bottom)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._prompts)
+
+    def refresh(self, samples: list[Sample]) -> None:
+        self.state = state = self.client.mode(EXAM, ExamState) or self.state
+        prompt = state.prompt
+        if state.stored != self._shown:
+            self._shown = state.stored
+            self._load_result()
+        finished = prompt.phase == "finished"
+        self._pages.setCurrentWidget(self.result if finished and self.result else self._prompts)
+        if prompt.phase in ("hold", "relax"):
+            self._last = prompt.movement
+        self.back.setEnabled(self._last is not None)
+        self.steps.set(state)
+        self.recording.follow(self.client)
+        self.sound.set(state.sound and tr("No sound: someone must say when to open the eyes"))
+        self.example.set(prompt.movement if prompt.phase in ("ask", "hold") else "rest")
+        if self.client.result is None:
+            began = self.client.sample is not None or self.client.heartbeat.state != "starting"
+            self.words.set((*(stopped() if began else starting()), 0.0))
+            self.advice.set("")
+        else:
+            self.words.set((*said(prompt, self._protocol), prompt.held))
+            self.advice.set(state.fault or self._fault or prompt.advice)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        under_way = self._last and self.state.prompt.phase != "finished" and self.client.result
+        title = tr("End the examination?")
+        detail = tr("The poses so far are kept, and may be too few for a grade.")
+        if under_way and not Question(self, title, detail, tr("End it"), tr("Go on")).exec():
+            event.ignore()
+            return
+        if self.result:
+            self.result.close()
+        super().closeEvent(event)
+
+    def _redo_last(self) -> None:
+        if self._last:
+            self._redo(self._last)
+
+    def _redo(self, movement: Movement) -> None:
+        self.client.command(EXAM, Redo(movement))
+
+    def _load_result(self) -> None:
+        try:
+            examination = stored(Session(self._session))
+        except HemifaceError as error:
+            self._fault = str(error)
+            return
+        if examination and self.result:
+            self.result.show_examination(examination)
+        elif examination:
+            self.result = ResultScreen(examination, self._session, self._redo)
+            self._pages.addWidget(self.result)

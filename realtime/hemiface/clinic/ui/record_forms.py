@@ -1,0 +1,194 @@
+"""The small forms of a patient's record."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QApplication, QWidget
+
+from hemiface.clinic import words
+from hemiface.clinic.history import summary_of
+from hemiface.clinic.logic.course import QUESTIONNAIRES, Answers, parse_total
+from hemiface.clinic.storage import scores, visits
+from hemiface.clinic.storage.examination import Visit
+from hemiface.clinic.storage.treatments import answers_of, save_answers
+from hemiface.clinic.ui.captions import code_of
+from hemiface.clinic.ui.exam.entries import EntriesForm
+from hemiface.errors import HemifaceError
+from hemiface.screens import theme
+from hemiface.screens.controls import Line, Text
+from hemiface.screens.dialogs import DayButton, Question
+from hemiface.screens.forms import CHOICE_STYLE, Choice, Compact, Field, Notes, Tick
+from hemiface.screens.layout import across, down, scrolling
+from hemiface.store.holding_words import STAYS, described
+from hemiface.store.holdings import check_unused, holdings
+from hemiface.store.patients import DEMO, Patient, list_patients
+
+
+class _Saving(Question):
+    """It stays open, and says why, if `save` fails."""
+
+    def __init__(self, parent: QWidget, title: str, detail: str, *contents: QWidget) -> None:
+        self.fault = Text()
+        super().__init__(parent, title, detail, "Save", "Cancel", *contents, self.fault, safe=True)
+        self.setMinimumWidth(560)
+
+    def save(self) -> None:
+        raise NotImplementedError
+
+    def accept(self) -> None:
+        try:
+            self.save()
+        except HemifaceError as error:
+            self.fault.say(str(error), theme.FLAG)
+        else:
+            super().accept()
+
+
+class ScoresForm(_Saving):
+    """Of a visit that is stored, or of a new one with no camera. It shows no estimate."""
+
+    def __init__(self, parent: QWidget, patient: Patient, visit: Visit | None = None) -> None:
+        self._patient, self._folder = patient, visit.folder if visit else None
+        self._old = visit.ratings if visit else ()
+        self.day = DayButton("When was the visit?", date.today())
+        self.form = EntriesForm(self._old, bool(visit and visit.examination.asked))
+        title = (
+            f"Scores of {words.day(visit.examination.when)}" if visit else "A visit with no camera"
+        )
+        super().__init__(parent, title, "", *[across(self.day, None)] * (not visit), self.form)
+
+    def save(self) -> None:
+        self.form.finish()
+        changed = [each for each in self.form.ratings if each not in self._old]
+        if self._folder is None:
+            if not changed:
+                raise HemifaceError("Nothing has been entered.")
+            assert self.day.day
+            self._folder = visits.keep_unmeasured(self._patient, self.day.day)
+        for rating in changed:
+            scores.save_rating(self._folder, rating.entries, rating.rater)
+
+
+class AnswersForm(_Saving):
+    def __init__(self, parent: QWidget, code: str, day: date | None = None) -> None:
+        self._code, self._old = code, day
+        self.day = DayButton("When were they filled in?", day or date.today())
+        self.totals = {
+            name: Field(f"{words.QUESTIONNAIRES[name]}, {low} to {high}", longest=8)
+            for name, (low, high) in QUESTIONNAIRES.items()
+        }
+        for name, total in self._kept().items():
+            self.totals[name].setText(f"{total:g}")
+        fields = (
+            down(Line(words.QUESTIONNAIRES[n], 15, theme.MUTED), f) for n, f in self.totals.items()
+        )
+        detail = "Enter the totals from the patient's own forms."
+        super().__init__(parent, "Questionnaires", detail, across(*fields), across(self.day, None))
+        self.setMinimumWidth(980)
+
+    def save(self) -> None:
+        assert self.day.day
+        typed = {name: field.text() for name, field in self.totals.items() if field.text().strip()}
+        totals = {name: parse_total(name, text) for name, text in typed.items()}
+        moved = self._old not in (None, self.day.day)
+        kept = {} if self._old == self.day.day else self._kept()
+        save_answers(self._code, Answers(self.day.day, **(kept | totals)))
+        if moved and self._old:
+            save_answers(self._code, Answers(self._old))
+
+    def _kept(self) -> dict[str, float]:
+        return next(
+            (each.totals for each in answers_of(self._code) if each.day == self.day.day), {}
+        )
+
+
+class CorrectionForm(_Saving):
+    def __init__(self, parent: QWidget, patient: Patient, visit: Visit) -> None:
+        self._visit = visit
+        self._day = visit.examination.day if visit.examination.when else None
+        self.day = DayButton("When was the visit?", self._day)
+        self.swap = Tick("Its sides are swapped: it was a mirror image, or was not one")
+        self.swap.setEnabled(bool(visit.examination.takes))
+        others = (
+            p
+            for p in list_patients()[0]
+            if p.code not in ("", DEMO.code) and p.folder != patient.folder
+        )
+        options: dict[str, object] = {f"It stays with {code_of(patient)}": None}
+        if patient.code != DEMO.code:  # a simulated face never enters a real record
+            options |= {f"Move it to {other.code}": other for other in others}
+        self.whose = Choice("Patient", options)
+        self.whose.setStyleSheet(CHOICE_STYLE)
+        detail = (
+            "Its scores go with it. Its pictures are deleted if the other patient has none kept."
+        )
+        parts = (across(self.day, (self.whose, 1)), self.swap)
+        super().__init__(parent, "Correct this visit", detail, *parts)
+
+    def save(self) -> None:
+        folder = self._visit.folder
+        if self.day.day and self.day.day != self._day:
+            visits.correct_day(folder, self.day.day)
+        if self.swap.isChecked():
+            visits.swap_sides(folder)
+            self.swap.setChecked(False)  # should the rest fail, and be tried again
+        if self.whose.chosen:
+            visits.move_visit(folder, self.whose.chosen)
+
+
+class SummaryForm(_Saving):
+    def __init__(self, parent: QWidget, visit: Visit, every: Sequence[Visit]) -> None:
+        self._visit, self._fresh = visit, summary_of(visit, every)
+        self.text = Notes("Summary", scores.read_note(visit.folder).summary or self._fresh)
+        self.text.setMinimumSize(760, 240)
+        self.text.setMaximumHeight(1 << 14)
+        self.copy = Compact("Copy", self._copy)
+        title = f"Summary of {words.day(visit.examination.when)}"
+        super().__init__(
+            parent, title, "Edit it as you wish. Once saved, it is in the PDF too.", self.text
+        )
+        self.add_tools(
+            self.copy, Compact("Write it afresh", lambda: self.text.setPlainText(self._fresh))
+        )
+        self.resize(QSize(900, 600).boundedTo(self.screen().availableSize()))
+
+    def save(self) -> None:
+        if len(text := self.text.toPlainText().strip()) > scores.LONGEST_SUMMARY:
+            raise HemifaceError(f"It is over {scores.LONGEST_SUMMARY} characters: shorten it.")
+        scores.change_note(self._visit.folder, summary=text)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.text.toPlainText())
+        self.fault.say("Copied: paste it into your letter.", theme.ACCENT)
+
+
+class DeletionForm(Question):
+    def __init__(self, parent: QWidget, patient: Patient) -> None:
+        lines = described(holdings(patient.code))
+        listed = scrolling(Text("\n".join(lines), 15, theme.TEXT))
+        listed.setMinimumSize(620, min(260, 30 + 22 * len(lines)))
+        fault = Text()
+        title, detail = (
+            f"Delete {code_of(patient)}?",
+            f"All of this goes, and it cannot be undone. {STAYS}",
+        )
+        super().__init__(parent, title, detail, "Delete everything", "Keep", listed, fault)
+        self.no.setFocus()
+        try:
+            check_unused(patient.code)
+        except HemifaceError as error:
+            fault.say(str(error), theme.FLAG)
+            self.yes.setEnabled(False)
+
+
+def may_show(parent: QWidget, shown: Sequence[Visit]) -> bool:
+    """Whether our estimates of these may be shown. Once they are, no later score is blind."""
+    hidden = [v for v in shown if v.examination.asked and scores.read_note(v.folder).hidden]
+    if any(not visit.examination.entries.scored for visit in hidden):
+        detail = "It is hidden so that you can score first. Later scores are marked as not blind."
+        if not Question(parent, "Show our estimate?", detail, "Show it", "Not yet").exec():
+            return False
+    for visit in hidden:
+        scores.reveal(visit.folder)
+    return True

@@ -1,0 +1,216 @@
+"""Recording a treatment, with each injection marked on a drawing of the face and neck."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from math import dist
+
+from msgspec.structs import replace
+from PySide6.QtCore import QPointF, QRectF, QSize, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QCompleter, QWidget
+
+from hemiface.clinic import words
+from hemiface.clinic.logic.treatment import (
+    MOST_INJECTIONS,
+    SITE_TABLE,
+    TOXIN,
+    Injection,
+    Treatment,
+    injection_at,
+    parse_units,
+)
+from hemiface.clinic.storage.treatments import last_injections, save_treatment, treatments_of
+from hemiface.clinic.ui import face_chart
+from hemiface.errors import HemifaceError
+from hemiface.screens import theme
+from hemiface.screens.controls import CENTRE, Brush, Line, Painted, Text
+from hemiface.screens.dialogs import DayButton, Question
+from hemiface.screens.forms import CHOICE_STYLE, Choice, Compact, Field
+from hemiface.screens.layout import across, down, scrolling
+
+_INKS = face_chart.FaceChartColours(theme.MUTED, theme.ACCENT, theme.FLAG)
+_HINT = (
+    "Type the units, and press each point on the drawing. Press a point again to change it. "
+    "A treatment with no injections needs only its words."
+)
+
+
+class FaceChart(Painted[tuple[Sequence[Injection], int | None]]):
+    """Its value is the injections, and which of them is chosen."""
+
+    pressed = Signal(float, float)  # in the drawing's millimetres
+
+    def __init__(self) -> None:
+        super().__init__(((), None))
+        self.setAccessibleName("Face and neck")
+        self.setMinimumSize(280, 300)
+
+    def handles(self) -> dict[str, QPointF]:
+        """Each site, in this widget's pixels."""
+        placing = face_chart.placing(QRectF(self.rect()))
+        return {
+            f"{side} {site}": placing.map(QPointF(sign * row.places_mm[0][0], row.places_mm[0][1]))
+            for side, sign in (("left", 1), ("right", -1))
+            for site, row in SITE_TABLE.items()
+        }
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        def write(box: QRectF, text: str, on_dot: bool) -> None:
+            size_px, ink = (12, theme.BACKGROUND) if on_dot else (22, theme.TEXT)
+            brush.text(box, text, size_px, ink, CENTRE, bold=True)
+
+        whole = QRectF(0, 0, width, height)
+        brush.block(whole, theme.CARD, 10)
+        face_chart.draw_face_chart(brush, whole, self.value[0], _INKS, write, self.value[1])
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place = face_chart.placing(QRectF(self.rect())).inverted()[0].map(event.position())
+        if face_chart.is_on_skin(place):
+            self.pressed.emit(place.x(), place.y())
+
+
+class TreatmentForm(Question):
+    """Once it is accepted, the treatment has been saved. It offers no number of its own."""
+
+    def __init__(self, parent: QWidget, code: str, old: Treatment | None = None) -> None:
+        self._code, self._old = code, old or Treatment(date.today(), TOXIN)
+        self._injections = list(self._old.injections)
+        self._chosen: int | None = None
+        self._of = self._old.product  # the product whose units were taken over
+        self.chart = FaceChart()
+        self.day = DayButton("When was it given?", self._old.day)
+        self.label = Field("The treatment", self._old.label)
+        self.product = Field("The product", self._old.product, 60)
+        self.product.setCompleter(
+            QCompleter(sorted({t.product for t in treatments_of(code)}), self.product)
+        )
+        self.units = Field("Units at a point", longest=8)
+        self.site = Choice("Site", {words.sentence(words.site(site)): site for site in SITE_TABLE})
+        self.site.setStyleSheet(CHOICE_STYLE)
+        self.remove = Compact("Remove the point", self._remove)
+        self.again = Compact("As last time", self._as_last_time)
+        self.totals, self.fault = Text(size_px=15), Text(size_px=15)
+        side = down(
+            across(self.day, (self.label, 1)),
+            Line("The product. Its units are never converted to another's.", 14, theme.MUTED),
+            across((self.product, 1), self.again),
+            Line("Units at a point, and the site of the chosen one", 14, theme.MUTED),
+            across((self.units, 1), (self.site, 1), self.remove),
+            (scrolling(self.totals), 1),
+            self.fault,
+        )
+        title = f"A treatment of {code}"
+        super().__init__(
+            parent, title, "", "Save", "Cancel", across((self.chart, 4), (side, 6)), safe=True
+        )
+        self.resize(QSize(1060, 660).boundedTo(self.screen().availableSize()))
+        self.chart.pressed.connect(self._press)
+        self.units.textEdited.connect(self._set_units)
+        self.site.activated.connect(self._set_site)
+        for signal in (self.product.textChanged, self.day.changed):
+            signal.connect(self._show)
+        self._show()
+
+    @property
+    def treatment(self) -> Treatment:
+        assert self.day.day
+        label, product = self.label.text().strip(), self.product.text().strip()
+        return Treatment(
+            self.day.day, label or "Treatment", product, tuple(self._injections), self._old.key
+        )
+
+    def accept(self) -> None:
+        treatment = self.treatment
+        if (
+            self._of
+            and treatment.injections
+            and treatment.product.casefold() != self._of.casefold()
+        ):
+            detail = f"They were entered for {self._of}. Nothing is converted, so check each point."
+            if not Question(
+                self,
+                f"Are these units of {treatment.product or 'no product'}?",
+                detail,
+                "They are",
+                "Go back",
+            ).exec():
+                return
+        try:
+            if self._chosen is not None:
+                parse_units(self.units.text())
+            save_treatment(self._code, treatment)
+        except HemifaceError as error:
+            self.fault.say(str(error), theme.FLAG)
+        else:
+            super().accept()
+
+    def _press(self, x_mm: float, up_mm: float) -> None:
+        """On a point, it chooses that. Elsewhere it marks one, with the units that are typed."""
+        away = [
+            dist(face_chart.place_of(each).toTuple(), (x_mm, up_mm)) for each in self._injections
+        ]
+        if away and min(away) <= face_chart.DOT_MM:
+            self._chosen = away.index(min(away))
+            self.units.setText(f"{self._injections[self._chosen].units:g}")
+        elif len(away) < MOST_INJECTIONS:
+            try:
+                units = parse_units(self.units.text())
+            except HemifaceError:
+                self.fault.say("Type the units first, and then press the point.", theme.FLAG)
+                self.units.setFocus()
+                return
+            # It is not left chosen, or typing the next point's units would change this one's.
+            self._injections.append(injection_at(round(x_mm, 1) or 0.1, round(up_mm, 1), units))
+            self._chosen = None
+        self.units.setFocus()
+        self.units.selectAll()
+        self._show()
+
+    def _set_units(self) -> None:
+        if self._chosen is not None:
+            with suppress(HemifaceError):
+                self._change(units=parse_units(self.units.text()))
+
+    def _set_site(self) -> None:
+        self._change(site=self.site.chosen)
+
+    def _change(self, **changes: object) -> None:
+        assert self._chosen is not None
+        self._injections[self._chosen] = replace(self._injections[self._chosen], **changes)
+        self._show()
+
+    def _remove(self) -> None:
+        assert self._chosen is not None
+        del self._injections[self._chosen]
+        self._chosen = None
+        self._show()
+
+    def _as_last_time(self) -> None:
+        if last := last_injections(self._code, self.treatment.day):
+            self._injections, self._chosen, self._of = list(last.injections), None, last.product
+            self.product.setText(last.product)
+            self._show()
+
+    def _show(self) -> None:
+        treatment, chosen = self.treatment, self._chosen
+        self.chart.set((treatment.injections, chosen))
+        self.again.setEnabled(
+            not self._injections and bool(last_injections(self._code, treatment.day))
+        )
+        for widget in (self.site, self.remove):
+            widget.setEnabled(chosen is not None)
+        self.site.setCurrentIndex(-1) if chosen is None else self.site.choose(
+            self._injections[chosen].site
+        )
+        lines = [
+            f"{s.capitalize()}, {words.site(site)}: {units:g}"
+            for (s, site), units in treatment.by_site().items()
+        ]
+        total = (
+            f"In all {words.dose(replace(treatment, product=treatment.product or 'the product'))}"
+        )
+        self.totals.say(
+            "\n".join([total, "", *lines]) if lines else _HINT, theme.TEXT if lines else theme.MUTED
+        )
+        self.fault.clear()

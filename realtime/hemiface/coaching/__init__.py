@@ -1,1 +1,0 @@
-"""Retraining: programmes, the coach that follows one, and progress over weeks."""

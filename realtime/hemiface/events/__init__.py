@@ -1,1 +1,0 @@
-"""From measures over time to movements, blinks and flags."""

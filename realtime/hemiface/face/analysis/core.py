@@ -1,0 +1,99 @@
+"""The one analysis that live use, files and examinations share."""
+
+from dataclasses import replace
+
+from hemiface.face.analysis.analyzer import Analyzer
+from hemiface.face.analysis.mirroring import MirrorFlipDetector
+from hemiface.face.analysis.result import Result, Scene, Settings
+from hemiface.face.analysis.stalls import StallDetector
+from hemiface.face.event import Event
+from hemiface.face.grading.classifier import MeasuresModel
+from hemiface.face.measures.measurer import FaceMeasurer
+from hemiface.face.measures.values import Measures
+from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.flicker import FlickerFilter
+from hemiface.tracking.runtime import ComputeDevice
+from hemiface.tracking.skin import SkinFollower, SkinReader, halves
+from hemiface.tracking.tracker import Tracker
+
+
+class Core:
+    """It is warmed up once constructed. Pictures must be upright and unmirrored. `mirrored` says
+    that they had to be flipped for that; faces are still numbered as in the original."""
+
+    def __init__(
+        self,
+        settings: Settings = Settings(),
+        device: ComputeDevice = "auto",
+        mirrored: bool = False,
+        scene: Scene = "video",
+    ) -> None:
+        self.settings, self.scene = settings, scene
+        self.tracker = Tracker(device)
+        self.tracker.mirrored = mirrored
+        self._stalls, self._mirror = StallDetector(), MirrorFlipDetector()
+        self.skin = SkinFollower(SkinReader())
+        self._flicker, self._person = FlickerFilter(), 0
+        self._model = MeasuresModel(device=device)
+        self.analyzer = Analyzer(settings, self._model)
+
+    @property
+    def device(self) -> str:
+        return self.tracker.device
+
+    def process(self, picture: Picture, t_s: float) -> tuple[Face | None, Result]:
+        tracker, raw, picture = self.tracker, picture, self._flicker.remove(picture, t_s)
+        tracker.choice, tracker.counts_faces = self.settings.face, self.scene == "video"
+        face = tracker.track(picture, t_s)
+        if self.scene != "bed":
+            frozen = self._stalls.frozen(raw, face, t_s)
+            if self._mirror.step(picture, face, self._stalls.jumped, t_s):
+                self.skin.reset()
+                tracker.forget_shape()
+            if face and (frozen or self._mirror.changes):
+                face = replace(face, frozen=frozen, mirror_changes=self._mirror.changes)
+        if face and face.person != self._person:
+            self._person = face.person
+            self.skin.reset()
+        face, before = self.skin.follow(picture, face, t_s), self.analyzer.account
+        result = self.analyzer.step(face, t_s)
+        account = self.analyzer.account
+        if account is not before or account.rest_retaken or account.rest_revised:
+            self.skin.reset()
+        self.skin.learn(account.at_rest, t_s)
+        return face, result
+
+    def photo(self, picture: Picture) -> tuple[Face | None, Measures]:
+        """Measure a picture's largest face on its own."""
+        return self.still(picture, self.tracker.photo(picture))
+
+    def still(self, picture: Picture, face: Face | None) -> tuple[Face | None, Measures]:
+        """Measure a face that was found in a picture, on its own."""
+        if face:
+            face = replace(face, skin=self.skin.reader(halves(picture, face), None, face))
+        return face, FaceMeasurer(self.settings.eye_distance_mm).measure(face)
+
+    def retake_rest(self) -> None:
+        self.analyzer.retake_rest()
+
+    def finish(self) -> tuple[Event, ...]:
+        return self.analyzer.finish()
+
+    def restart(self, rest: Measures | None = None) -> int:
+        """Forget all but `rest`, and keep tracking. Returns the id from which events now go on."""
+        first_id = self.analyzer.take_id()
+        self.analyzer = Analyzer(self.settings, self._model, first_id, rest, self.analyzer.conclude)
+        if rest is None:
+            self.skin.reset()
+        return first_id
+
+    def reset(self) -> None:
+        """Get ready for another video."""
+        self._flicker, self._stalls, self._mirror = (
+            FlickerFilter(),
+            StallDetector(),
+            MirrorFlipDetector(),
+        )
+        self.tracker.reset()
+        self.skin.reset()
+        self.analyzer = Analyzer(self.settings, self._model)

@@ -1,0 +1,92 @@
+"""How far a measure can be trusted: from its points' errors, the picture and the head's pose.
+
+An error is the standard deviation of the left-right difference in one region. How uneven healthy
+people are is no part of it, since more frames do not average that away.
+"""
+
+from collections import deque
+from math import copysign, hypot, isnan, radians, tan
+from statistics import median
+
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from hemiface.face.measures.values import Errors, Measures
+from hemiface.face.tables import limits
+from hemiface.face.tables.regions import FLAG_TABLE, REGION_TABLE
+from hemiface.tracking.face import Visibility
+from hemiface.tracking.landmarks import rows
+from hemiface.vocabulary import ALL_REGIONS, REGIONS, Region
+
+_ROWS = [REGION_TABLE[region] for region in REGIONS]
+_EYE = REGIONS.index("eye")
+_POSE_NOISE = tan(radians(limits.POSE_NOISE_DEG))
+# The points whose heights make each region's left-right difference.
+_POINTS = [
+    rows(*names).ravel().tolist() for names in (("brow",), ("lid_upper", "lid_lower"), ("corner",))
+]
+
+
+def of_view(mm_per_px: float, error_px: NDArray | None, sight: Visibility) -> Errors:
+    """From the picture's resolution, or from the points' own errors if those are larger."""
+    stated = error_px.tolist() if error_px is not None else None
+    shares = [hypot(*(stated[n] for n in points)) if stated else 0.0 for points in _POINTS]
+    brow, eye, mouth = (
+        max(limits.ERROR_PX, limits.POINT_ERROR_SHARE * px) * mm_per_px for px in shares
+    )
+    tilt_mm = limits.ONE_EYE_ERROR_MM * any(side[_EYE] == "covered" for side in sight)
+    return hypot(brow, tilt_mm), eye, hypot(mouth, tilt_mm)
+
+
+def of_turn(region: Region, turned_deg: float) -> float:
+    return FLAG_TABLE[region].error_mm_per_deg * turned_deg
+
+
+def of_change(now: Measures, before: Measures) -> Errors:
+    """The error of what has changed between two views of one face."""
+    turned_deg = now.pose.turned_deg(before.pose)
+    left, right = now.left, now.right
+    views_mm = (
+        *map(hypot, now.error_mm, before.error_mm),
+        hypot(left.cheek_error_mm, right.cheek_error_mm),
+        hypot(left.chin_error_mm, right.chin_error_mm),
+    )
+    views = zip(ALL_REGIONS, views_mm, strict=True)
+    return tuple(hypot(mm, of_turn(region, turned_deg)) for region, mm in views)
+
+
+class NoiseMeter:
+    """Adds a video's own noise to its errors. Blinks, speech and head motion move both sides
+    together and a movement is brief, so neither counts as noise."""
+
+    def __init__(self) -> None:
+        self._last = [float("nan")] * len(REGIONS)
+        self._steps: list[deque[tuple[float, float]]] = [deque() for _ in REGIONS]
+
+    def step(self, measures: Measures, t_s: float) -> Measures:
+        if measures.status != "ok":
+            return measures
+        left, right, errors = measures.left, measures.right, []
+        for number, (row, steps) in enumerate(zip(_ROWS, self._steps, strict=True)):
+            difference = getattr(left, row.height) - getattr(right, row.height)
+            if not isnan(step_mm := abs(difference - self._last[number])):
+                steps.append((t_s, step_mm))
+            self._last[number] = difference
+            while steps and t_s - steps[0][0] > limits.JITTER_OVER_S:
+                steps.popleft()
+            jitter_mm = median([mm for _, mm in steps]) if steps else 0.0
+            errors.append(hypot(measures.error_mm[number], limits.ERROR_PER_JITTER * jitter_mm))
+        return replace(measures, error_mm=tuple(errors))
+
+
+def swing(now_deg: float, before_deg: float) -> float:
+    """How far a turn of the head slides a point, for each millimetre of error in its depth."""
+    return max(abs(tan(radians(now_deg)) - tan(radians(before_deg))) - _POSE_NOISE, 0.0)
+
+
+def slip_mm(one_mm: float, another_mm: float, most_mm: float) -> float:
+    """The part of two points' common shift that a head turn could account for. A weakness never
+    moves both sides together."""
+    if not one_mm * another_mm > 0:
+        return 0.0
+    return copysign(min(abs(one_mm), abs(another_mm), most_mm), one_mm)

@@ -1,0 +1,72 @@
+"""Which regions of a face can be measured."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemiface.face.measures.head import Head
+from hemiface.face.measures.neutral import EYE_DISTANCE_MM
+from hemiface.tracking.face import CLEAR, Visibility
+from hemiface.tracking.landmarks import NAMES
+from hemiface.vocabulary import REGIONS, SIDES, Region, Status
+
+# Pixels between the eyes. At 40 one pixel is 1.6 mm, and a lid difference of 1 mm is lost.
+MIN_EYE_DISTANCE_PX: dict[Region, float] = {"brow": 32.0, "eye": 40.0, "mouth": 32.0}
+
+# Past the first angle the nose begins to hide the far side; past the others depth errors dominate.
+MAX_FAR_SIDE_YAW_DEG = 32.0
+MAX_YAW_DEG = 42.0
+MAX_PITCH_DEG = 35.0
+
+_PREFIXES: dict[Region, tuple[str, ...]] = {
+    "brow": ("brow",),
+    "eye": ("eye", "lid", "iris"),
+    "mouth": ("corner", "lip", "ala", "chin", "subnasale"),
+}
+
+
+def region_visibility(sight: Visibility, head: Head) -> Visibility:
+    """Each region's status, from the picture's visibility together with the face's size and
+    pose."""
+    yaw = head.pose.yaw_deg
+    turned = abs(yaw) > MAX_YAW_DEG or abs(head.pose.pitch_deg) > MAX_PITCH_DEG
+    size_px = head.px_per_unit * EYE_DISTANCE_MM
+    if not turned and abs(yaw) <= MAX_FAR_SIDE_YAW_DEG and size_px >= MIN_EYE_DISTANCE_PX["eye"]:
+        return sight
+
+    def status(seen: Status, region: Region, turned_away_deg: float) -> Status:
+        if turned or turned_away_deg > MAX_FAR_SIDE_YAW_DEG:
+            return "turned"
+        return "too_small" if size_px < MIN_EYE_DISTANCE_PX[region] else seen
+
+    left, right = (
+        tuple(status(seen, region, away) for seen, region in zip(side, REGIONS, strict=True))
+        for side, away in zip(sight, (yaw, -yaw), strict=True)
+    )
+    return left, right
+
+
+def overall(sight: Visibility) -> Status:
+    """Ok if any region is measured, and otherwise the commonest reason."""
+    statuses = [*sight[0], *sight[1]]
+    return "ok" if "ok" in statuses else max(statuses, key=statuses.count)
+
+
+def seen(points: NDArray, sight: Visibility) -> NDArray:
+    """The points, with NaN for those of regions that are not measured."""
+    return points if sight == CLEAR else np.where(hidden_rows(sight)[:, None], np.nan, points)
+
+
+@cache
+def hidden_rows(sight: Visibility) -> NDArray[np.bool_]:
+    """The points of regions that are not measured. A midline point needs both sides."""
+    hidden = np.zeros(len(NAMES), dtype=bool)
+    for opposite, statuses in zip(SIDES[::-1], sight, strict=True):
+        for region, status in zip(REGIONS, statuses, strict=True):
+            if status != "ok":
+                hidden |= [
+                    name.startswith(_PREFIXES[region]) and not name.endswith(opposite)
+                    for name in NAMES
+                ]
+    return hidden

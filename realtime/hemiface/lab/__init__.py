@@ -1,0 +1,1 @@
+"""Recorded sessions for research: analysis, review, export and LSL."""

@@ -1,0 +1,1 @@
+"""Analysing files into tables, on every core."""

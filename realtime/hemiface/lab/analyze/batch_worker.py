@@ -1,0 +1,140 @@
+"""A process that analyses one file after another, every frame of each."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from math import nan
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+from hemiface.bedside.logic import orders
+from hemiface.errors import HemifaceError
+from hemiface.face.account.doubts import PictureDoubts
+from hemiface.face.analysis import panels
+from hemiface.face.analysis.core import Core
+from hemiface.face.analysis.result import Result
+from hemiface.face.event import Event
+from hemiface.face.grading import words
+from hemiface.face.grading.conclusion import with_doubts
+from hemiface.files import no_such_face
+from hemiface.lab.analyze.batch import Batch, FileOutcome, Job
+from hemiface.lab.analyze.indices import IndexSeries
+from hemiface.live.capture.frame import Frame
+from hemiface.live.capture.photo import is_photo, read_photo
+from hemiface.live.capture.video import Video
+from hemiface.live.modes import Context, Mode
+from hemiface.store.tables import Tables
+from hemiface.tracking.face import Face
+
+Item = TypeVar("Item")
+PROGRESS_S = 0.2
+
+
+def run(pipe: Connection, batch: Batch, spare_core: bool) -> None:
+    """Answers each Job with fractions done, then its Outcome."""
+    core = Core(batch.settings, "cpu" if batch.cpu else "auto", batch.mirrored)
+    while job := pipe.recv():
+        try:
+            with Tables(job.folder, header=False) as tables:
+                outcome = _File(core, batch, job, tables).analyse(pipe, spare_core)
+        except OSError as error:
+            raise HemifaceError(
+                f"Cannot write the results ({error.strerror}): choose another folder."
+            ) from None
+        pipe.send(outcome)
+
+
+class _File:
+    def __init__(self, core: Core, batch: Batch, job: Job, tables: Tables) -> None:
+        self._core, self._batch, self._job, self._tables = core, batch, job, tables
+        self._series = IndexSeries()
+        self._events: list[Event] = []
+        self._modes: list[Mode] = []
+        self._frames = self._measured = 0
+        self._notes: tuple[str, ...] = ()
+
+    def analyse(self, pipe: Connection, spare_core: bool) -> FileOutcome:
+        job, error, doubts = self._job, "", PictureDoubts()
+        photo = is_photo(job.path)
+        self._core.reset()
+        try:
+            if photo:
+                doubts = self._photo()
+            else:
+                self._video(pipe, spare_core)
+        except HemifaceError as failure:
+            error = str(failure)
+        for event in self._core.finish():
+            self._emit(event)
+        for mode in self._modes:
+            mode.close()
+        self._tables.add_events(job.source, self._events)
+        flags = tuple(event for event in self._events if event.kind == "involuntary")
+        advisories = (event for event in self._events if event.kind == "advisory")
+        grade = with_doubts(self._core.analyzer.last_grade, doubts, None)
+        if frozen_s := self._core.analyzer.last_unprompted.doubts.frozen_s:
+            self._notes += (f"{job.source}: {words.frozen(frozen_s)}",)
+        return FileOutcome(
+            *(job.source, photo, self._frames, self._measured, flags, grade, error),
+            advisories=tuple(sorted(advisories, key=lambda event: event.onset_s)),
+            series=self._series.array(),
+            notes=self._notes,
+        )
+
+    def _photo(self) -> PictureDoubts:
+        """A sheet of one person's poses gets a row for each panel."""
+        core, mirrored, choice = self._core, self._batch.mirrored, self._batch.settings.face
+        picture = read_photo(self._job.path, mirrored)
+        faces = core.tracker.everyone(picture)
+        if choice and 0 < len(faces) < choice:
+            raise no_such_face(self._job.source, choice, len(faces))
+        sheet = [] if choice else panels.panels(picture, faces, mirrored)
+        own = None if sheet else panels.patient_among(faces, choice)
+        shown: list[Face | None] = [*sheet] or [own]
+        for each in shown:
+            face, measures = core.still(picture, each)
+            self._add(face, Result(0.0, measures))
+        return PictureDoubts(own.faces, own.number) if own else PictureDoubts()
+
+    def _video(self, pipe: Connection, spare_core: bool) -> None:
+        batch, core, told_s = self._batch, self._core, 0.0
+        video = Video.from_file(self._job.path, batch.mirrored)
+        self._notes = video.notes
+        context = Context(core, batch.settings, self._job.source, batch.mirrored, self._emit)
+        self._modes = [factory(context) for factory in batch.modes]
+        at_bed = any(mode.name == orders.MODE for mode in self._modes)
+        core.scene, found = "bed" if at_bed else "video", False
+        for seq, (picture, t_s) in enumerate(_ahead(iter(video)) if spare_core else video):
+            face, result = core.process(picture, t_s)
+            found |= face is not None
+            self._add(face, result)
+            for mode in self._modes:
+                mode.step(Frame(picture, seq, t_s, nan), face, result)
+            for event in result.events:
+                self._emit(event)
+            if time.monotonic() - told_s > PROGRESS_S:
+                told_s = time.monotonic()
+                pipe.send(min(1.0, t_s / video.duration_s) if video.duration_s else 0.0)
+        if batch.settings.face and not found:
+            raise no_such_face(self._job.source, batch.settings.face)
+
+    def _emit(self, event: Event) -> None:
+        if event.ended:
+            self._events.append(event)
+        for mode in self._modes:
+            mode.on_event(event)
+
+    def _add(self, face: Face | None, result: Result) -> None:
+        self._tables.add_frame(self._job.source, self._frames, face, result, self._batch.mirrored)
+        self._series.add(result.t_s, result.measures)
+        self._frames += 1
+        self._measured += result.measures.status == "ok"
+
+
+def _ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Makes the next item on another thread while this one is used."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

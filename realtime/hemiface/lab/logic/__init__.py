@@ -1,0 +1,1 @@
+"""A rater's review of a session, and a camera's delay."""

@@ -1,0 +1,140 @@
+"""What a rater can do to the session, and the words that say what is chosen or went wrong."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from hemiface.errors import HemifaceError
+from hemiface.face.event import Event
+from hemiface.lab.logic.review import Review
+from hemiface.lab.ui.chart import precise_clock
+from hemiface.lab.ui.player import Player
+from hemiface.screens.annotating import AnnotationForm, LabelKeys
+from hemiface.store.labels import NOTE, Label
+from hemiface.store.ratings import Annotation, Correction, FlagVerdict, SessionRating
+
+_NOUNS = {"involuntary": "flag", "movement": "movement", "annotation": "annotation"}
+
+
+class Actions:
+    """`news` stands until the next action or move."""
+
+    def __init__(self, window: QWidget, player: Player) -> None:
+        self._window, self._player = window, player
+        self._news, self._news_for = "", (-1, -1)
+        self.keys = LabelKeys(self.mark, self.note, self.say)
+
+    @property
+    def news(self) -> str:
+        here = (self._player.frame, self._review.revision)
+        return self._news if here == self._news_for else ""
+
+    @property
+    def own(self) -> Annotation | None:
+        """The chosen annotation, if this rater may change it."""
+        item = self._player.selected
+        return item if isinstance(item, Annotation) and item.rater == self._review.rater else None
+
+    @property
+    def flag(self) -> Event | None:
+        item = self._player.selected
+        return item if isinstance(item, Event) and item.kind == "involuntary" else None
+
+    @property
+    def _review(self) -> Review:
+        return self._player.review
+
+    def say(self, sentence: str) -> None:
+        self._news, self._news_for = sentence, (self._player.frame, self._review.revision)
+        self._player.changed.emit()
+
+    def jump(self, kind: str, step: int) -> None:
+        player = self._player
+        if item := self._review.following(kind, player.frame, player.selected, step):
+            player.select(item)
+        elif kind == "annotation" or not self._review.blind:
+            self.say(f"There is no {'later' if step > 0 else 'earlier'} {_NOUNS[kind]}.")
+
+    def mark(self, label: Label) -> None:
+        self.change(lambda: self._review.mark(label, self._player.t_s))
+
+    def note(self) -> None:
+        self.add(self._player.t_s, self._player.t_s)
+
+    def add(self, start_s: float, end_s: float) -> None:
+        title = f"Annotate at {precise_clock(start_s)}"
+        self._ask(
+            title,
+            NOTE,
+            "",
+            lambda label, text: self._review.add(label, start_s, end_s - start_s, text),
+        )
+
+    def edit(self) -> None:
+        if old := self.own:
+            self._ask("Edit", old.label, old.text, lambda *new: self._review.relabel(old, *new))
+
+    def delete(self) -> None:
+        if old := self.own:
+            self.change(lambda: self._review.delete(old))
+
+    def move_here(self) -> None:
+        if old := self.own:
+            self.change(lambda: self._review.move(old, self._player.t_s))
+
+    def start_here(self) -> None:
+        if old := self.own:
+            end_s = None if old.duration_s is None else self._review.end_of(old)
+            self.change(lambda: self._review.retime(old, self._player.t_s, end_s))
+
+    def end_here(self) -> None:
+        if old := self.own:
+            self.change(lambda: self._review.retime(old, old.onset_s, self._player.t_s))
+
+    def judge(self, confirmed: bool) -> None:
+        if flag := self.flag:
+            self.change(lambda: self._review.judge(flag, confirmed))
+
+    def undo(self) -> None:
+        self.change(lambda: self._visit(self._review.undo()))
+
+    def redo(self) -> None:
+        self.change(lambda: self._visit(self._review.redo()))
+
+    def change(self, make: Callable[[], Annotation | None]) -> bool:
+        """Chooses the annotation that `make` gives. False, with the reason shown, if it failed."""
+        player = self._player
+        try:
+            player.selected = make() or player.selected
+        except HemifaceError as error:
+            player.refresh()
+            self.say(str(error))
+            return False
+        if isinstance(chosen := player.selected, Annotation):
+            player.selected = next((a for a in self._review.annotations if a.id == chosen.id), None)
+        player.refresh()
+        return True
+
+    def _visit(self, touched: SessionRating | None) -> None:
+        """Go to what was undone, so that nothing changes out of sight."""
+        player = self._player
+        if isinstance(touched, Correction):
+            player.seek(touched.frame)
+        elif isinstance(touched, Annotation):
+            player.select(
+                next((a for a in self._review.annotations if a.id == touched.id), touched)
+            )
+        elif isinstance(touched, FlagVerdict):
+            for event in self._review.events:
+                if (event.kind, event.id) == ("involuntary", touched.event):
+                    player.select(event)
+
+    def _ask(
+        self, title: str, label: str, text: str, store: Callable[[str, str], Annotation]
+    ) -> None:
+        """If it cannot be stored, the form comes back with what was typed."""
+        self._player.pause()
+        form = AnnotationForm(self._window, title, self.keys.labels, label, text)
+        while form.exec() and not self.change(lambda: store(form.label, form.text)):
+            pass
+        form.deleteLater()

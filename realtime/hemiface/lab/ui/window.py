@@ -1,0 +1,280 @@
+"""The review's window."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from hemiface.errors import HemifaceError
+from hemiface.files import printable
+from hemiface.lab.logic.review import Review
+from hemiface.lab.ui import captions
+from hemiface.lab.ui.actions import Actions
+from hemiface.lab.ui.analyses import AnalysisForm
+from hemiface.lab.ui.player import Player
+from hemiface.lab.ui.screen import ReviewPicture
+from hemiface.lab.ui.timeline import Overview, Timeline
+from hemiface.screens import theme
+from hemiface.screens.application import application, present
+from hemiface.screens.controls import Brush, Line, Painted
+from hemiface.screens.dialogs import Question, show_message
+from hemiface.screens.forms import Compact, Field, bind
+from hemiface.screens.jobs import run_job
+from hemiface.screens.layout import SIZE_PX
+from hemiface.store.ratings import LONGEST_NAME, Correction
+from hemiface.store.session import Progress, Session
+from hemiface.tracking.landmarks import NAMES
+
+NUDGE_PX = 0.5
+
+
+class _Caption(Painted[tuple[str, str, str]]):
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        title, detail, colour = self.value
+        brush.block(QRectF(0, 0, width, height), theme.CARD, 10)
+        if detail:
+            brush.text(QRectF(14, 3, width - 24, 26), title, colour=colour, bold=True)
+            brush.text(QRectF(14, 27, width - 24, 21), detail, theme.SMALL_PX, theme.MUTED)
+        else:
+            brush.text(QRectF(14, 0, width - 24, height), title, 14, colour, wrap=True)
+
+
+class _Keys(Painted[None]):
+    def __init__(self) -> None:
+        super().__init__(None)
+        self.setFixedSize(620, 30 * len(captions.KEYS))
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        for number, (key, action) in enumerate(captions.KEYS.items()):
+            brush.text(QRectF(0, 30 * number, 120, 30), key, colour=theme.ACCENT, bold=True)
+            brush.text(QRectF(120, 30 * number, width - 120, 30), action)
+
+
+class ReviewWindow(QWidget):
+    def __init__(self, review: Review) -> None:
+        super().__init__()
+        self.player = player = Player(_with_frames(review))
+        self.acts = acts = Actions(self, player)
+        self.view, self.timeline = ReviewPicture(player), Timeline(player)
+        self.title = Line("", theme.LARGE_PX, bold=True)
+        self.subtitle = Line("", 14, theme.MUTED)
+        self.caption = _Caption(("", "", theme.TEXT))
+        self.caption.setFixedHeight(theme.TOUCH_PX + 4)
+        self.buttons: dict[str, Compact] = {}
+        self.setObjectName("screen")
+        self.setWindowTitle("Hemiface review")
+        self.resize(*SIZE_PX)
+        self._lay_out()
+        self._bind_keys()
+        self.view.point_moved.connect(lambda new: acts.change(lambda: player.review.correct(new)))
+        self.timeline.drawn_out.connect(acts.add)
+        self.timeline.opened.connect(acts.edit)
+        self.timeline.moved.connect(lambda *to: acts.change(lambda: player.review.move(*to)))
+        self.timeline.retimed.connect(lambda *to: acts.change(lambda: player.review.retime(*to)))
+        player.failed.connect(acts.say)
+        self.view.taken.connect(self._refresh)
+        player.changed.connect(self._refresh)
+        self._introduce()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.player.pause()
+        super().closeEvent(event)
+
+    def _row(self, *buttons: tuple[str, str, Callable[[], object]]) -> QHBoxLayout:
+        """Each is a name, a key and an action."""
+        row = QHBoxLayout()
+        row.setSpacing(6)
+        for name, key, action in buttons:
+            self.buttons[name] = button = Compact(name, action, key)
+            row.addWidget(button)
+            bind(button, key, action, repeat="Frame" in name)
+        return row
+
+    def _lay_out(self) -> None:
+        player, acts, jump = self.player, self.acts, self.acts.jump
+        heading = QVBoxLayout()
+        heading.setSpacing(0)
+        heading.addWidget(self.title)
+        heading.addWidget(self.subtitle)
+        top = self._row(
+            ("Undo", "Ctrl+Z", acts.undo),
+            ("Redo", "Ctrl+Shift+Z", acts.redo),
+            ("Rater", "Ctrl+U", self._change_rater),
+            ("Hide machine", "H", self._toggle_blind),
+            ("Analysis", "Ctrl+A", self._choose_analysis),
+            ("Export…", "Ctrl+E", self._export),
+            ("?", "F1", lambda: show_message(self, "Keys", "", _Keys())),
+            ("Close", "Ctrl+W", self.close),
+        )
+        top.insertLayout(0, heading, 1)
+        transport = self._row(
+            ("◂ Frame", "Left", partial(player.step, -1)),
+            ("Play", "Space", player.toggle),
+            ("Frame ▸", "Right", partial(player.step, 1)),
+            ("Speed", "S", player.slow),
+            ("View", "V", self.view.toggle_whole),
+            ("Map", "K", self.view.toggle_map),
+        )
+        jumps = self._row(
+            ("◂ Flag", "Shift+F", partial(jump, "involuntary", -1)),
+            ("Flag ▸", "F", partial(jump, "involuntary", 1)),
+            ("◂ Peak", "Shift+P", partial(jump, "movement", -1)),
+            ("Peak ▸", "P", partial(jump, "movement", 1)),
+        )
+        chosen = self._row(
+            ("Confirm", "C", partial(acts.judge, True)),
+            ("Reject", "X", partial(acts.judge, False)),
+            ("Edit", "Return", acts.edit),
+            ("Delete", "Del", acts.delete),
+            ("Reset point", "Backspace", self._reset_point),
+            ("−", "-", partial(player.zoom, 2)),
+            ("+", "+", partial(player.zoom, 0.5)),
+        )
+        chosen.insertWidget(0, self.caption, 1)
+        left = _stack(QVBoxLayout(), self.view, transport, jumps)
+        right = _stack(QVBoxLayout(), self.timeline, Overview(player), chosen, acts.keys)
+        middle = QHBoxLayout()
+        middle.addLayout(left, 35)
+        middle.addLayout(right, 65)
+        page = _stack(QVBoxLayout(self), top, middle)
+        page.setContentsMargins(12, 10, 12, 12)
+        page.setSpacing(theme.GAP_PX)
+        page.setStretch(1, 1)
+
+    def _bind_keys(self) -> None:
+        player, acts, view = self.player, self.acts, self.view
+        keys: dict[str, Callable[[], object]] = {
+            "Shift+Left": partial(player.skip, -1),
+            "Shift+Right": partial(player.skip, 1),
+            "Home": partial(player.seek, 0),
+            "End": lambda: player.seek(len(player.review.times_s)),
+            "A": partial(acts.jump, "annotation", 1),
+            "Shift+A": partial(acts.jump, "annotation", -1),
+            "M": acts.move_here,
+            "[": acts.start_here,
+            "]": acts.end_here,
+            "=": partial(player.zoom, 0.5),
+            "Ctrl+Y": acts.redo,
+            ".": partial(view.next_point, 1),
+            ",": partial(view.next_point, -1),
+            "Ctrl+Left": partial(view.nudge, -NUDGE_PX, 0),
+            "Ctrl+Right": partial(view.nudge, NUDGE_PX, 0),
+            "Ctrl+Up": partial(view.nudge, 0, -NUDGE_PX),
+            "Ctrl+Down": partial(view.nudge, 0, NUDGE_PX),
+        }
+        for key, action in keys.items():
+            bind(self, key, action, repeat=True)
+
+    def _introduce(self) -> None:
+        """Sets the parts of the window that change only with the rater or the analysis."""
+        review, buttons = self.player.review, self.buttons
+        session = review.session
+        self.title.set(captions.title(session))
+        self.subtitle.set(captions.subtitle(session))
+        buttons["Rater"].say(f"Rater: {review.rater[:24]}")
+        buttons["Analysis"].say(f"Analysis {session.analysis.number}…")
+        if fault := session.video_fault():
+            self.acts.say(fault)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        player, acts, buttons = self.player, self.acts, self.buttons
+        review, flag = player.review, acts.flag
+        verdict = flag and review.verdict(flag)
+        buttons["Play"].say("Pause" if player.playing else "Play")
+        buttons["Speed"].say(f"{player.speed:g}×")
+        buttons["Undo"].setEnabled(review.can_undo)
+        buttons["Redo"].setEnabled(review.can_redo)
+        buttons["Hide machine"].light(review.blind)
+        buttons["Confirm"].light(bool(verdict and verdict.confirmed))
+        buttons["Reject"].light(bool(verdict and not verdict.confirmed))
+        for name in ("◂ Flag", "Flag ▸", "◂ Peak", "Peak ▸"):
+            buttons[name].setEnabled(not review.blind)
+        shown = {"Confirm": flag, "Reject": flag, "Edit": acts.own, "Delete": acts.own}
+        for name, subject in {**shown, "Reset point": self._moved_point()}.items():
+            buttons[name].setVisible(subject is not None)
+        acts.keys.show_open(review.open_spans)
+        self.caption.set((acts.news, "", theme.FLAG) if acts.news else captions.chosen(player))
+
+    def _moved_point(self) -> Correction | None:
+        point, review = self.view.point, self.player.review
+        moves = [] if point is None or review.blind else review.moves(self.player.frame)
+        return next((move for move in moves if move.point == NAMES[point or 0]), None)
+
+    def _reset_point(self) -> None:
+        if old := self._moved_point():
+            self.acts.change(lambda: self.player.review.uncorrect(old))
+
+    def _toggle_blind(self) -> None:
+        self.player.review.hide_machine(not self.player.review.blind)
+        self.player.selected = None
+        self.player.refresh()
+
+    def _change_rater(self) -> None:
+        field = Field("Your name", self.player.review.rater, LONGEST_NAME)
+        field.selectAll()
+        detail = "Each rater has a tier of their own."
+        if Question(self, "Who is rating?", detail, "Go on", "Cancel", field, safe=True).exec():
+            self._open("Opening", lambda _: self.player.review.session, field.text())
+
+    def _choose_analysis(self) -> None:
+        session = self.player.review.session
+        form = AnalysisForm(self, session)
+        if not form.exec():
+            return
+        if (number := form.number) is not None:
+            self._open("Opening", lambda _: Session(session.folder, number))
+        else:
+            from hemiface.lab.storage.reanalysis import reanalyse  # loads the networks' runtime
+
+            self._open("Analysing again", lambda progress: reanalyse(session, progress=progress))
+
+    def _open(self, title: str, find: Callable[[Progress], Session], rater: str = "") -> None:
+        old = self.player.review
+        self.player.pause()
+        if review := run_job(
+            self,
+            title,
+            lambda progress: _with_frames(Review(find(progress), rater or old.rater, old.blind)),
+        ):
+            self.player.open(review)
+            self._introduce()
+
+    def _export(self) -> None:
+        from hemiface.lab.ui.exporting import export  # it would slow every opening
+
+        player, review = self.player, self.player.review
+        player.pause()
+        stretch_s = (player.start_s, player.start_s + player.span_s)
+        export(self, review.session, review.rater if review.has_moves else None, stretch_s)
+
+
+def _stack(layout: QBoxLayout, *parts: QWidget | QBoxLayout) -> QBoxLayout:
+    layout.setSpacing(6)
+    for part in parts:
+        if isinstance(part, QWidget):
+            layout.addWidget(part)
+        else:
+            layout.addLayout(part)
+    return layout
+
+
+def _with_frames(review: Review) -> Review:
+    if not len(review.times_s):
+        raise HemifaceError(
+            f"{printable(review.session.folder)} ended before its first frame, so there is "
+            "nothing to review: record it again."
+        )
+    return review
+
+
+def run(review: Review, duration_s: float | None) -> None:
+    """As a command's only window."""
+    app = application()
+    window = ReviewWindow(review)
+    present(window)
+    if duration_s:
+        QTimer.singleShot(round(1000 * min(duration_s, 86400)), app.quit)
+    app.exec()

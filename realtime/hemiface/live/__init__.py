@@ -1,0 +1,1 @@
+"""A live run: capture, the processes, the modes that join them, and sound."""

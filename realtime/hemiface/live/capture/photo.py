@@ -1,0 +1,121 @@
+"""Photos as phones, scanners and editors save them."""
+
+import logging
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+from pillow_heif import register_heif_opener
+
+from hemiface.errors import HemifaceError
+from hemiface.files import check_file, printable
+from hemiface.live.capture.limits import PHOTO_BYTES, PHOTO_PIXELS
+from hemiface.tracking.face import Picture
+
+register_heif_opener()
+Image.MAX_IMAGE_PIXELS = None  # read_photo has its own limit, and a message for it
+# Flawed metadata does no harm, and a flawed picture gets our own sentence.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+logging.getLogger("PIL").addHandler(logging.NullHandler())
+_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "HEIF")
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
+_STRIP_PX = 256  # rows converted at a time, which saves several copies of a large photo
+_MOST_ASPECT = 3.0  # densities that differ by more than this are a mistake in the tag
+_DIM = 64  # 14-bit values read no brighter than this when only the top 8 of 16 bits are kept
+
+
+def is_photo(path: Path) -> bool:
+    """Judged by its first bytes: files get renamed, and some formats are read whole on opening."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(16)
+            Image.init()
+            return any(fits and fits(start) for _, fits in map(Image.OPEN.__getitem__, _FORMATS))
+    return False
+
+
+def read_photo(path: Path, mirrored: bool = False) -> Picture:
+    check_file(path, PHOTO_BYTES)
+    name = printable(path)
+    try:
+        # Given a name, Pillow maps a plain TIFF into memory, and scrambles one that is turned.
+        with path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
+            pixels = image.width * image.height
+            # Reading the aspect may load the picture.
+            aspect = _pixel_aspect(image) if pixels <= PHOTO_PIXELS else 1.0
+            if pixels * max(aspect, 1 / aspect) > PHOTO_PIXELS:
+                raise HemifaceError(
+                    f"{name} has over {PHOTO_PIXELS // 10**6} megapixels: scale it down."
+                )
+            deep_colour = image.mode == "RGB" and ";16" in str(image.tile)
+            picture = _pixels(image, mirrored)
+        if deep_colour and picture.max() < _DIM:
+            picture = _deep_colour(path, picture, mirrored)
+        if aspect != 1:
+            wider, taller = max(aspect, 1), max(1 / aspect, 1)
+            picture = np.asarray(cv2.resize(picture, None, None, wider, taller, cv2.INTER_CUBIC))
+        return picture
+    except MemoryError:
+        raise HemifaceError(f"{name} does not fit in the free memory: scale it down.") from None
+    except _DAMAGE:
+        raise HemifaceError(
+            f"{name} is cut off, damaged or not a photo: copy it again, or save it as JPEG."
+        ) from None
+
+
+def _pixels(image: Image.Image, mirrored: bool) -> Picture:
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith(("I", "F")):  # deep grey, which Pillow would clip instead of scaling
+        image = Image.fromarray(_eight_bits(np.asarray(image)))
+    picture = np.empty((image.height, image.width, 3), np.uint8)
+    for top in range(0, image.height, _STRIP_PX):
+        strip = image.crop((0, top, image.width, min(top + _STRIP_PX, image.height)))
+        rgb = _as_rgb(ImageOps.mirror(strip) if mirrored else strip)
+        rows = picture[top : top + _STRIP_PX]
+        rows[:] = np.frombuffer(rgb.tobytes("raw", "BGR"), np.uint8).reshape(rows.shape)
+    return picture
+
+
+def _pixel_aspect(image: Image.Image) -> float:
+    """A pixel's width over its height, once the picture is upright."""
+    info = image.info
+    width, height = 1, 1
+    if info.get("jfif_unit") == 0 or "aspect" in info:
+        # With no unit, this is the pixel's shape: so FFmpeg writes the stills that it takes.
+        width, height = info.get("aspect") or info["jfif_density"]
+    elif "dpi" in info:
+        height, width = info["dpi"]
+    aspect = float(width) / float(height) if height else 1.0
+    if not 1 / _MOST_ASPECT <= aspect <= _MOST_ASPECT or abs(aspect - 1) < 0.01:
+        return 1.0
+    turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    return 1 / aspect if turned else aspect
+
+
+def _eight_bits(values: np.ndarray) -> Picture:
+    """Scales deep values to 8 bits. Laboratory cameras put 10, 12 or 14 bits in a 16-bit file, and
+    seldom say so."""
+    most = float(np.nanmax(values))
+    full = next((2**bits for bits in (8, 10, 12, 14, 16) if most < 2**bits), most)
+    scale = 255.0 if values.dtype.kind == "f" and most <= 1 else 256 / full
+    return np.nan_to_num(values * np.float32(scale), copy=False).clip(0, 255).astype(np.uint8)
+
+
+def _deep_colour(path: Path, top_bytes: Picture, mirrored: bool) -> Picture:
+    """Reads a 16-bit colour TIFF or PNG again with OpenCV, since Pillow keeps only the top 8
+    bits."""
+    deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+    if deep is None or deep.shape != top_bytes.shape:
+        return top_bytes
+    return _eight_bits(deep[:, ::-1] if mirrored else deep)
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")

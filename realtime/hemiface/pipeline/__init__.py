@@ -1,1 +1,0 @@
-"""The processes around the analysis core, live and over files."""

@@ -1,1 +1,0 @@
-"""Examinations from a camera, a video, photos or a session."""

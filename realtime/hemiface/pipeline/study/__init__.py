@@ -1,1 +1,0 @@
-"""Gathering a study from records, folders and spreadsheets."""

@@ -1,0 +1,1 @@
+"""A patient's exercises, with biofeedback."""

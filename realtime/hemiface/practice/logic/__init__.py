@@ -1,0 +1,1 @@
+"""What practice decides, with no screen, socket or clock."""

@@ -1,0 +1,114 @@
+"""The therapist's view of practice over the weeks."""
+
+from functools import partial
+from pathlib import Path
+
+from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
+from matplotlib.figure import Figure
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QStackedWidget, QVBoxLayout, QWidget
+
+from hemiface.errors import HemifaceError
+from hemiface.practice.logic.adherence import Day, totals
+from hemiface.practice.logic.progress import Trend, smooth_words, trends
+from hemiface.practice.storage.practice import days_in, read_practice
+from hemiface.practice.ui import pack_actions
+from hemiface.practice.ui.days_table import DaysTable
+from hemiface.practice.ui.notice import Notice
+from hemiface.practice.ui.practice_trend import draw_trend
+from hemiface.practice.words import TITLES
+from hemiface.screens import theme
+from hemiface.screens.controls import Button, Card, Line
+from hemiface.screens.dialogs import show_message
+from hemiface.screens.forms import CHOICE_STYLE
+from hemiface.screens.jobs import Background
+from hemiface.screens.layout import SIZE_PX
+from hemiface.store.packs.words import unpacked_sentences
+from hemiface.store.places import find_sessions, patient_folder
+from hemiface.vocabulary import counted
+
+_DPI = 125  # makes the report's type the size of the window's
+
+
+class ProgressWindow(QWidget):
+    """`folder` holds one patient's sessions."""
+
+    def __init__(self, folder: Path, patient: str = "") -> None:
+        super().__init__()
+        self.setObjectName("screen")
+        self.setWindowTitle("Hemiface")
+        self.setStyleSheet(CHOICE_STYLE)
+        self.resize(*SIZE_PX)
+        self._folder, self._patient = folder, patient
+        self.trends: list[Trend] = []
+        self.figure = Figure(dpi=_DPI, facecolor=theme.CARD)
+        self._canvas = FigureCanvasQTAgg(self.figure)
+        self.days, self._pages = DaysTable(), QStackedWidget()
+        self._pages.addWidget(self.days)
+        self._pages.addWidget(self._canvas)
+        self.exercises = QListWidget()
+        self.exercises.setAccessibleName("Exercises")
+        self.exercises.setFixedWidth(290)
+        self.exercises.currentRowChanged.connect(self._draw)
+        self.notice = Notice()
+        self.notice.show_text("Reading the sessions")
+
+        middle, foot = QHBoxLayout(), QHBoxLayout()
+        middle.addWidget(self.exercises)
+        middle.addWidget(Card("", self._pages), 1)
+        foot.addWidget(self.notice, 1)
+        if patient and folder == patient_folder(patient):
+            foot.addWidget(Button("Open a packed file", self._receive))
+            foot.addWidget(
+                Button("Pack the whole record", lambda: pack_actions.send(self, patient))
+            )
+        foot.addWidget(Button("Close", self.close, "Esc"))
+        page = QVBoxLayout(self)
+        page.setSpacing(theme.GAP_PX)
+        title = f"Practice of {patient}" if patient else "Practice"
+        page.addWidget(Line(title, theme.HEADLINE_PX, bold=True))
+        page.addLayout(middle, 1)
+        page.addLayout(foot)
+        self._reading = Background(self, self._list)
+        self._reading.ask(partial(_read, folder))
+
+    def _receive(self) -> None:
+        if unpacked := pack_actions.receive(self, self._patient):
+            self._reading.ask(partial(_read, self._folder))
+            show_message(self, "Unpacked", " ".join(unpacked_sentences(unpacked)))
+
+    def _list(self, found: tuple[list[Trend], list[Day], list[str]]) -> None:
+        trends, every_day, problems = found
+        self.exercises.clear()
+        self.trends = trends
+        self.days.show_days(every_day)
+        done, prescribed = totals(part for day in every_day for part in day.parts)
+        self.exercises.addItem(f"Day by day\n{done} of {prescribed} done")
+        for trend in trends:
+            days = counted(len(trend.days), "day")
+            latest = smooth_words(*trend.smooth[-1])
+            self.exercises.addItem(f"{TITLES[trend.movement]}\n{days}, last {latest}")
+        self.exercises.setCurrentRow(0)
+        if problems:
+            more = f" ({len(problems) - 1} more cannot be read.)" if len(problems) > 1 else ""
+            self.notice.show_text(problems[0] + more, wrong=True)
+        elif every_day:
+            self.notice.show_text(
+                "Not clinically validated. A suggestion waits until you use it in the programme."
+            )
+        else:
+            self.notice.show_text("No practice has been kept yet.")
+
+    def _draw(self, row: int) -> None:
+        self.figure.clear()
+        self._pages.setCurrentWidget(self._canvas if row > 0 else self.days)
+        if row > 0:
+            draw_trend(self.figure, self.trends[row - 1], dark=True)
+        self._canvas.draw_idle()
+
+
+def _read(folder: Path) -> tuple[list[Trend], list[Day], list[str]]:
+    try:
+        practices, problems = read_practice(find_sessions(folder))
+    except HemifaceError as error:
+        return [], [], [str(error)]
+    return trends(practices), days_in(folder, practices), problems

@@ -1,1 +1,0 @@
-"""A study: its table, and how our estimates agree with its raters."""

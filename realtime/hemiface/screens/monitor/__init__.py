@@ -1,0 +1,1 @@
+"""The monitor, as a window and in a terminal."""

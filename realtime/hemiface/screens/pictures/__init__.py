@@ -1,0 +1,1 @@
+"""A face's picture, with its regions and movement drawn on it."""

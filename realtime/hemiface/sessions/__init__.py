@@ -1,1 +1,0 @@
-"""Recorded sessions: writing, reading, rating, analysing again and exporting."""

@@ -1,0 +1,232 @@
+"""An analysis as rows of named columns, so that later versions may add, drop or reorder fields."""
+
+import sqlite3
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
+from math import nan
+from typing import Any, Literal, NamedTuple, cast
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from hemiface.face.analysis.result import Result, Settings
+from hemiface.face.event import Event
+from hemiface.face.grading.estimate import Grade
+from hemiface.face.measures.values import Excursion, HeadPose, Indices, Measures, SideMeasures
+from hemiface.store.metadata import Software
+from hemiface.tracking import landmarks
+from hemiface.tracking.face import MAP_SHAPE, Face, Skin, Visibility
+from hemiface.vocabulary import REGIONS, SIDES, sided
+
+
+class Analysis(Struct, frozen=True):
+    """One pass of the machine over a session. The first is the one made as it was recorded."""
+
+    number: int
+    made_at: datetime
+    made_from: Literal["source", "video", "points"]
+    software: Software
+    settings: Settings
+    points: tuple[str, ...] = landmarks.NAMES  # the rows of each frame's points
+    first_event_id: int = 1
+
+
+class Block(NamedTuple):
+    """Consecutive frames, as arrays."""
+
+    frames: list[int]
+    t_s: np.ndarray
+    words: list[tuple[str, str]]  # the first two of MEASURES
+    numbers: np.ndarray  # (frame, the rest of them)
+    points: np.ndarray  # (frame, landmark, xyz), NaN with no face
+    captured_at: np.ndarray
+    movements: list[str | None]
+    excursions: np.ndarray  # (frame, the columns of EXCURSIONS)
+
+
+def _indices(prefix: str) -> list[str]:
+    return [f"{prefix}_{name}".replace("whole", "global") for name in Indices.__struct_fields__]
+
+
+# The structs inside Measures, each with its columns.
+_PARTS: dict[str, tuple[type[Struct], list[str]]] = {
+    "index": (Indices, _indices("index")),
+    "corrected": (Indices, _indices("corrected")),
+    "pose": (HeadPose, list(HeadPose.__struct_fields__)),
+    **{
+        side: (SideMeasures, [sided(f, side) for f in SideMeasures.__struct_fields__])
+        for side in SIDES
+    },
+}
+_SCALARS = [field.name for field in msgspec.structs.fields(Measures) if field.type is float]
+_ERRORS = [f"error_{region}_mm" for region in REGIONS]
+_IN_PARTS = [name for _, names in _PARTS.values() for name in names]
+MEASURES = ("status", "sight", *_IN_PARTS, *_SCALARS, *_ERRORS)
+EXCURSIONS = tuple(sided(f"excursion_{f}", s) for s in SIDES for f in Excursion.__struct_fields__)
+COLUMNS = (*MEASURES, *EXCURSIONS, "movement", "affected")
+TEXT_COLUMNS = ("status", "sight", "movement", "affected")
+FACE_COLUMNS = (
+    *("width_px", "height_px", "sight", "points", "error_px", "skin", "person"),
+    *("faces", "face_number", "mirror_changes", "frozen"),
+)
+_SKIN = np.dtype(
+    [("folds", "<f4", (2, 3)), ("spots", "<f4", (2, 2, 3)), ("moved", "u1", MAP_SHAPE)]
+)
+EVENT_COLUMNS = (
+    *("id", "kind", "label", "onset_s", "duration_s", "side", "region", "trigger", "size_mm"),
+    *("peak_s", "ended"),
+)
+
+
+def marks(count: int) -> str:
+    return ", ".join("?" * count)
+
+
+def create_tables(connection: sqlite3.Connection, number: int) -> None:
+    typed = ", ".join(f"{n} {'TEXT' if n in TEXT_COLUMNS else 'REAL'}" for n in COLUMNS)
+    connection.execute(f"CREATE TABLE measures_{number} (frame INTEGER PRIMARY KEY, {typed})")
+    connection.execute(
+        f"CREATE TABLE points_{number} "
+        "(frame INTEGER PRIMARY KEY, width_px INTEGER NOT NULL, height_px INTEGER NOT NULL, "
+        "sight TEXT NOT NULL, points BLOB NOT NULL, error_px BLOB, skin BLOB, person INTEGER, "
+        "faces INTEGER, face_number INTEGER, mirror_changes INTEGER, frozen INTEGER)"
+    )
+
+
+def declare(connection: sqlite3.Connection, analysis: Analysis) -> None:
+    about = msgspec.json.encode(analysis).decode()
+    connection.execute("INSERT INTO analyses VALUES (?, ?)", (analysis.number, about))
+
+
+class AnalysisRows:
+    """An analysis's rows, gathered to be inserted together. Times lose `origin_s`."""
+
+    def __init__(self, number: int) -> None:
+        self.origin_s = 0.0
+        self._number, self._grade = number, Grade()
+        self._tables: dict[str, list[tuple]] = {
+            name: [] for name in (f"measures_{number}", f"points_{number}", "events", "grades")
+        }
+        self._measures, self._points, self._events, self._grades = self._tables.values()
+
+    def add(self, frame: int, face: Face | None, result: Result) -> None:
+        excursions = (*astuple(result.left), *astuple(result.right))
+        self._measures.append(
+            (frame, *measures_row(result.measures), *excursions, result.movement, result.affected)
+        )
+        if face is not None:
+            self._points.append((frame, *_face_row(face)))
+        if result.grade != self._grade:
+            self._grade = result.grade
+            grade = msgspec.json.encode(result.grade, enc_hook=float).decode()
+            self._grades.append((self._number, result.t_s - self.origin_s, grade))
+
+    def add_event(self, event: Event) -> None:
+        event = shifted(event, self.origin_s)
+        self._events.append((self._number, *(getattr(event, name) for name in EVENT_COLUMNS)))
+
+    def insert(self, connection: sqlite3.Connection) -> None:
+        for table, rows in self._tables.items():
+            insert(connection, table, rows)
+
+
+def insert(connection: sqlite3.Connection, table: str, rows: list[tuple]) -> None:
+    """Moves the rows from the list to the table. SQLite stores NaN as NULL."""
+    if rows:
+        connection.executemany(f"INSERT INTO {table} VALUES ({marks(len(rows[0]))})", rows)
+        rows.clear()
+
+
+# SQLite would store these as the bytes that they are made of.
+sqlite3.register_adapter(np.float32, float)
+sqlite3.register_adapter(np.int64, int)
+sqlite3.register_adapter(np.bool_, bool)
+
+
+def shifted(event: Event, origin_s: float) -> Event:
+    return replace(event, onset_s=event.onset_s - origin_s, peak_s=event.peak_s - origin_s)
+
+
+def measures_row(measures: Measures) -> tuple:
+    """In the order of MEASURES."""
+    return (
+        *(measures.status, _words(measures.sight)),
+        *(value for part in _PARTS for value in astuple(getattr(measures, part))),
+        *(getattr(measures, name) for name in _SCALARS),
+        *measures.error_mm,
+    )
+
+
+def to_measures(row: Sequence[Any]) -> Measures:
+    numbers = [nan if value is None else float(value) for value in row[2:]]
+    fields: dict[str, Any] = {}
+    at = 0
+    for part, (kind, names) in _PARTS.items():
+        fields[part] = kind(*numbers[at : at + len(names)])
+        at += len(names)
+    fields.update(zip(_SCALARS, numbers[at : -len(_ERRORS)], strict=True))
+    fields["error_mm"] = tuple(mm or 0.0 for mm in row[-len(_ERRORS) :])
+    return Measures(row[0], to_sight(row[1]), **fields)
+
+
+def to_event(row: Sequence[Any]) -> Event:
+    fields = {n: value for n, value in zip(EVENT_COLUMNS, row, strict=True) if value is not None}
+    return msgspec.convert(fields, Event, strict=False)
+
+
+def _words(sight: Visibility) -> str:
+    return " ".join((*sight[0], *sight[1]))
+
+
+@lru_cache(maxsize=256)
+def to_sight(words: str) -> Visibility:
+    statuses = tuple(str.split(words))
+    return msgspec.convert((statuses[:3], statuses[3:]), cast(type, Visibility))
+
+
+def to_points(blobs: Sequence[bytes], names: tuple[str, ...]) -> np.ndarray:
+    """(frame, landmark, xyz), with this version's landmarks. One that was not stored is NaN."""
+    points = np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), len(names), 3)
+    if names == landmarks.NAMES:
+        return points
+    return np.pad(points, ((0, 0), (0, 1), (0, 0)), constant_values=nan)[:, _places(names)]
+
+
+def _face_row(face: Face) -> tuple:
+    errors = None if face.error_px is None else face.error_px.astype("<f4").tobytes()
+    skin = (
+        face.skin
+        and np.array((face.skin.folds, face.skin.spots_mm, face.skin.moved), _SKIN).tobytes()
+    )
+    points = face.points.astype("<f4").tobytes()
+    amiss = face.faces, face.number, face.mirror_changes, face.frozen
+    return *face.picture_px, _words(face.sight), points, errors, skin, face.person, *amiss
+
+
+def to_face(row: Sequence[Any], names: tuple[str, ...]) -> Face | None:
+    """From the columns of FACE_COLUMNS."""
+    width, height, sight, points, errors, skin, person, faces, number, changes, frozen = row
+    if points is None:
+        return None
+    return Face(
+        to_points([points], names)[0],
+        (width, height),
+        to_sight(sight),
+        errors and _to_errors(errors, names),
+        skin and Skin(*np.frombuffer(skin, _SKIN).item()),
+        *(person or 0, faces or 1, number or 1, changes or 0, bool(frozen)),
+    )
+
+
+def _to_errors(blob: bytes, names: tuple[str, ...]) -> np.ndarray:
+    """One frame's, for this version's landmarks. One that was not stored is NaN."""
+    errors = np.frombuffer(blob, "<f4").reshape(len(names))
+    return np.append(errors, np.float32(nan))[_places(names)]
+
+
+@lru_cache(maxsize=8)
+def _places(names: tuple[str, ...]) -> list[int]:
+    return [names.index(name) if name in names else -1 for name in landmarks.NAMES]

@@ -1,1 +1,0 @@
-"""What people see. Only this package imports Qt."""

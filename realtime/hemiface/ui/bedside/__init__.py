@@ -1,1 +1,0 @@
-"""The screens of one bed and of a ward."""

@@ -1,1 +1,0 @@
-"""The start screen, and each patient's page."""

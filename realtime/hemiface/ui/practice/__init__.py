@@ -1,1 +1,0 @@
-"""Retraining: the patient's screen, and the therapist's form and trend."""

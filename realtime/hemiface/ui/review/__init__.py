@@ -1,1 +1,0 @@
-"""The window in which a recorded session is played, annotated and corrected."""

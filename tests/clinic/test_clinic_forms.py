@@ -1,0 +1,137 @@
+"""The clinic's forms, in this process, on faces that are made of points."""
+
+from datetime import date
+
+import pytest
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+
+from hemiface.app.ui.patients import PatientForm
+from hemiface.clinic.history import read_record
+from hemiface.clinic.logic.photos import Photo
+from hemiface.clinic.logic.treatment import Treatment, parse_injection
+from hemiface.clinic.storage.examination import visits_of
+from hemiface.clinic.storage.treatments import answers_of, save_treatment, treatments_of
+from hemiface.clinic.storage.visits import keep_visit
+from hemiface.clinic.ui.exam.result import ResultScreen
+from hemiface.clinic.ui.photo_editor import PhotoEditor
+from hemiface.clinic.ui.record_forms import AnswersForm, CorrectionForm, ScoresForm
+from hemiface.clinic.ui.treatment_form import TreatmentForm
+from hemiface.store.patients import add_patient, load_patient
+from hemiface.store.preferences import remember
+from tests.clinic.made import examination, poses
+from tests.clinic.test_single_photos import shot
+
+pytestmark = pytest.mark.usefixtures("qt")
+LEFT = Qt.MouseButton.LeftButton
+
+
+def drag(canvas, name, right_px, down_px):
+    start = canvas.handles()[name].toPoint()
+    QTest.mousePress(canvas, LEFT, pos=start)
+    QTest.mouseMove(canvas, start + QPoint(right_px, down_px))
+    QTest.mouseRelease(canvas, LEFT, pos=start + QPoint(right_px, down_px))
+
+
+def test_a_drag_is_finer_when_zoomed_and_can_be_undone(qt):
+    editor = PhotoEditor(None, [Photo(shot("rest", roll=15))], 63.0)
+    editor.show()
+    qt.processEvents()
+
+    def corner_mm():
+        return float(editor.table.value[8][2].replace("−", "-"))
+
+    table, rises_mm = editor.table.value, []
+    for zoom in (1, 2):
+        editor.canvas.zoom(zoom, editor.canvas.handles()["corner_left"])
+        drag(editor.canvas, "corner_left", 0, -12)
+        rises_mm.append(corner_mm())
+        assert editor.shots[0].manual
+        editor.undo.click()
+        assert editor.table.value == table and not editor.shots[0].manual
+    assert rises_mm[0] == pytest.approx(2 * rises_mm[1], abs=0.2) and rises_mm[1] > 1
+    editor.canvas.zoom(0.1)
+    drag(editor.canvas, "midline_bottom", 10, 0)
+    assert editor.shots[0].midline_mm[1] > 2 and corner_mm() < -0.5
+    editor.accept()
+
+
+def test_as_last_time_takes_the_points_and_asks_before_another_product(qt):
+    add_patient("A", "left")
+    last = Treatment(date(2025, 3, 14), "Toxin", "X", (parse_injection("right forehead 4"),))
+    save_treatment("A", last)
+    form = TreatmentForm(None, "A")
+    assert (form.units.text(), form.product.text(), form.treatment.injections) == ("", "", ())
+    QTest.mouseClick(form.chart, LEFT, pos=form.chart.handles()["left chin"].toPoint())
+    assert "Type the units first" in form.fault.text()
+    form.again.click()
+    form.product.setText("Y")
+    QTimer.singleShot(0, lambda: qt.activeModalWidget().reject())
+    form.accept()
+    assert len(treatments_of("A")) == 1
+    form.product.setText("X")
+    form.accept()
+    assert [each.injections for each in treatments_of("A")] == [last.injections] * 2
+
+
+def test_the_result_hides_our_estimate_until_it_is_asked_for():
+    remember(score_first=True)
+    folder = keep_visit(add_patient("A", "left"), examination(poses(0.3)))
+    (visit,), _ = visits_of("A")
+    assert read_record(load_patient("A")).charts == []
+    screen = ResultScreen(visit.examination, folder)
+    assert screen.chart.isHidden() and screen.banner.value.title == "Enter your scores"
+    assert not screen.findings.value and "does not close" in screen.warnings.text()
+    screen.form.grade.buttons[5].click()
+    screen.reveal.click()
+    assert screen.banner.value.title == "The clinician: House-Brackmann V"
+    assert "House-Brackmann IV, estimated" in screen.banner.value.detail
+    assert visits_of("A")[0][0].ratings[0].is_blind("house_brackmann")
+    screen.form.grade.buttons[4].click()
+    assert not visits_of("A")[0][0].ratings[0].is_blind("house_brackmann")
+
+
+def test_a_visit_is_scored_with_no_camera_and_moved_to_another_patient():
+    patient, other = add_patient("A", "left"), add_patient("B", "right")
+    form = ScoresForm(None, patient)
+    form.accept()
+    assert "Nothing has been entered" in form.fault.text() and visits_of("A") == ([], [])
+    form.form.grade.buttons[2].click()
+    form.accept()
+    correction = CorrectionForm(None, patient, visits_of("A")[0][0])
+    correction.day.choose(date(2025, 1, 2))
+    correction.whose.setCurrentIndex(1)
+    correction.accept()
+    ((_, _, moved, (rating,)),), _ = visits_of(other.code)
+    assert (moved.when, rating.entries.house_brackmann) == (date(2025, 1, 2), 2)
+
+
+def test_a_patient_has_an_onset_a_cause_both_sides_and_questionnaires():
+    form = PatientForm(None, add_patient("A", "left"))
+    form.both.click()
+    form.onset.choose(date(2024, 12, 1))
+    form.cause.setText("Lyme")
+    form.accept()
+    saved = load_patient("A")
+    assert (saved.affected, saved.both_sides, saved.onset.year, saved.cause) == (
+        None,
+        True,
+        2024,
+        "Lyme",
+    )
+    answers = AnswersForm(None, "A")
+    answers.totals["saq"].setText("140")
+    answers.accept()
+    assert "from 0 to 100" in answers.fault.text() and answers_of("A") == []
+    answers.totals["saq"].setText("40,5")
+    answers.accept()
+    assert read_record(saved).charts[0].lines[0].points == [(date.today(), 40.5, 40.5)]
+
+
+def test_a_treatment_that_cannot_be_read_is_said_and_no_visit_is_judged_without_it():
+    patient = add_patient("A", "left")
+    keep_visit(patient, examination())
+    key = save_treatment("A", Treatment(date(2025, 1, 1), "Toxin")).key
+    (patient.folder / f"treatments/{key}.json").write_text("{")
+    record = read_record(patient)
+    assert record.visits == [] and f"{key}.json cannot be understood" in record.advice[0]

@@ -1,0 +1,108 @@
+from math import isnan
+
+import pytest
+
+from hemiface.clinic.change_words import notes
+from hemiface.clinic.logic.entries import Entries
+from hemiface.clinic.results.comparison import compare, vote
+from hemiface.clinic.results.groups import study
+from tests.clinic.made import examination, face, poses
+from tests.faces import OPEN_MM
+
+WEAK, MILD = examination(poses(0.3, synkinesis_mm=4)), examination(poses(0.7))
+
+
+def test_recovery_is_better_and_its_reverse_worse():
+    forward = compare(WEAK, MILD)
+    assert (forward.verdict, compare(MILD, WEAK).verdict) == ("better", "worse")
+    assert compare(WEAK, WEAK).votes == {"better": 0, "similar": 9, "worse": 0}
+    brow = next(each for each in forward.expressions if each.movement == "brow_raise")
+    assert (brow.before.left_mm, brow.after.left_mm) == pytest.approx((3, 7), abs=0.3)
+    assert brow.after.index.whole < brow.before.index.whole
+
+
+def test_regions_with_involuntary_movement_are_listed():
+    found = {(t.side, t.region): (t.triggers, t.after_mm) for t in compare(WEAK, MILD).involuntary}
+    assert found == {
+        ("left", "eye"): (["pucker"], pytest.approx(0, abs=0.1)),
+        ("left", "mouth"): (["brow_raise"], pytest.approx(0, abs=0.1)),
+    }
+
+
+def test_a_pose_that_one_visit_lacks_is_no_cure():
+    shapes = poses(0.6, synkinesis_mm=4)
+    change = compare(examination(shapes), examination(shapes, without=["pucker"]))
+    eye = next(target for target in change.involuntary if target.region == "eye")
+    assert (change.verdict, change.aspects["synkinesis"]) == ("similar", "similar")
+    assert (eye.after_mm, eye.verdict) == (None, None)
+
+
+def test_a_pucker_that_travels_further_is_better():
+    shapes = poses(0.5)
+    before, after = ({"pucker": {"out": (left_mm, -8)}} for left_mm in (0, -8))
+    change = compare(examination(shapes | before), examination(shapes | after))
+    assert next(e.verdict for e in change.expressions if e.movement == "pucker") == "better"
+
+
+def test_a_good_side_that_weakens_is_not_recovery():
+    weakened = poses(0.4) | {"brow_raise": {"brow": (4, 5)}}
+    assert compare(examination(poses(0.4)), examination(weakened)).verdict == "similar"
+
+
+def test_less_effort_is_not_taken_for_recovery():
+    full, lazy = poses(0.5), poses(0.3, 0.6)
+    tried = {pose: lazy[pose] for pose in ("brow_raise", "smile_open", "smile_closed")}
+    change = compare(examination(full), examination(full | tried))
+    assert change.verdict == "similar"
+    assert "stronger side moves less" in notes(change)[-1]
+
+
+def test_a_face_that_stops_moving_on_both_sides_is_not_better():
+    change = compare(WEAK, examination(poses(0.4, 0.4)))
+    assert (change.verdict, change.warnings[0]) == ("worse", "two_sided")
+
+
+def test_an_eye_that_stops_closing_is_worse_whatever_else_recovers():
+    ajar = poses(0.9) | {"eyes_gentle": {"eye": (OPEN_MM - 3, OPEN_MM)}}
+    change = compare(examination(poses(0.3, eye=1)), examination(ajar))
+    assert (change.verdict, change.warnings) == ("worse", ("eye_not_closing",))
+
+
+def test_a_weak_side_that_swaps_is_questioned():
+    assert "mirrors" in notes(compare(WEAK, examination(poses(1, 0.3))))[0]
+
+
+@pytest.mark.parametrize(
+    ("votes", "verdict"),
+    [("bbbssssss", "better"), ("bbbwsssss", "similar"), ("wwsss", "worse"), ("bb", None)],
+)
+def test_the_vote(votes, verdict):
+    words = {"b": "better", "s": "similar", "w": "worse"}
+    assert vote(words[letter] for letter in votes) == verdict
+
+
+def test_groups_give_the_papers_tables():
+    def rated(left, grade=None, composite=None, **more):
+        return examination(poses(left), entries=Entries(grade, composite), **more)
+
+    before = {"a": rated(0.3, 4), "b": rated(0.7, 3, 60), "c": rated(0.5, 3), "d": rated(0.1)}
+    after = {"a": rated(0.7, 2), "b": rated(0.3, 3, 40), "c": rated(0.5, 2), "d": rated(0.9)}
+    result = study(before | {"e": WEAK}, after, [rated(1, without=["snarl"])])
+    assert [row.concordant for row in result.table_iii] == [True, True, False, None]
+    assert "2 of 3" in result.concordance.describe() and "only: e" in result.notes[0]
+    ill, better, well = (row.index for row in result.table_ii)
+    middle = sorted(each.take("brow_raise").index.whole for each in before.values())[1:3]
+    assert ill["brow_raise"] == pytest.approx(sum(middle) / 2)
+    assert ill["brow_raise"] > better["brow_raise"] > well["brow_raise"] and isnan(well["snarl"])
+
+
+def test_a_picture_that_is_too_wide_is_no_recovery(monkeypatch):
+    def widened(*arguments, **filming):
+        seen = face(*arguments, **filming)
+        seen.points[:, 0] *= 4 / 3
+        return seen
+
+    before = examination(poses(0.6, synkinesis_mm=5))
+    monkeypatch.setattr("tests.clinic.made.face", widened)
+    change = compare(before, examination(poses(0.6, synkinesis_mm=5)))
+    assert change.verdict is None and "proportions" in change.cautions

@@ -1,0 +1,110 @@
+"""What healthy people do on purpose, each beside the palsy that resembles it."""
+
+from itertools import permutations
+
+import pytest
+
+from tests.face.account.telling import (
+    BLINK,
+    BROWS,
+    CLOSURE,
+    EVEN,
+    ONE_BROW,
+    REST,
+    SHUT,
+    SMILE,
+    SMIRK,
+    WEAK_BLINK,
+    WINK,
+    Played,
+    held,
+)
+
+WINCE = {"eye": (7.5, 6), "brow": (-4, -3), "lip": (3, 1)}
+
+
+@pytest.mark.parametrize("given", [None, "left", "right"])
+@pytest.mark.parametrize("gesture", [SMIRK, ONE_BROW, WINK, WINCE])
+def test_one_gesture_after_even_movements_changes_nothing(gesture, given):
+    played = Played(REST, *held(*EVEN, gesture), given=given)
+    assert (played.grade.house_brackmann, played.ever_said) == (1, set())
+
+
+@pytest.mark.parametrize("gesture", [SMIRK, ONE_BROW, WINK])
+def test_a_gesture_alone_is_asked_for_again_and_an_even_movement_clears_it(gesture):
+    assert Played(REST, *held(gesture)).grade.withheld == "unconfirmed"
+    played = Played(REST, *held(gesture, *EVEN))
+    assert (played.grade.house_brackmann, played.ever_said) == (1, set())
+
+
+def test_a_small_even_movement_does_not_explain_away_a_dragged_smile():
+    dragged = {"smile": (0, 13), "out": (-9, 0)}
+    beats = held(dragged, dragged, {"smile": (2, 3.3)}, dragged)
+    assert Played(REST, *beats).grade.affected == "left"
+
+
+def test_an_uneven_squint_of_eyes_that_blink_shut_brings_no_warning():
+    squint = {"eye": (6, SHUT), "brow": (-3, -3)}
+    assert Played(REST, *BLINK * 2, *held(squint)).ever_said == set()
+    assert Played(REST, *BLINK * 2, *held(squint) * 3).grade.warnings.open_eyes == ("left",)
+
+
+def test_full_blinks_contradict_a_wink():
+    played = Played(REST, *BLINK * 5, *held(BROWS, SMILE, WINK, WINK))
+    assert played.ever_said == set()
+
+
+def test_weak_blinks_bear_out_one_closure():
+    grade = Played(REST, *WEAK_BLINK * 3, *held(WINK)).grade
+    assert (grade.affected, grade.warnings.open_eyes) == ("left", ("left",))
+
+
+def test_a_deficit_that_changes_sides_is_none():
+    other_wink = {"eye": (SHUT, 2)}
+    assert Played(REST, *held(WINK, other_wink, WINK, other_wink)).ever_said == set()
+
+
+@pytest.mark.parametrize("order", list(permutations([ONE_BROW, WINK, SMIRK])))
+def test_three_regions_bear_each_other_out(order):
+    grade = Played(REST, *held(*order), fps=8).grade
+    assert (grade.affected, grade.warnings.codes) == ("left", ("eye_not_closing",))
+    assert grade.house_brackmann >= 4
+
+
+def test_a_repeated_one_sided_smile_is_warned_of_even_with_no_brow_shown():
+    assert Played(REST, *held(SMIRK, SMIRK)).grade.warnings.central == "left"
+
+
+def test_a_droop_bears_out_one_smile():
+    droop = {"up": (-5, 0)}
+    grade = Played((2, droop), (1.2, droop | SMIRK), (1, droop)).grade
+    assert grade.warnings.central == "left"
+
+
+def test_a_lasting_change_from_even_to_uneven_is_never_explained_away():
+    played = Played(REST, *held(*EVEN, SMILE, SMIRK, SMIRK, SMIRK))
+    assert played.grade.warnings.central == "left"
+
+
+def test_a_finger_that_lifts_a_paralysed_brow_does_not_make_it_normal():
+    palsy, lifted = [ONE_BROW, WINK, SMIRK], {"brow": (10, 0)}
+    plain, helped = (Played(REST, *held(*poses)).grade for poses in (palsy, [*palsy, lifted]))
+    assert helped.affected == "left"
+    assert helped.house_brackmann == plain.house_brackmann
+
+
+def test_a_finger_that_lifts_a_healthy_brow_names_no_side():
+    played = Played(REST, *held(BROWS, {"brow": (14, 5)}, CLOSURE, SMILE))
+    assert (played.grade.house_brackmann, played.ever_said) == (1, set())
+
+
+def test_small_movements_that_nobody_asked_for_are_no_weakness():
+    played = Played(REST, *held({"brow": (3, 3)}, CLOSURE, {"smile": (4, 4)}))
+    assert (played.grade.withheld, played.ever_said) == ("small_efforts", set())
+
+
+def test_two_lids_that_never_shut_on_a_feeble_face_are_warned_of():
+    ajar = {"eye": (6, 6)}
+    feeble = held({"brow": (4, 4)}, ajar, {"smile": (4, 4)}, ajar)
+    assert Played(REST, *feeble).grade.warnings.two_sided
+    assert Played(REST, *BLINK * 2, *feeble).ever_said == set()

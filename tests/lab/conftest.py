@@ -1,0 +1,3 @@
+from tests.store.conftest import original, session
+
+__all__ = ["original", "session"]
