@@ -22,7 +22,6 @@ from hemiface.bedside.mode.recording import record_or_warn
 from hemiface.bedside.mode.watch import UNSAVED, LiveBedMode, Setup
 from hemiface.bedside.storage import store
 from hemiface.bedside.storage.stay import BedFolder, end_stay
-from hemiface.bedside.storage.stays import beds_folder
 from hemiface.bedside.storage.store import StayStore
 from hemiface.errors import HemifaceError
 from hemiface.face.analysis.result import Settings
@@ -31,6 +30,7 @@ from hemiface.live.capture import clock
 from hemiface.live.modes import Context
 from hemiface.store.patients import Patient, delete_patient
 from hemiface.store.recording import Recording
+from hemiface.store.stays import beds_folder
 from tests.nights import FPS, LEFT_DROOP, SHUT, Night, leave_a_droop, results
 from tools.ward.replay import ReplayedBed
 

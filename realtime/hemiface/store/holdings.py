@@ -8,11 +8,10 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from hemiface.bedside.storage import stays
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
 from hemiface.private_files import make_private
-from hemiface.store import elsewhere
+from hemiface.store import elsewhere, stays
 from hemiface.store.database import connect
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO
 from hemiface.store.places import (

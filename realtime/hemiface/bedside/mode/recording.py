@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
-from hemiface.bedside.storage.stays import Stay
 from hemiface.errors import HemifaceError
 from hemiface.live.modes import Context, Mode
 from hemiface.store.metadata import read_metadata
 from hemiface.store.places import already_taken, is_taken, patient_folder
 from hemiface.store.recorder_messages import RECORDER, RecorderState
 from hemiface.store.recording import Recording
+from hemiface.store.stays import Stay
 
 
 class _Unrecorded(Mode):

@@ -21,7 +21,6 @@ from hemiface.bedside.mode.sides import stream_mirrors
 from hemiface.bedside.mode.watch import LiveBedMode, Setup
 from hemiface.bedside.network.pairing import endpoint
 from hemiface.bedside.storage.stay import BedFolder
-from hemiface.bedside.storage.stays import read_stay
 from hemiface.bus.address import Address, bed_address_name, withdraw
 from hemiface.bus.client import Client
 from hemiface.bus.messages import HEARTBEAT_S
@@ -35,6 +34,7 @@ from hemiface.live.run import FINISH_S, CrashError
 from hemiface.store.places import patient_folder
 from hemiface.store.preferences import load_preferences
 from hemiface.store.recording import Recording
+from hemiface.store.stays import read_stay
 
 # Viewers show the silence sooner. This leaves time to be measuring again within 10 s.
 HUNG_S = 4.0

@@ -12,15 +12,15 @@ from msgspec.structs import replace
 
 from hemiface.bedside.logic.history import HANDOVER_MINUTES
 from hemiface.bedside.network.pairing import Keyring
-from hemiface.bedside.storage import stays
-from hemiface.bedside.storage.stays import PRESENT, Stay
 from hemiface.bedside.storage.store import peek
 from hemiface.bus.address import bed_address_name, running
 from hemiface.errors import HemifaceError
 from hemiface.live.capture.devices import device_of, find_again
 from hemiface.live.capture.kinds import public_source
 from hemiface.private_files import make_private
+from hemiface.store import stays
 from hemiface.store.places import data_folder, patient_folder, patient_mark
+from hemiface.store.stays import PRESENT, Stay
 from hemiface.vocabulary import Side
 
 # When a patient leaves, the present stay's file is renamed to this. Renaming works even on a full

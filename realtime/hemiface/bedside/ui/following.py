@@ -14,12 +14,12 @@ from hemiface.bedside.logic.state import BedState, Urgency
 from hemiface.bedside.network.pairing import Pairing
 from hemiface.bedside.network.remote import RemoteClient
 from hemiface.bedside.storage.stay import end_stay
-from hemiface.bedside.storage.stays import beds_folder
 from hemiface.bedside.ui.stopped_beds import expected_beds, last_saved
 from hemiface.bedside.words import Clock, Words
 from hemiface.bus.address import BED, Address, running
 from hemiface.bus.client import Client
 from hemiface.live.sound.speaker import Speaker
+from hemiface.store.stays import beds_folder
 
 # A restart takes less than this, so the ward is not alerted sooner.
 QUIET_LOST_S = 15.0

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from hemiface.bedside.logic.state import BedState
-from hemiface.bedside.storage.stays import present_stays, read_stay
 from hemiface.bedside.storage.store import peek
 from hemiface.bedside.words import Clock
 from hemiface.bus.address import Address
+from hemiface.store.stays import present_stays, read_stay
 
 _NOWHERE = "inproc://absent"
 
