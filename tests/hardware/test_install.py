@@ -4,10 +4,11 @@ import os
 import shutil
 import subprocess
 import venv
+from types import SimpleNamespace
 
 import pytest
 
-from tools.install import apt, environment, needs, system
+from tools.install import apt, builds, environment, needs, system
 
 ASK = """
 import ctypes, ctypes.util
@@ -95,3 +96,40 @@ def test_the_gpus_wheel_is_left_out_only_without_a_gpu(monkeypatch, gpu):
     chosen = environment.substitutes(gpu)
     assert chosen["opencv-contrib-python"].startswith("opencv-python-headless==4.")
     assert chosen.get("onnxruntime-gpu", "").startswith("onnxruntime==1.") != gpu
+
+
+@pytest.mark.parametrize(
+    ("name", "machine", "version", "expected"),
+    [
+        ("linux", "x86_64", "2.36", "--constraints"),
+        ("linux", "x86_64", "2.31", "--only-binary"),
+        ("linux", "aarch64", "2.36", "--only-binary"),
+        ("linux", "x86_64", "2.17", "glibc 2.28 or later"),
+        ("linux", "x86_64", "", "glibc 2.28 or later"),
+        ("darwin", "arm64", "23.6.0", "--constraints"),
+        ("darwin", "arm64", "22.6.0", "macOS 14 or later"),
+        ("darwin", "x86_64", "22.6.0", "--only-binary"),
+        ("win32", "AMD64", "10", "--constraints"),
+        ("win32", "ARM64", "10", "no builds for win32 on ARM64"),
+    ],
+)
+def test_a_system_gets_the_pins_or_the_newest_builds_or_is_told_what_it_needs(
+    tmp_path, monkeypatch, name, machine, version, expected
+):
+    libc = ("glibc" if version else "", version)
+    told = SimpleNamespace(machine=lambda: machine, libc_ver=lambda: libc, release=lambda: version)
+    monkeypatch.setattr(builds, "platform", told)
+    monkeypatch.setattr(builds, "sys", SimpleNamespace(platform=name))
+    for folder in ("TOOLS", "VENV"):
+        monkeypatch.setattr(environment, folder, tmp_path)
+    monkeypatch.setattr(environment, "_STAMP", tmp_path / "installed")
+    monkeypatch.setattr(environment, "install_uv", lambda: None)
+    asked = []
+    monkeypatch.setattr(environment, "_uv", lambda *words: asked.extend(words))
+    if expected.startswith("--"):
+        environment.install(set())
+        assert expected in asked
+    else:
+        with pytest.raises(SystemExit, match=expected):
+            environment.install(set())
+        assert not asked

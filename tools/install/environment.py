@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools.install import REPO, TOOLS, VENV, apt
+from tools.install import REPO, TOOLS, VENV, apt, builds
 
 _PINS = REPO / "requirements" / "dev.txt"
 _UV_PIN = REPO / "requirements" / "uv.txt"
@@ -42,6 +42,8 @@ _NEWEST_BUILDS = ("--only-binary", ":all:", "--no-binary", "meshoptimizer")
 
 def install(parts: set[str]) -> None:
     """Adds to what is there, and returns at once if that is enough."""
+    if needed := builds.what_is_needed():
+        sys.exit(needed)
     stamp = _read_stamp()
     parts = parts | (set(stamp.get("parts", ())) & PARTS.keys())
     stand_ins = substitutes(gpu=_has_gpu_wheel() and ("cuda" in parts or _nvidia_driver()))
@@ -65,7 +67,7 @@ def install(parts: set[str]) -> None:
     left_out = TOOLS / "left_out.txt"
     left_out.write_text("\n".join((*UNUSED, *stand_ins)))
     # The paths are relative because uv splits some of them at spaces.
-    versions = ("--constraints", _PINS.relative_to(REPO)) if _pins_fit() else _NEWEST_BUILDS
+    versions = ("--constraints", _PINS.relative_to(REPO)) if builds.pins_fit() else _NEWEST_BUILDS
     _uv(
         *("pip", "install", "--python", ".venv", "--editable", "."),
         *(*versions, "--excludes", left_out.relative_to(REPO)),
@@ -125,14 +127,6 @@ def _read_stamp() -> dict:
         return json.loads(_STAMP.read_text())
     except (OSError, ValueError):
         return {}
-
-
-def _pins_fit() -> bool:
-    """The pinned ONNX Runtime has no build for Intel Macs, nor Qt for Arm before glibc 2.39."""
-    machine = sys.platform, platform.machine()
-    if machine == ("linux", "aarch64"):
-        return [int(n) for n in re.findall(r"\d+", platform.libc_ver()[1])] >= [2, 39]
-    return machine != ("darwin", "x86_64")
 
 
 def _has_gpu_wheel() -> bool:
