@@ -5,11 +5,13 @@ import time
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
 from hemiface.bedside.logic import orders
 from hemiface.bedside.mode.sides import stream_mirrors
@@ -110,6 +112,23 @@ def test_a_droop_sounds_until_it_is_acknowledged_and_is_in_the_handover(stage):
     stage.until(log.count)
     assert log.item(0).text().endswith("Acknowledged: New left droop")
     assert window.width() <= 1366 and window.height() <= 700
+
+
+def test_a_window_that_was_covered_is_painted_again(stage):
+    window, cover = bed_window(stage, stage.bed("Bed 1", (DROOPING, 14))), QWidget()
+    stage.until(lambda: painted(window.headline, "droop"))
+
+    def stale():
+        shot = window.screen().grabWindow(0).toImage()
+        pixels = np.frombuffer(shot.constBits(), np.uint32)
+        return bool((pixels & 0xFFFFFF == 0x00FF00).any())
+
+    cover.setStyleSheet("background: #00ff00")
+    cover.setGeometry(window.geometry())
+    stage.show(cover)
+    stage.until(stale)
+    cover.close()
+    stage.until(lambda: not stale())
 
 
 def test_an_acknowledged_droop_ends_the_set_up_question_and_is_named_once_it_has_gone(stage):

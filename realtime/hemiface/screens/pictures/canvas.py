@@ -3,9 +3,12 @@
 Each VisPy visual costs a draw call and much Python, which software OpenGL cannot afford.
 """
 
+from typing import cast
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QWidget
 from vispy import app, gloo
 
 from hemiface.screens import theme
@@ -68,6 +71,25 @@ def box(x0: float, y0: float, x1: float, y1: float, colour: str, alpha: float = 
     return area([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], colour, alpha)
 
 
+class _Repainter(QObject):
+    """Repaints a canvas's window when it is uncovered. Beside a native OpenGL child, Qt leaves the
+    other widgets stale unless a compositor has kept their pixels."""
+
+    def __init__(self, canvas: QWidget) -> None:
+        super().__init__(canvas)
+        canvas.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind in (QEvent.Type.Show, QEvent.Type.Expose):
+            window = cast(QWidget, self.parent()).window()
+            if kind == QEvent.Type.Expose:
+                window.update()
+            elif handle := window.windowHandle():
+                handle.installEventFilter(self)
+        return False
+
+
 class Canvas(app.Canvas):
     """Put `native` in a layout, and override `paint`."""
 
@@ -79,6 +101,7 @@ class Canvas(app.Canvas):
         # With a surface of its own, a new picture does not make Qt compose the whole window.
         self.native.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self.native.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
+        _Repainter(self.native)
         self.native.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.native.setMinimumSize(120, 90)
         self._vertices = gloo.VertexBuffer(np.zeros(3, _LAYOUT))
