@@ -27,6 +27,7 @@ PARTS = {
     "ordinary": "tools.scorecard.ordinary",
     "visible": "tools.scorecard.visible",
     "footage": "tools.scorecard.footage",
+    "patients": "tools.scorecard.patients",
 }
 ON_REQUEST = {"ends": "tools.scorecard.ends"}
 
