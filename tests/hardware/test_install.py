@@ -120,7 +120,10 @@ def test_a_system_gets_the_pins_or_the_newest_builds_or_is_told_what_it_needs(
     told = SimpleNamespace(machine=lambda: machine, libc_ver=lambda: libc, release=lambda: version)
     monkeypatch.setattr(builds, "platform", told)
     monkeypatch.setattr(builds, "sys", SimpleNamespace(platform=name))
-    for folder in ("TOOLS", "VENV"):
+    for file in ("pyproject.toml", "requirements/dev.txt"):
+        shutil.copy(environment.REPO / file, tmp_path)
+    monkeypatch.setattr(environment, "_PINS", tmp_path / "dev.txt")
+    for folder in ("REPO", "TOOLS", "VENV"):
         monkeypatch.setattr(environment, folder, tmp_path)
     monkeypatch.setattr(environment, "_STAMP", tmp_path / "installed")
     monkeypatch.setattr(environment, "install_uv", lambda: None)
