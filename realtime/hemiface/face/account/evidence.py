@@ -1,0 +1,250 @@
+"""The one model of evidence: a posterior over the weak side, the pattern and each region's lean.
+
+A region's *lean* is the share of the right side's movement that the left lacks, and is negative
+when the right lacks. It belongs to the person, so healthy unevenness is in the prior, where no
+number of smiles averages it away. An observation shows the lean through its own error, unless it
+was a gesture: a wink, a smirk or a finger. What was not seen says nothing.
+
+`python -m tools.train.evidence` fits `HEALTHY_LEAN` and `SOURCES`, and checks the calibration.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from math import hypot, isnan, log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemiface.face.account.closure import is_ajar, is_shut
+from hemiface.face.account.observations import Observation, Source
+from hemiface.face.tables.movements import family
+from hemiface.face.tables.regions import REGION_TABLE
+from hemiface.vocabulary import REGIONS, SIDES, Region, Side
+
+LEANS = np.linspace(-1, 1, 81)
+# A side or a warning is given from the first probability, and a repeat asked for from the second.
+SURE, SUSPECTED = 0.6, 0.1
+MARKED = 0.35  # the lean from which a region is called uneven
+TOWARD: dict[Side, int] = {"left": 1, "right": -1}  # the sign of the lean when that side is weak
+
+
+class Reliability(NamedTuple):
+    """What one source of observations is worth."""
+
+    spread: float  # of the lean from one to the next, beyond their error
+    gesture: float  # the chance that one was one-sided for no weakness
+    kept: int  # They share much of their error, so only this many of the latest count.
+    blind: float = 0.0  # the chance that one looks even, however weak the side is
+
+
+SOURCES: dict[Source, Reliability] = {
+    "asked": Reliability(0.05, 0.002, 6),
+    "free": Reliability(0.08, 0.3, 6),
+    "blink": Reliability(0.12, 0.05, 4),
+    "speech": Reliability(0.2, 0.1, 4),
+    "still": Reliability(0.0, 0.005, 1),
+    "rest": Reliability(0.0, 0.0, 1, blind=0.7),
+}
+HEALTHY_LEAN: dict[Region, float] = {"brow": 0.12, "eye": 0.03, "mouth": 0.1}
+# Healthy sides differ by this much however small the movement is: a small smile is often a smirk.
+_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.1}
+_TAILS = 5  # the degrees of freedom of every Student's t
+_GESTURE_LEAN = 0.5  # a gesture is about this one-sided or more
+_FINGER = 0.1  # the chance that a weak side can seem to make a gesture
+_ONSET = 0.2  # the odds that a weakness has only begun, against its having been there all along
+_STRAY = 0.003  # the chance that a region is uneven for a reason of its own, such as hair
+_SYNKINESIS_ODDS = 12.0  # for an injured nerve, from each movement that brings synkinesis
+
+
+class _Pattern(NamedTuple):
+    """`lacks` has each region's mean lack, as a share of the severity, and its spread."""
+
+    chance: float  # on each side
+    least: float  # severity
+    lacks: dict[Region, tuple[float, float]]
+
+
+_PERIPHERAL = _Pattern(0.1, 0.15, {"brow": (1.0, 0.15), "eye": (0.55, 0.3), "mouth": (1.15, 0.15)})
+_CENTRAL = _Pattern(0.05, 0.4, {"brow": (0.05, 0.05), "eye": (0.05, 0.08), "mouth": (1.0, 0.1)})
+_GIVEN_ODDS = 4.0  # for the side that the clinician named
+_TWO_SIDED = 0.01  # the chance that the better side is weak too
+_FEEBLE_SHARE = 0.72  # of an adult's usual movement: less speaks for that, and more against
+
+
+def student(offsets: NDArray, scale: float) -> NDArray:
+    """A density, for `offsets` on the scale of `LEANS`."""
+    return 0.38 / scale * (1 + np.square(offsets / scale) / _TAILS) ** (-(_TAILS + 1) / 2)
+
+
+def _explanations(seen: Observation, usual: float = 0.0) -> tuple[NDArray, NDArray]:
+    """At each of `LEANS`, the observation's density if it was meant, and if it was a gesture."""
+    source, lean = SOURCES[seen.source], seen.lean - usual
+    noise_mm = hypot(seen.error_mm, _SLACK_MM[seen.region])
+    scale = hypot(source.spread, noise_mm / max(seen.size_mm, 0.1))
+    meant = student(LEANS - lean, scale)
+    meant = (1 - source.blind) * meant + source.blind * meant[len(LEANS) // 2]
+    one_sided = 1 / (1 + np.exp((_GESTURE_LEAN - abs(lean)) / (scale / 2)))
+    able = np.where(LEANS * np.sign(lean) < -MARKED, _FINGER, 1.0)
+    return (1 - source.gesture) * meant, source.gesture * one_sided * able
+
+
+def likelihood(seen: Observation, usual: float = 0.0) -> NDArray:
+    """Of each of `LEANS`. `usual` is a lean to count from, such as this person's own."""
+    return np.add(*_explanations(seen, usual))
+
+
+def counted(observations: Iterable[Observation], region: Region) -> list[Observation]:
+    """Those of a region that count, in their order."""
+    room = {source: row.kept for source, row in SOURCES.items()}
+    kept = []
+    for seen in reversed(list(observations)):
+        if seen.region == region and seen.seen and room.get(seen.source):
+            room[seen.source] -= 1
+            kept.append(seen)
+    return kept[::-1]
+
+
+class _Hypotheses(NamedTuple):
+    """The first is health; each other is a pattern of one severity on one side."""
+
+    chance: NDArray
+    toward: NDArray
+    central: NDArray
+    leans: NDArray  # each region's prior: (hypothesis, region, lean)
+
+
+@cache
+def _hypotheses() -> _Hypotheses:
+    wide = np.linspace(-1, 2, 121)
+
+    def prior(region: Region, mean: float, spread: float) -> NDArray:
+        lacks = wide.clip(0, 1)[:, None]
+        uneven = student(LEANS - lacks, HEALTHY_LEAN[region])
+        bell = np.exp(-np.square((wide - mean) / spread) / 2)
+        leans = bell @ (uneven / uneven.sum(axis=1, keepdims=True))
+        return (1 - _STRAY) * leans / leans.sum() + _STRAY / len(LEANS)
+
+    well = 1 - 2 * (_PERIPHERAL.chance + _CENTRAL.chance)
+    rows = [(well, 0, False, np.array([prior(region, -1, 0.1) for region in REGIONS]))]
+    for pattern in (_PERIPHERAL, _CENTRAL):
+        severities = np.arange(pattern.least, 1.06, 0.1)
+        for severity in severities:
+            lacks = pattern.lacks.items()
+            leans = np.array([prior(r, share * severity, spread) for r, (share, spread) in lacks])
+            chance = pattern.chance / len(severities)
+            rows += [(chance, sign, pattern is _CENTRAL, leans[:, ::sign]) for sign in (1, -1)]
+    return _Hypotheses(*map(np.array, zip(*rows, strict=True)))
+
+
+class Evidence:
+    """The posterior, given some observations in order of time and the clinician's side, if any.
+
+    Attributes:
+        tested: the regions of which a movement was seen.
+        two_sided: the probability that the better side is weak too.
+    """
+
+    def __init__(self, observations: Sequence[Observation], given: Side | None = None) -> None:
+        self._hypotheses = known = _hypotheses()
+        regions = [counted(observations, region) for region in REGIONS]
+        self.tested = tuple(
+            region
+            for region, seen in zip(REGIONS, regions, strict=True)
+            if any(each.source != "rest" for each in seen)
+        )
+        self.two_sided = _two_sided(regions)
+        self._joint = known.leans * np.array(list(map(_filtered, regions, known.leans[0])))
+        self._fits = self._joint.sum(axis=2)
+        self._prior = known.chance.copy()
+        for index, side in enumerate(SIDES):
+            own = known.toward == TOWARD[side]
+            miswired = (s for s in observations if s.source == "synkinesis" and s.mm[index] > 0)
+            triggers = len({family(each.movement) for each in miswired if each.movement})
+            self._prior[own & ~known.central] *= _SYNKINESIS_ODDS**triggers
+            self._prior[own] *= _GIVEN_ODDS if side == given else 1.0
+        self._posterior = self._given(*REGIONS)
+        weights = self._posterior[:, None] / self._fits
+        self._leans = np.einsum("hr,hrl->rl", weights, self._joint)
+
+    def weak(self, side: Side) -> float:
+        return float(self._posterior @ (self._hypotheses.toward == TOWARD[side]))
+
+    @property
+    def side(self) -> Side | None:
+        """Never from rest alone, since an early palsy droops and an old one is tight."""
+        return next((side for side in SIDES if self.tested and self.weak(side) >= SURE), None)
+
+    @property
+    def likelier_side(self) -> Side:
+        return max(SIDES, key=self.weak)
+
+    def central(self, side: Side) -> float:
+        """That this side of the mouth is weak under a forehead that is spared, or was not tested.
+        The eye is left out, since a stroke may weaken it too."""
+        if "mouth" not in self.tested:
+            return 0.0
+        known, mouth = self._hypotheses, REGIONS.index("mouth")
+        own = self._given("brow", "mouth") * (known.toward == TOWARD[side])
+        if "brow" in self.tested:
+            return float(own @ known.central)
+        marked = self._joint[:, mouth] @ (LEANS * TOWARD[side] >= MARKED)
+        return float(own @ (marked / self._fits[:, mouth]))
+
+    @property
+    def peripheral(self) -> float:
+        """That a weakness, if there is one, is of the nerve itself."""
+        weak = self._posterior[1:]
+        return float(weak @ ~self._hypotheses.central[1:] / weak.sum())
+
+    def lacks(self, region: Region, side: Side) -> float:
+        """That this side of a region lacks markedly."""
+        return float(self._leans[REGIONS.index(region)] @ (LEANS * TOWARD[side] >= MARKED))
+
+    def uneven(self, region: Region) -> Side | None:
+        """The side of a tested region that surely lacks."""
+        lacking = (side for side in SIDES if self.lacks(region, side) >= SURE)
+        return next(lacking, None) if region in self.tested else None
+
+    def lean(self, region: Region) -> tuple[float, float]:
+        """Its mean and its standard deviation."""
+        chances = self._leans[REGIONS.index(region)]
+        mean = float(chances @ LEANS)
+        return mean, float(np.sqrt(chances @ np.square(LEANS - mean)))
+
+    def agrees(self, seen: Observation) -> bool:
+        """Whether an observation shows what the face can do now, and was no gesture."""
+        meant, gesture = _explanations(seen)
+        stray = SOURCES[seen.source].gesture * _FINGER
+        shows = meant / (meant + np.maximum(gesture, stray))
+        return bool(self._leans[REGIONS.index(seen.region)] @ shows >= 0.5)
+
+    def _given(self, *regions: Region) -> NDArray:
+        chances = self._prior * self._fits[:, [REGIONS.index(r) for r in regions]].prod(axis=1)
+        return chances / chances.sum()
+
+
+def _filtered(observations: Sequence[Observation], healthy: NDArray) -> NDArray:
+    """One region's likelihood. Before any hold that nobody asked for, it may have turned weak."""
+    chances, moved = np.ones(len(LEANS)), False
+    for seen in observations:
+        if moved and seen.source == "free":
+            chances = np.maximum(chances, _ONSET * (healthy @ chances))
+        chances, moved = chances * likelihood(seen), moved or seen.source != "rest"
+    return chances / chances.max()
+
+
+def _two_sided(regions: Sequence[Sequence[Observation]]) -> float:
+    """Small movements say little unless they were asked for, and no one region decides, except
+    two eyes that will not shut."""
+    log_odds = log(_TWO_SIDED)
+    for region, observations in zip(REGIONS, regions, strict=True):
+        holds = [seen for seen in observations if seen.source in ("asked", "free")]
+        most = 3.0 if any(seen.source == "asked" for seen in holds) else 1.2
+        if region != "eye" and holds:
+            share = max(seen.size_mm for seen in holds) / REGION_TABLE[region].usual_mm
+            log_odds += min(max(14 * (_FEEBLE_SHARE - share), -1.0), most)
+        elif not any(is_shut(min(seen.gaps_mm)) for seen in observations):
+            ajar = [s for s in holds if not isnan(gap := min(s.gaps_mm)) and is_ajar(gap, gap)]
+            log_odds += 1.3 * most * min(len(ajar), 2)
+    return float(1 / (1 + np.exp(-log_odds)))

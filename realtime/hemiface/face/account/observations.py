@@ -1,0 +1,134 @@
+"""What one hold, blink, stretch of speech or photo shows of one region."""
+
+from math import hypot, isnan, nan
+from statistics import fmean
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hemiface.face.account.closure import awake
+from hemiface.face.measures.motion import Motion
+from hemiface.face.measures.values import Measures
+from hemiface.face.tables import limits
+from hemiface.face.tables.movements import CLOSURES, SMILES, region_of
+from hemiface.face.tables.regions import REGION_TABLE
+from hemiface.vocabulary import REGIONS, Movement, Pair, Region, Side, larger, own_and_other
+
+# A hold was `asked` for or `free`. A `still` is a photo with no rest to measure it from.
+Source = Literal["asked", "free", "blink", "speech", "still", "rest", "synkinesis"]
+
+# Healthy faces: how far the corners' or the brows' heights differ, beyond their error, and how
+# much more for each degree that the head is turned.
+_UNEVEN_MM, _UNEVEN_MM_PER_DEG = 1.3, 0.08
+# Simulator: a corner that is quite still rests this far under its twin, if it droops at all.
+_DROOP_MM = 5.0
+
+
+class Observation(Struct, frozen=True, array_like=True):
+    """How far each side of a region moved along its muscles' pull. NaN is what was not seen.
+
+    Attributes:
+        mm: the left's and the right's travel. For synkinesis, how far each moved unasked.
+        error_mm: of their difference.
+        gaps_mm: what a closure or a blink left open.
+    """
+
+    region: Region
+    mm: Pair = (nan, nan)
+    error_mm: float = nan
+    source: Source = "free"
+    t_s: float = nan
+    movement: Movement | None = None
+    gaps_mm: Pair = (nan, nan)
+
+    @property
+    def seen(self) -> bool:
+        return not isnan(sum(self.mm) + self.error_mm)
+
+    @property
+    def size_mm(self) -> float:
+        return larger(self.mm)
+
+    @property
+    def lean(self) -> float:
+        """The share of the right's travel that the left lacks; negative if the right lacks."""
+        return self.share("right") - self.share("left")
+
+    def share(self, side: Side) -> float:
+        """A side's travel as a share of the better one's. It is zero for a corner that is dragged
+        the wrong way."""
+        own, twin = own_and_other(self.mm, side)
+        return nan if isnan(own + twin) else max(own, 0.0) / twin if twin > max(own, 0.0) else 1.0
+
+    def mirrored(self) -> "Observation":
+        return replace(self, mm=self.mm[::-1], gaps_mm=self.gaps_mm[::-1])
+
+
+def observe(
+    movement: Movement, moved: Motion, source: Source = "asked", t_s: float = nan
+) -> Observation:
+    """Of the peak of a movement."""
+    region = region_of(movement)
+    if movement in CLOSURES:
+        return closing(
+            moved.rest_fissure_mm, moved.fissure_mm, moved.error_mm(region), source, t_s, movement
+        )
+    return Observation(
+        region, moved.effort_mm(movement), moved.error_mm(region), source, t_s, movement
+    )
+
+
+def closing(
+    open_mm: Pair,
+    gaps_mm: Pair,
+    error_mm: float,
+    source: Source,
+    t_s: float = nan,
+    movement: Movement | None = None,
+) -> Observation:
+    """A closure goes by the share of its gap that each eye closes: a wide, slack eye has further
+    to go, and may still not shut."""
+    left, right = (
+        fmean(open_mm) * (1 - gap / max(top, 1.0))
+        for top, gap in zip(open_mm, gaps_mm, strict=True)
+    )
+    return Observation("eye", (left, right), error_mm, source, t_s, movement, gaps_mm)
+
+
+def observe_rest(rest: Measures) -> Observation:
+    return _of_heights("mouth", rest, _DROOP_MM, "rest", "rest")
+
+
+def observe_still(pose: Movement, seen: Measures) -> Observation | None:
+    """Of a photo by itself. The better side is taken to have made the usual movement."""
+    if pose in CLOSURES:
+        usual_mm, error_mm = REGION_TABLE["eye"].usual_mm, seen.error_mm[REGIONS.index("eye")]
+        willed = min(seen.fissure_mm) < limits.OPEN_MM
+        both = usual_mm, usual_mm
+        return closing(both, seen.fissure_mm, error_mm, "still", nan, pose) if willed else None
+    if pose in SMILES or pose == "brow_raise" or (pose == "rest" and awake(seen)):
+        region = "brow" if pose == "brow_raise" else "mouth"
+        return _of_heights(region, seen, REGION_TABLE[region].usual_mm, "still", pose)
+    return None
+
+
+def lead_mm(seen: Measures, region: Region) -> Pair:
+    """How much higher the left of a brow or a mouth is, or how much wider the left eye, and how
+    far that differs among healthy faces. Lips that part on one side only lead on that side."""
+    height, error_mm = REGION_TABLE[region].height, seen.error_mm[REGIONS.index(region)]
+    higher_mm = getattr(seen.left, height) - getattr(seen.right, height)
+    if region == "eye":
+        return higher_mm, hypot(error_mm, _UNEVEN_MM / 2)
+    wider_mm = seen.left.dental_show_mm - seen.right.dental_show_mm
+    if region == "mouth" and not isnan(wider_mm):
+        higher_mm += wider_mm / 2
+    return higher_mm, hypot(error_mm, _UNEVEN_MM, _UNEVEN_MM_PER_DEG * seen.pose.yaw_deg)
+
+
+def _of_heights(
+    region: Region, seen: Measures, full_mm: float, source: Source, pose: Movement
+) -> Observation:
+    higher_mm, spread_mm = lead_mm(seen, region)
+    travel_mm = full_mm + min(higher_mm, 0.0), full_mm - max(higher_mm, 0.0)
+    return Observation(region, travel_mm, spread_mm, source, nan, pose)
