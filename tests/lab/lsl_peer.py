@@ -4,10 +4,12 @@ It gives LSL no configuration, so start it only in a network namespace of its ow
 """
 
 import json
+import re
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pylsl
@@ -29,17 +31,32 @@ def main(clip, folder):
     json.dump(told, sys.stdout)
 
 
+def found_by_an_old_recorder():
+    """Before 1.18, liblsl asks only at the shared port."""
+    found = set()
+    with socket.socket(type=socket.SOCK_DGRAM) as asker:
+        asker.bind(("127.0.0.1", 0))
+        asker.settimeout(10)
+        query = f"LSL:shortinfo\r\nsession_id='default'\r\n{asker.getsockname()[1]} 7\r\n"
+        asker.sendto(query.encode(), ("127.0.0.1", 16571))
+        with suppress(TimeoutError):
+            while len(found) < 4:
+                found.add(re.search("<name>(.*)</name>", asker.recv(1 << 16).decode())[1])
+    return sorted(found)
+
+
 def follow(run, tones):
-    names = ("Hemiface", "Hemiface events")
+    names = ("Hemiface", "Hemiface events", "Hemiface details")
     inlets = [pylsl.StreamInlet(pylsl.resolve_byprop("name", n, timeout=60)[0]) for n in names]
     for inlet in inlets:
         inlet.open_stream(60)
     described = [inlet.info(60).as_xml() for inlet in inlets]
+    found = found_by_an_old_recorder()
     assert tones.wait_for_consumers(60)
     family = psutil.Process(run.pid).children()
     sockets = [each.laddr for child in family for each in child.net_connections("udp")]
     answering = sorted({host for host, port in sockets if port == 16571})  # where LSL is asked
-    got, sent_at = ([], []), None
+    got, sent_at = ([], [], []), None
 
     def pull():
         for inlet, kept in zip(inlets, got, strict=True):
@@ -63,6 +80,8 @@ def follow(run, tones):
     return {
         "measures": got[0],
         "events": got[1],
+        "details": got[2],
+        "found": found,
         "described": described,
         "answering": answering,
         "sent_at": sent_at,

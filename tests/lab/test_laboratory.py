@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from hemiface.lab.lsl_settings import lsl_settings
 from hemiface.lab.mode import _source_id
 from hemiface.live.capture.video import Video
 from hemiface.live.plan import Plan
-from tests.running import environment, write_video
+from tests.running import HEMIFACE, environment, write_video
 from tools.paths import REPO
 
 # Loopback, and a link that leads nowhere, so that LSL has another interface to choose.
@@ -45,7 +46,9 @@ def test_an_inlet_gets_every_frame_at_its_capture_and_a_marker_is_recorded(tmp_p
     assert told["code"] == 0 and "only on this machine" in told["errors"]
     assert "every interface" in told["errors"] and "acts on a patient" in told["errors"]
     assert told["answering"] == ["127.0.0.1"]
-    assert "Zelda" not in json.dumps([told[key] for key in ("measures", "events", "described")])
+    assert told["found"] == ["Hemiface", "Hemiface details", "Hemiface events", "tones"]
+    sent = [told[key] for key in ("measures", "events", "details", "described")]
+    assert "Zelda" not in json.dumps(sent)
 
     channels = ElementTree.fromstring(told["described"][0]).iter("channel")
     channels = {c.findtext("label"): (c.findtext("unit"), c.findtext("side")) for c in channels}
@@ -60,7 +63,10 @@ def test_an_inlet_gets_every_frame_at_its_capture_and_a_marker_is_recorded(tmp_p
     assert np.isnan(got["excursion_brow_left_mm"]).any() and "ok" in stored["status"]
     assert np.abs(stamps - told["ahead_s"] - stored["captured_at"]).max() < 0.005
 
-    events = {name: (json.loads(details), stamp) for (name, details), stamp in told["events"]}
+    details = [(json.loads(text), stamp) for (text,), stamp in told["details"]]
+    events = {fields["name"]: (fields, stamp) for fields, stamp in details}
+    # A marker is its name alone, or EEGLAB would give events the wrong ones.
+    assert told["events"][-1] == [[details[-1][0]["name"]], details[-1][1]]
     onset, stamp = next(events[name] for name in events if name.startswith("onset/blink/"))
     assert stamp == pytest.approx(stamps[got["frame"] == onset["frame"]][0], abs=0.001)
     blink, stamp = next(events[name] for name in events if name.startswith("start/blink/"))
@@ -71,6 +77,22 @@ def test_an_inlet_gets_every_frame_at_its_capture_and_a_marker_is_recorded(tmp_p
     assert (marker.rater, marker.label) == ("LSL tones", "=tone 顔")
     marked_at = session.metadata.started_at.timestamp() + marker.onset_s
     assert marked_at == pytest.approx(told["sent_at"], abs=1 / 30, rel=0)
+
+
+@pytest.mark.parametrize("fault", ["missing", "old"])
+def test_a_system_without_liblsl_is_told_what_to_install(tmp_path, fault):
+    """pylsl raises these as it loads with no library, and as an old one is configured."""
+    stand_ins = {
+        "missing": "raise RuntimeError('LSL binary library file was not found.')",
+        "old": "def set_config_content(content): raise NotImplementedError",
+    }
+    (tmp_path / "pylsl.py").write_text(stand_ins[fault])
+    variables = environment()
+    variables["PYTHONPATH"] = os.pathsep.join([str(tmp_path), variables.get("PYTHONPATH", "")])
+    command = [*HEMIFACE, "demo", "--headless", "--lsl"]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "liblsl 1.17.7 or later" in done.stderr and "PYLSL_LIB" in done.stderr
 
 
 def test_the_source_id_lasts_and_tells_nothing_of_a_file_or_a_password():
@@ -102,7 +124,7 @@ def configured(tmp_path, monkeypatch):
     ],
 )
 def test_a_file_that_does_not_ask_for_the_network_keeps_to_this_machine(configured, text):
-    assert configured(text) == (configured("").content, None)
+    assert configured(text) == (configured("").content, None, 16571, range(16572, 16604))
     assert "ResolveScope = machine" in configured(text).content
 
 

@@ -21,7 +21,9 @@ _THIS_MACHINE: Sections = {
         "ResolveScope": "machine",
         "ListenAddress": "127.0.0.1",
         "Interfaces": "{127.0.0.1}",
+        "MachineAddresses": "{}",  # the shared port is left to `QueryRelay`
     },
+    "lab": {"KnownPeers": "{127.0.0.1}"},  # so markers are looked for at the streams' own ports
 }
 _PORT = r"[1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}"
 # The settings that are checked, with the values that they may have.
@@ -43,6 +45,8 @@ _LARGEST_BYTES = 1 << 16
 class LslSettings(NamedTuple):
     content: str
     widened_by: Path | None  # the file that reaches beyond this machine, if one does
+    shared_port: int  # where streams are asked for
+    own_ports: range  # of which each stream takes one
 
 
 def lsl_settings() -> LslSettings:
@@ -64,14 +68,32 @@ def lsl_settings() -> LslSettings:
             raise HemifaceError(f"In {path}, {key} cannot be {value(section, key)!r}: correct it.")
     hosts = {host for each in _OTHER_MACHINES for host in re.findall(r"[^\s,{}]+", value(*each))}
     scope = value("multicast", "ResolveScope")
+    first = int(value("ports", "BasePort") or 16572)
+    beyond = min(first + int(value("ports", "PortRange") or 32), 1 << 16)
+    ports = int(value("ports", "MulticastPort") or 16571), range(first, beyond)
     if scope not in ("", "machine") or hosts - {"127.0.0.1", "localhost", "::1"}:
         theirs.setdefault("multicast", {}).setdefault("ResolveScope", "machine")
-        return LslSettings(_written(theirs), path)
+        return LslSettings(_written(theirs), path, *ports)
     ours = {section: dict(values) for section, values in _THIS_MACHINE.items()}
     for section, key in _SHARED:
         if value(section, key):
             ours.setdefault(section, {})[key] = value(section, key)
-    return LslSettings(_written(ours), None)
+    return LslSettings(_written(ours), None, *ports)
+
+
+def load_lsl() -> LslSettings:
+    """Loads liblsl, and gives it its settings."""
+    settings = lsl_settings()
+    try:
+        import pylsl
+
+        pylsl.set_config_content(settings.content)
+    except RuntimeError:  # there is none, or it cannot be loaded, or is too old to be configured
+        raise HemifaceError(
+            "--lsl needs liblsl 1.17.7 or later, which pylsl does not bring for this system: "
+            "install it from github.com/sccn/liblsl, and name its file in PYLSL_LIB."
+        ) from None
+    return settings
 
 
 def _find() -> Path | None:

@@ -18,7 +18,8 @@ from hemiface.face.analysis.result import Result
 from hemiface.face.event import Event
 from hemiface.face.rows import FRAME_COLUMNS, frame_row
 from hemiface.lab.export.dictionary import meaning
-from hemiface.lab.lsl_settings import lsl_settings
+from hemiface.lab.lsl_relay import QueryRelay
+from hemiface.lab.lsl_settings import load_lsl
 from hemiface.live.capture.clock import ahead_s, steady_s
 from hemiface.live.capture.frame import Frame
 from hemiface.live.capture.kinds import is_live, public_source
@@ -26,8 +27,8 @@ from hemiface.live.plan import Plan
 from hemiface.store.ratings import LONGEST_NAME, LONGEST_TEXT
 from hemiface.vocabulary import SIDES
 
-VERSION = 1
-MEASURES, EVENTS = "Hemiface", "Hemiface events"  # the streams' names
+VERSION = 2
+MEASURES, EVENTS, DETAILS = "Hemiface", "Hemiface events", "Hemiface details"  # the streams' names
 CAUTION = "Not clinically validated. Not made to drive a device that acts on a patient."
 CHANNELS = tuple(
     n for n in FRAME_COLUMNS if n.split("_")[0] not in ("source", "status", "movement")
@@ -46,10 +47,12 @@ class LslBridge:
     """Nothing that it sends names a patient, a bed or a file, and sending never waits."""
 
     def __init__(self, plan: Plan) -> None:
-        pylsl.set_config_content(lsl_settings().content)
+        settings = load_lsl()
         source_id = _source_id(plan)
         self._measures = pylsl.StreamOutlet(_measures_info(source_id))
-        self._events = pylsl.StreamOutlet(_events_info(source_id))
+        self._events = _text_outlet(EVENTS, "Markers", "name", f"{source_id}-events")
+        self._details = _text_outlet(DETAILS, "FaceEvents", "details", f"{source_id}-details")
+        self._relay = QueryRelay(settings.shared_port, settings.own_ports)
         self._encode = msgspec.json.Encoder(enc_hook=plain).encode
         self._marks: deque[Mark] = deque()
         self._closing = threading.Event()
@@ -59,7 +62,7 @@ class LslBridge:
 
     def wait_for_inlets(self) -> None:
         """Before the first frame, since an inlet gets nothing from before it joined."""
-        for outlet in (self._measures, self._events):
+        for outlet in (self._measures, self._events, self._details):
             outlet.wait_for_consumers(max(0.0, self._opened_s + _FOUND_S - steady_s()))
 
     def frame(self, frame: Frame, result: Result) -> None:
@@ -82,14 +85,17 @@ class LslBridge:
 
     def close(self) -> None:
         self._closing.set()
-        if self._measures.have_consumers() or self._events.have_consumers():
+        if any(each.have_consumers() for each in (self._measures, self._events, self._details)):
             time.sleep(_FAREWELL_S)
         self._listener.join(_ANSWER_S)
-        del self._measures, self._events
+        self._relay.close()
+        del self._measures, self._events, self._details
 
     def _mark(self, name: str, fields: dict[str, object], moment_s: float) -> None:
-        details = self._encode({**fields, "delay_s": steady_s() - moment_s}).decode()
-        self._events.push_sample([name, details], _on_its_clock(moment_s))
+        details = self._encode({"name": name, **fields, "delay_s": steady_s() - moment_s})
+        stamp = _on_its_clock(moment_s)
+        self._events.push_sample([name], stamp)
+        self._details.push_sample([details.decode()], stamp)
 
     def _listen(self) -> None:
         resolver = pylsl.ContinuousResolver("type", "Markers")
@@ -161,14 +167,12 @@ def _measures_info(source_id: str) -> pylsl.StreamInfo:
     return info
 
 
-def _events_info(source_id: str) -> pylsl.StreamInfo:
-    info = pylsl.StreamInfo(
-        EVENTS, "Markers", 2, pylsl.IRREGULAR_RATE, "string", f"{source_id}-events"
-    )
-    channels = _described(info).append_child("channels")
-    for name in ("name", "details"):
-        channels.append_child("channel").append_child_value("label", name)
-    return info
+def _text_outlet(name: str, kind: str, label: str, source_id: str) -> pylsl.StreamOutlet:
+    """One channel, since EEGLAB and MNELAB read a marker stream's channels as one run."""
+    info = pylsl.StreamInfo(name, kind, 1, pylsl.IRREGULAR_RATE, "string", source_id)
+    channel = _described(info).append_child("channels").append_child("channel")
+    channel.append_child_value("label", label)
+    return pylsl.StreamOutlet(info)
 
 
 def _described(info: pylsl.StreamInfo) -> "pylsl.info.XMLElement":

@@ -42,10 +42,10 @@ def _checked(source: str) -> str:
 
 def _announced(lsl: bool) -> bool:
     if lsl:
-        from hemiface.lab.lsl_settings import lsl_settings
+        from hemiface.lab.lsl_settings import load_lsl
         from hemiface.screens.cli.output import warn
 
-        file = lsl_settings().widened_by
+        file = load_lsl().widened_by
         where = f"to the network, as {file} says" if file else "only on this machine"
         warn(
             f"The LSL streams are announced {where}. Their ports listen on every interface, so "
