@@ -24,7 +24,9 @@ PEERS = ("Face Mesh", "Face Landmarker")
 _RIGHT_WITHIN_MM = {"corner": 3.0, "fissure": 2.0, "brow": 3.0} | dict.fromkeys(LIPS, 3.0)
 _LIP_COLUMNS = dict(zip(LIPS, ("upper_lip", "lower_lip", "dental_show"), strict=True))
 _REGIONS = {"corner": "mouth", "fissure": "eye", "brow": "brow"}
-_LABEL_NOISE_MM = {"corner": 0.0, "fissure": 0.0, "brow": 0.0}
+# The part of their misses that our first tracker and the Face Landmarker share on the ordinary
+# photos, as a standard deviation. It holds any fault that they share too, so it is generous.
+_LABEL_NOISE_MM = {"corner": 0.85, "fissure": 0.47, "brow": 1.12}
 _Z_90 = 1.645
 
 
@@ -152,6 +154,16 @@ def _slope(true: NDArray, measured: NDArray) -> float:
     return np.polyfit(true, measured, 1)[0]
 
 
+def _against_peers(cases: Sequence[Case]) -> float:
+    """Our error over that of the better peer, on the photos that all three measured."""
+    values = np.array([[case.values[who] for who in ("true", "ours", *PEERS)] for case in cases])
+    true, *measured = values[~np.isnan(values).any(axis=1)].T
+    if not len(true):
+        return nan
+    ours, *peers = (_error(true, each) for each in measured)
+    return ours / min(peers)
+
+
 def wholly_measured(title: str, readings: Sequence[Reading], least: float = -inf) -> Row:
     cases = [each.case(answered=not each.refusals, right=True, note="") for each in readings]
     return Row(f"{title}: wholly measured", cases, [share("right", least)])
@@ -180,6 +192,7 @@ def measure_row(
         figures.append(Figure("slope", _fit(_slope, "ours"), least=slopes[0], most=slopes[1]))
     if name not in LIPS:
         figures += [Figure(f"{peer}'s error", _fit(_error, peer)) for peer in PEERS]
+        figures.append(Figure("over the better peer's", _against_peers, most=1))
     return Row(f"{title}: {name}", cases, figures)
 
 

@@ -53,6 +53,7 @@ def rows(run: Run) -> Iterator[Row]:
     ]
     readings = marked.read(run, photos)
     yield marked.wholly_measured(_TITLE, readings)
-    for name, most_mm in (("corner", 0.88), ("fissure", 0.56), ("brow", 1.12)):
+    # A fifth under the errors of our first tracker.
+    for name, most_mm in (("corner", 0.64), ("fissure", 0.56), ("brow", 0.94)):
         yield marked.measure_row(_TITLE, readings, name, most_mm)
     yield marked.interval_row(_TITLE, readings)
