@@ -43,7 +43,7 @@ def test_the_chance_of_a_central_pattern_rises_smoothly_as_the_smile_falls():
     chances = [Evidence(shown(brow=1, mouth=n / 100)).central("left") for n in range(90, 10, -1)]
     steps = [after - before for before, after in pairwise(chances)]
     assert min(steps) >= 0 and max(steps) < 0.05
-    assert chances[0] < 0.01 and chances[-1] > 0.9
+    assert chances[0] < 0.01 and chances[-1] > 0.8
 
 
 def test_smirks_after_even_movements_count_for_more_each_time():

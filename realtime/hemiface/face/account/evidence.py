@@ -22,7 +22,7 @@ from hemiface.face.tables.movements import family
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import REGIONS, SIDES, Region, Side
 
-LEANS = np.linspace(-1, 1, 81)
+LEANS = np.arange(-40, 41) / 40
 # A side or a warning is given from the first probability, and a repeat asked for from the second.
 SURE, SUSPECTED = 0.6, 0.1
 MARKED = 0.35  # the lean from which a region is called uneven
@@ -52,7 +52,7 @@ _SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.1}
 _TAILS = 5  # the degrees of freedom of every Student's t
 _GESTURE_LEAN = 0.5  # a gesture is about this one-sided or more
 _FINGER = 0.1  # the chance that a weak side can seem to make a gesture
-_ONSET = 0.2  # the odds that a weakness has only begun, against its having been there all along
+_ONSET = 0.25  # the odds that a weakness has only begun, against its having been there all along
 _STRAY = 0.003  # the chance that a region is uneven for a reason of its own, such as hair
 _SYNKINESIS_ODDS = 12.0  # for an injured nerve, from each movement that brings synkinesis
 
