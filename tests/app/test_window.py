@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QDate, QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLabel
@@ -255,21 +255,20 @@ def test_undated_visits_must_be_put_in_order(stage):
     form = IntakeForm(stage.open(), drafts, Patient("A"))
 
     def choose(row, day):
-        stage.answering(
-            row.day.click, lambda asked: not asked.calendar.setSelectedDate(day), press("yes")
-        )
+        row.day.clear()
+        QTest.keyClicks(row.day, day)
+        row.day.editingFinished.emit()
 
-    stage.answering(form.rows[0].day.click, lambda d: not d.yes.isEnabled() and not d.reject())
     for row in form.rows:
         assert not form.yes.isEnabled()
-        choose(row, QDate(2025, 6, 9))
+        choose(row, "9 June 2025")
     assert "same day" in form.fault.text()
-    choose(form.rows[1], QDate(2025, 3, 3))
+    choose(form.rows[1], "2025-03-03")
     assert form.yes.isEnabled()
     assert [draft.when for draft in form.drafts] == [date(2025, 6, 9), date(2025, 3, 3)]
 
 
-def test_every_page_fits_a_dense_laptop_and_can_be_worked_by_finger_and_key(stage, sockets):
+def test_every_page_fits_a_dense_laptop_and_can_be_worked_by_key(stage, sockets):
     sockets.plug(0, "A camera with a name that goes on for a very long way indeed")
     home = stage.open()
     for number in range(home.pages.count()):
@@ -279,5 +278,5 @@ def test_every_page_fits_a_dense_laptop_and_can_be_worked_by_finger_and_key(stag
         assert least.width() <= 960, page  # 1920×1080 at a scale of 2, less the title bar
         assert least.height() <= 510, page
         for button in filter(QAbstractButton.isVisible, home.findChildren(QAbstractButton)):
-            assert button.height() >= theme.TOUCH_PX
+            assert button.height() >= theme.CONTROL_PX
             assert button.focusPolicy() & Qt.FocusPolicy.TabFocus

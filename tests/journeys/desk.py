@@ -104,7 +104,9 @@ class Desk:
         self._next_look()
         self._xdotool("mouseup", 1)
 
-    def type(self, text):
+    def type(self, text, replacing=False):
+        if replacing:
+            self._xdotool("key", "ctrl+a")
         self._xdotool("type", "--", text)
 
     def close(self, window):

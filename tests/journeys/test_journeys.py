@@ -90,13 +90,13 @@ def test_set_a_programme_practise_it_and_read_the_trend(desk, shared_data):
         desk.click("(?i)pucker")
         desk.click("^Save", "ProgrammeForm")
         desk.see("Saved")
-        desk.click("^Close ", "ProgrammeForm")
+        desk.click("^Close$", "ProgrammeForm")
         desk.click("^Exercise", "HomeWindow")
         desk.see("", "PracticeWindow")
         desk.see("Practice.*of 1 smooth$", "HomeWindow")
         desk.click("^Trend of each exercise")
         desk.see("(?is)pucker.*1 day, last . of 1 smooth", "ProgressWindow")
-        desk.click("^Close ")
+        desk.click("^Close$")
     assert [each.movement for each in prescription(CODE).exercises] == ["pucker"]
     assert prescription(CODE).affected == "left"
     assert_private(desk)
@@ -231,9 +231,7 @@ def test_follow_a_patient_through_an_injection_and_then_delete_them(desk, patien
 
         desk.click("^Add a treatment")
         desk.click(r"^\[When was it given", "TreatmentForm")
-        desk.click("^Previous month", "DayForm")
-        desk.click("^day 12$")
-        desk.click("^Use this day")
+        desk.type(f"{seen_at:%d %b %Y}", replacing=True)
         desk.click(r"^\[The product", "TreatmentForm")
         desk.type("Xeomin")
         desk.click(r"^\[Units at")

@@ -104,7 +104,7 @@ def test_prescribe_practise_at_home_in_spanish_with_a_taped_eye_and_review(
         review.click("^Trend of each exercise")
         review.see(r"\d{4}:  1 of 22 done$", "ProgressWindow")
         review.click("(?s)^Pucker.*1 day, last 1 of 1 smooth")
-        review.click("^Close ")
+        review.click("^Close$")
     ((made,),) = (each.repetitions for each in practice_of(CODE))
     assert owner() is None
     assert [each.size_mm for each in made.unwanted if each.region == "eye"] == [None]

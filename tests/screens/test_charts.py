@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from hemiface.bedside.logic.history import Handover, Minute
-from hemiface.bedside.ui.chart import LANES, SCREEN_STYLE, draw_lanes
+from hemiface.bedside.ui.chart import LANES, draw_lanes, screen_style
 from hemiface.screens.figure_painter import paint_figure
 from hemiface.screens.paper import Paper
 from tests.clinic.ui.test_pages import pages
@@ -36,7 +36,7 @@ def test_a_charts_text_is_still_text_in_a_pdf(qt):
 def test_a_handover_draws_left_up_and_right_down_and_nothing_unmeasured_as_zero():
     blinks = next(lane for lane in LANES if lane.name == "Blinks")
     minutes = (Minute(10, 60, nan, nan, (nan, nan), (15, nan), 0),)
-    (axes,) = draw_lanes(Figure(), Handover(3600, minutes), [blinks], [1], {}, SCREEN_STYLE)
+    (axes,) = draw_lanes(Figure(), Handover(3600, minutes), [blinks], [1], {}, screen_style())
 
     def fills(minute, height):
         at = 60 * minute + 30, height

@@ -82,6 +82,7 @@ class Stage:
 @pytest.fixture
 def stage(qt, run_dir, seen):
     with closing(Server("bed")) as server, closing(Client(server.address, True)) as client:
+        theme.apply(qt, dark=True)
         window = MonitorWindow(client)
         window.show()
         stage = Stage(qt, server, window, seen[0])
@@ -93,6 +94,7 @@ def stage(qt, run_dir, seen):
             ),
         )
         yield stage
+        theme.apply(qt, dark=False)
         window.close()
 
 

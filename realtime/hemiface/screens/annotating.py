@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
-from hemiface.screens.controls import Line
+from hemiface.screens.controls import Button, Line
 from hemiface.screens.dialogs import Question
-from hemiface.screens.forms import Compact, Field, Notes, Tick, bind
+from hemiface.screens.forms import Field, Notes, Tick, bind
 from hemiface.store.labels import BUILT_IN, KEYS, NOTE, Label, load_labels, save_labels
 from hemiface.store.ratings import LONGEST_NAME, LONGEST_TEXT
 
-PADDING_PX = 25  # a button's own, around its words
+PADDING_PX = 28  # a button's own, around its words
 WIDEST_PX = 200  # one long label must not crowd out the rest
 
 
@@ -38,7 +38,7 @@ class LabelKeys(QWidget):
             if number < len(self.labels):
                 mark(self.labels[number])
 
-        self.buttons = [Compact("", partial(press, number)) for number in range(len(KEYS))]
+        self.buttons = [Button("", partial(press, number)) for number in range(len(KEYS))]
         self._row = row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(6)
@@ -46,8 +46,8 @@ class LabelKeys(QWidget):
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             row.addWidget(button, 1)
             bind(self, KEYS[number], partial(press, number))
-        row.addWidget(Compact("N  Note", note))
-        row.addWidget(Compact("Labels…", self.edit, "Edit the labels (L)"))
+        row.addWidget(Button("N  Note", note))
+        row.addWidget(Button("Labels…", self.edit, "Edit the labels (L)"))
         bind(self, "N", note)
         bind(self, "L", self.edit)
         self._name_buttons()
@@ -130,7 +130,7 @@ class AnnotationForm(Question):
         grid = QGridLayout(choices)
         grid.setContentsMargins(0, 0, 0, 0)
         for number, name in enumerate((*(each.name for each in labels), NOTE)):
-            button = Compact(name, partial(self.field.setText, name))
+            button = Button(name, partial(self.field.setText, name))
             button.setAutoDefault(False)
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(button, number // 3, number % 3)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from hemiface.language import current_language
 from hemiface.screens import theme
-from hemiface.screens.icons import logo
+from hemiface.screens.icons import icon_image
 
 _SCALE = "QT_SCALE_FACTOR"
 _LEAST_ROOM_PX = (1280, 680)  # what the most crowded screen needs, with its title bar
@@ -37,13 +37,17 @@ def application(on_fatal: Callable[[], None] | None = None) -> QApplication:
         app = QApplication(["hemiface"])
     qInstallMessageHandler(None)
     app.setStyle("Fusion")
-    app.styleHints().setColorScheme(Qt.ColorScheme.Dark)
-    app.setPalette(theme.palette())
-    app.setWindowIcon(QPixmap.fromImage(logo(64)))
+    app.setWindowIcon(QPixmap.fromImage(icon_image("logo", 64)))
     app.setDesktopFileName("hemiface")
     app.setFont(theme.font())
-    app.setStyleSheet(theme.STYLE)
+    app.styleHints().colorSchemeChanged.connect(lambda: _follow_scheme(app))
+    _follow_scheme(app)
     return app
+
+
+def _follow_scheme(app: QApplication) -> None:
+    system = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
+    theme.apply(app, os.environ.get("HEMIFACE_THEME", system) == "dark")
 
 
 def _share_that_fits(screen: QScreen) -> float:

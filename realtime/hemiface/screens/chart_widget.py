@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPixmap
 
+from hemiface.screens import theme
 from hemiface.screens.controls import Brush, Painted, Value
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class ChartWidget(Painted[Value]):
     def __init__(self, value: Value) -> None:
         super().__init__(value)
         self._picture = QPixmap()
-        self._drawn_value = value
+        self._drawn_value, self._dark = value, theme.is_dark()
 
     def draw_figure(self, figure: "Figure") -> None:
         raise NotImplementedError
@@ -36,7 +37,9 @@ class ChartWidget(Painted[Value]):
         size = (box.size() * ratio).toSize()
         if size.isEmpty():
             return
-        if self._drawn_value is not self.value or self._picture.size() != size:
+        stale = self._drawn_value is not self.value or self._dark != theme.is_dark()
+        if stale or self._picture.size() != size:
+            self._dark = theme.is_dark()
             self._drawn_value, self._picture = self.value, QPixmap(size)
             self._picture.setDevicePixelRatio(ratio)
             self._picture.fill(Qt.GlobalColor.transparent)

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from hemiface.language import tr
 from hemiface.live.capture.folders import MEDIA_SUFFIXES
 
 _Mode = QFileDialog.FileMode
@@ -20,13 +21,21 @@ def choose_media(parent: QWidget, title: str, several: bool) -> list[Path]:
     return _ask(parent, title, mode, (_MEDIA, "All files (*)"))
 
 
+def choose_file(parent: QWidget, title: str, suffix: str, new_name: str = "") -> Path | None:
+    """One to open or, with a `new_name`, one to save."""
+    kinds = (f"{suffix[1:].upper()} (*{suffix})", tr("All files") + " (*)")
+    if new_name:
+        return next(iter(_ask(parent, title, _Mode.AnyFile, kinds, Path(new_name + suffix))), None)
+    return next(iter(_ask(parent, title, _Mode.ExistingFile, kinds)), None)
+
+
 def choose_pdf(parent: QWidget, name: str) -> Path | None:
     """`name` has no suffix."""
-    return next(iter(_ask(parent, "Save the report", _Mode.AnyFile, ("PDF (*.pdf)",), name)), None)
+    return choose_file(parent, "Save the report", ".pdf", name)
 
 
 def _ask(
-    parent: QWidget, title: str, mode: _Mode, kinds: tuple[str, ...] = (), pdf_name: str = ""
+    parent: QWidget, title: str, mode: _Mode, kinds: tuple[str, ...] = (), new: Path | None = None
 ) -> list[Path]:
     documents = Path(
         QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
@@ -39,12 +48,12 @@ def _ask(
     dialog.resize(dialog.screen().availableSize().boundedTo(parent.window().size()) * 0.8)
     if kinds:
         dialog.setNameFilters(kinds)
-    if pdf_name:
+    if new:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("pdf")
+        dialog.setDefaultSuffix(new.suffix[1:])
         # Suggest a free name, so that another patient's report of the same day is not replaced by
         # one click.
-        dialog.selectFile(unused(folder, pdf_name, ".pdf").name)
+        dialog.selectFile(unused(folder, new.stem, new.suffix).name)
     chosen = list(map(Path, dialog.selectedFiles())) if dialog.exec() else []
     dialog.deleteLater()
     return chosen

@@ -1,11 +1,11 @@
 """The small parts that screens are made of. Text is always shown as typed, never as markup."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QSizePolicy, QWidget
 
 from hemiface.screens import theme
 from hemiface.screens.wording import Headline
@@ -22,18 +22,20 @@ LEFT, CENTRE, RIGHT = (
 )
 
 
-def pen(colour: str | QColor, width_px: float) -> QPen:
+def pen(colour: theme.Ink, width_px: float) -> QPen:
     cap, join = Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
     return QPen(QColor(colour), width_px, Qt.PenStyle.SolidLine, cap, join)
 
 
 class Brush(QPainter):
+    """A painter that writes and fills in the theme's way."""
+
     def text(
         self,
         box: QRectF,
         text: str,
         size_px: int = theme.BODY_PX,
-        colour: str = theme.TEXT,
+        colour: theme.Ink = theme.TEXT,
         align: Qt.AlignmentFlag = LEFT,
         bold: bool = False,
         wrap: bool = False,
@@ -51,7 +53,7 @@ class Brush(QPainter):
         box: QRectF,
         text: str,
         size_px: int,
-        colour: str = theme.TEXT,
+        colour: theme.Ink = theme.TEXT,
         align: Qt.AlignmentFlag = CENTRE,
         bold: bool = False,
     ) -> None:
@@ -64,15 +66,15 @@ class Brush(QPainter):
             size_px -= max(size_px // 12, 1)
         self.text(box, text, size_px, colour, align, bold, wrap=True)
 
-    def block(self, box: QRectF, colour: str, radius: float = 4) -> None:
+    def block(self, box: QRectF, colour: theme.Ink, radius: float = 4) -> None:
         self.setPen(Qt.PenStyle.NoPen)
         self.setBrush(QColor(colour))
         self.drawRoundedRect(box.normalized(), radius, radius)
 
 
 class Painted(QWidget, Generic[Value]):
-    """Draws one plain value, and only when that changes. It never makes the window lay itself out
-    again, as a QLabel does with each new text."""
+    """A drawing of one plain value, made again only when that changes. It never makes the window
+    lay itself out again, as a QLabel does with each new text."""
 
     def __init__(self, value: Value) -> None:
         super().__init__()
@@ -101,7 +103,7 @@ class Line(Painted[str]):
         self,
         text: str = "",
         size_px: int = theme.BODY_PX,
-        colour: str = theme.TEXT,
+        colour: theme.Ink = theme.TEXT,
         align: Qt.AlignmentFlag = LEFT,
         bold: bool = False,
     ) -> None:
@@ -120,7 +122,7 @@ class Paragraph(Painted[str]):
         self,
         text: str = "",
         size_px: int = theme.HEADLINE_PX,
-        colour: str = theme.TEXT,
+        colour: theme.Ink = theme.TEXT,
         align: Qt.AlignmentFlag = LEFT,
         bold: bool = False,
     ) -> None:
@@ -141,17 +143,51 @@ class Text(QLabel):
     """Plain words that wrap."""
 
     def __init__(
-        self, text: str = "", size_px: int = theme.BODY_PX, colour: str = theme.MUTED
+        self,
+        text: str = "",
+        size_px: int = theme.BODY_PX,
+        colour: theme.Ink = theme.MUTED,
+        bold: bool = False,
     ) -> None:
+        self._ink = colour
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.setFont(theme.font(size_px))
+        self.setFont(theme.font(size_px, bold))
         self.setMinimumWidth(40)
         self.say(text, colour)
 
-    def say(self, text: str, colour: str = theme.MUTED) -> None:
+    def say(self, text: str, colour: theme.Ink = theme.MUTED) -> None:
         self.setText(text)
-        if (style := f"color: {colour};") != self.styleSheet():
+        self._ink = colour
+        self._paint_ink()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.StyleChange:  # as from light to dark
+            self._paint_ink()
+        return super().event(event)
+
+    def _paint_ink(self) -> None:
+        if (style := f"QLabel {{ color: {QColor(self._ink).name()}; }}") != self.styleSheet():
             self.setStyleSheet(style)
+
+
+class Heading(Line):
+    """The title of a part of a screen."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text, theme.BODY_PX, bold=True)
+
+
+class WarningBox(Text):
+    """The warnings, which lead every screen that shows a result. With none, it takes no room."""
+
+    def __init__(self) -> None:
+        super().__init__(colour=theme.TEXT, bold=True)
+        self.setObjectName("warning")
+        self.hide()
+
+    def set(self, lines: Sequence[str]) -> None:
+        self.setText("\n".join(f"Warning: {line}" for line in lines))
+        self.setVisible(bool(lines))
 
 
 class Banner(Painted[Headline]):
@@ -170,38 +206,9 @@ class Banner(Painted[Headline]):
         brush.text(QRectF(18, 48, width - 36, 24), detail, theme.BODY_PX, inks[1])
 
 
-class Card(QFrame):
-    """A titled panel."""
-
-    def __init__(self, title: str, *contents: QWidget) -> None:
-        super().__init__()
-        self.setObjectName("card")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(16, 10, 16, 10)
-        layout.setSpacing(4)
-        if title:
-            layout.addWidget(Line(title, colour=theme.MUTED, bold=True))
-        for widget in contents:
-            layout.addWidget(widget)
-
-
 class Button(QPushButton):
-    """Big enough for a finger. `key` presses it too."""
-
-    def __init__(
-        self, text: str, pressed: Callable[[], object], key: str = "", primary: bool = False
-    ) -> None:
-        super().__init__(text.replace("&", "&&") + (f"  ({key})" if key else ""))
-        self.setFont(theme.font())
-        self.setProperty("primary", primary)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.clicked.connect(lambda: pressed())
-        if key:
-            self.setShortcut(key)
-
-
-class LargeButton(Button):
-    """For a patient who sees poorly. Its key is not written on it."""
+    """A button, which `key` presses too. A screen has one that is `primary`; a `quiet` one has no
+    frame."""
 
     def __init__(
         self,
@@ -209,10 +216,77 @@ class LargeButton(Button):
         pressed: Callable[[], object],
         key: str = "",
         primary: bool = False,
-        size_px: int = theme.PATIENT_PX,
+        quiet: bool = False,
+        tip: str = "",
     ) -> None:
-        super().__init__(text, pressed, primary=primary)
-        self.setStyleSheet(
-            f"QPushButton {{ font-size: {size_px}px; min-height: 56px; padding: 0 16px; }}"
-        )
-        self.setShortcut(key)
+        super().__init__()
+        self._key = key
+        self.setProperty("primary", primary)
+        self.setProperty("quiet", quiet)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAutoDefault(False)  # in a dialog, Enter is the dialog's own
+        self.setToolTip("  ·  ".join(filter(None, (tip, key))))
+        self.clicked.connect(lambda: pressed())
+        self.say(text)
+
+    def say(self, text: str) -> None:
+        self.setText(text.replace("&", "&&"))
+        self.setShortcut(self._key)  # a new text loses it
+
+    def light(self, lit: bool) -> None:
+        if lit != self.property("primary"):
+            self.setProperty("primary", lit)
+            self.style().polish(self)
+            self.update()
+
+
+# An action that is None cannot be done now.
+Actions = Mapping[str, Callable[[], object] | None]
+
+
+class More(Button):
+    """A menu of what is seldom needed. What deletes comes last, below a line. A key that follows a
+    tab in a name is shown at its right, and works while the menu is shut."""
+
+    def __init__(
+        self, actions: Actions | None = None, deleting: Actions | None = None, text: str = "More"
+    ) -> None:
+        super().__init__(f"{text}  ▾", lambda: None)
+        self.setAccessibleName(text)
+        self.setMenu(QMenu(self))
+        self.offer(actions or {}, deleting)
+
+    def offer(self, actions: Actions, deleting: Actions | None = None) -> None:
+        menu = self.menu()
+        menu.clear()
+        for group in (actions, deleting or {}):
+            menu.addSeparator()
+            for name, act in group.items():
+                text, _, key = name.partition("\t")
+                action = menu.addAction(text.replace("&", "&&"))
+                action.setShortcut(key)
+                action.setEnabled(act is not None)
+                # Queued, since the action may refill this menu, and so delete itself.
+                action.triggered.connect(
+                    lambda _=False, act=act: act(), Qt.ConnectionType.QueuedConnection
+                )
+
+    def choose(self, text: str) -> None:
+        """As the mouse would."""
+        next(each for each in self.menu().actions() if each.text() == text).trigger()
+
+
+def for_fingers(window: QWidget) -> None:
+    """Sizes every control under it for a touch screen, in its dialogs too."""
+    window.setProperty("audience", "fingers")
+
+
+def for_patient(window: QWidget) -> None:
+    """Sizes every control under it for someone who sees poorly, in its dialogs too."""
+    window.setProperty("audience", "patient")
+
+
+def is_for_patient(widget: QWidget | None) -> bool:
+    while widget and not widget.property("audience"):
+        widget = widget.parentWidget()
+    return widget is not None and widget.property("audience") == "patient"

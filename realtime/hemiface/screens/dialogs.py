@@ -1,18 +1,21 @@
-"""Questions and messages in front of a window. Every form is a Question."""
+"""Questions, forms and messages in front of a window. Under a patient's screen they are large."""
 
-from datetime import date
+import sys
+from collections.abc import Callable
+from types import TracebackType
 
-from PySide6.QtCore import QDate, Qt, Signal
-from PySide6.QtGui import QTextCharFormat
-from PySide6.QtWidgets import QCalendarWidget, QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
+from hemiface.errors import HemifaceError
+from hemiface.language import tr
 from hemiface.screens import theme
-from hemiface.screens.controls import Button
-from hemiface.screens.forms import Compact
+from hemiface.screens.controls import Button, Text, is_for_patient
+from hemiface.screens.layout import fill
 
 
 class Question(QDialog):
-    """`exec` is true for `yes`. Enter and Escape both answer `no`, unless `yes` is `safe`."""
+    """A dialog with two answers, or with no `yes` only one. `exec` is true for `yes`. Enter and
+    Escape both answer `no`, unless `yes` is `safe`."""
 
     def __init__(
         self,
@@ -25,83 +28,82 @@ class Question(QDialog):
         safe: bool = False,
     ) -> None:
         super().__init__(parent)
+        large, safe = is_for_patient(parent), safe and bool(yes)
         self.setWindowTitle("Hemiface")
-        self.setMinimumWidth(480)
-        page = QVBoxLayout(self)
-        page.setContentsMargins(24, 20, 24, 20)
-        page.setSpacing(theme.GAP_PX)
-        for text, font in ((title, theme.font(theme.LARGE_PX, True)), (detail, theme.font())):
-            if text:
-                label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-                label.setFont(font)
-                page.addWidget(label)
-        for widget in contents:
-            page.addWidget(widget)
+        self.setMinimumWidth(820 if large else 480)
+        words = [Text(title, theme.HEADLINE_PX if large else theme.LARGE_PX, theme.TEXT, bold=True)]
+        if detail:
+            words.append(Text(detail, theme.PATIENT_PX if large else theme.BODY_PX, theme.TEXT))
         self.yes = Button(yes, self.accept, primary=safe)
         self.no = Button(no, self.reject, primary=not safe)
-        self._buttons = buttons = QHBoxLayout()
-        buttons.addStretch()
-        for button in (self.no, self.yes) if safe else (self.yes, self.no):
-            buttons.addWidget(button)
-        page.addSpacing(theme.GAP_PX)
-        page.addLayout(buttons)
-        (self.yes if safe else self.no).setDefault(True)
-        (contents[0] if contents else self.yes if safe else self.no).setFocus()
+        answers = (self.no, self.yes) if safe else (self.yes, self.no)
+        self._buttons = QHBoxLayout()
+        foot = fill(QWidget(), self._buttons, (None, *answers))
+        foot.setContentsMargins(0, theme.GAP_PX, 0, 0)
+        fill(self, QVBoxLayout(), (*words, *contents, foot), 22)
+        if not yes:
+            self.yes.hide()
+        for answer in answers:
+            answer.setAutoDefault(True)
+        answers[-1].setDefault(True)
+        (contents[0] if contents else answers[-1]).setFocus()
 
     def add_tools(self, *tools: QWidget) -> None:
         """Beside the answers, at the other end of their row."""
         for place, tool in enumerate(tools):
-            self._buttons.insertWidget(place, tool, 9 * isinstance(tool, QLabel))
+            self._buttons.insertWidget(place, tool, 9 if isinstance(tool, QLabel) else 0)
+
+
+class Form(Question):
+    """A dialog that keeps what is entered. Override `save`: if that raises `HemifaceError`, the
+    form stays open and says why."""
+
+    def __init__(
+        self, parent: QWidget | None, title: str, detail: str, *contents: QWidget, yes: str = "Save"
+    ) -> None:
+        self.fault = Text()
+        super().__init__(parent, title, detail, yes, "Cancel", *contents, self.fault, safe=True)
+        self.setMinimumWidth(560)
+
+    def save(self) -> None:
+        raise NotImplementedError
+
+    def accept(self) -> None:
+        try:
+            self.save()
+        except HemifaceError as error:
+            self.fault.say(str(error), theme.FLAG)
+        else:
+            super().accept()
+
+
+def ask(dialog: Question) -> bool:
+    """Shows a dialog, and frees it afterwards."""
+    answer = bool(dialog.exec())
+    dialog.deleteLater()
+    return answer
+
+
+def confirm(parent: QWidget | None, title: str, detail: str, yes: str, no: str = "Cancel") -> bool:
+    """For what cannot be undone: Enter answers `no`."""
+    return ask(Question(parent, title, detail, yes, no))
 
 
 def show_message(parent: QWidget | None, title: str, detail: str, *contents: QWidget) -> None:
-    notice = Question(parent, title, detail, "", "Close", *contents)
-    notice.yes.hide()
-    notice.exec()
+    ask(Question(parent, title, detail, "", tr("Close"), *contents))
 
 
-class DayForm(Question):
-    """With no `day` to start from, one must be pressed: today is never taken by default."""
+def explain_errors(explain: Callable[[HemifaceError], None]) -> None:
+    """Passes on what a button's handler raises, since there may be no terminal to read it in."""
+    telling: set[str] = set()
 
-    def __init__(self, parent: QWidget, title: str, day: date | None, detail: str = "") -> None:
-        self.calendar = calendar = QCalendarWidget()
-        calendar.setDateRange(QDate(1900, 1, 1), QDate.currentDate())
-        calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
-        for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
-            calendar.setWeekdayTextFormat(weekend, QTextCharFormat())  # red cannot be read here
-        for name, text in (("prevmonth", "Previous month"), ("nextmonth", "Next month")):
-            if arrow := calendar.findChild(QWidget, f"qt_calendar_{name}"):
-                arrow.setAccessibleName(text)
-        calendar.setMinimumHeight(340)
-        super().__init__(parent, title, detail, "Use this day", "Cancel", calendar, safe=True)
-        if day:
-            calendar.setSelectedDate(QDate(day.year, day.month, day.day))
-        self.yes.setEnabled(day is not None)
-        for signal in (calendar.clicked, calendar.activated, calendar.selectionChanged):
-            signal.connect(lambda *_: self.yes.setEnabled(True))
+    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if not isinstance(error, HemifaceError):
+            sys.__excepthook__(kind, error, trace)
+            error = HemifaceError(f"This is a fault in Hemiface: {error!r}")
+        if str(error) not in telling:  # a timer raises the same one again and again
+            telling.add(str(error))
+            explain(error)
+            telling.remove(str(error))
 
-    @property
-    def day(self) -> date:
-        chosen = self.calendar.selectedDate()
-        return date(chosen.year(), chosen.month(), chosen.day())
-
-
-class DayButton(Compact):
-    changed = Signal()
-
-    def __init__(self, question: str, day: date | None, blank: str = "Choose the day") -> None:
-        super().__init__("", self._ask)
-        self._question, self._blank = question, blank
-        self.detail, self.perhaps = "", day  # for the question
-        self.setAccessibleName(question)
-        self.setMinimumWidth(140)
-        self.choose(day)
-
-    def choose(self, day: date | None) -> None:
-        self.day = day
-        self.say(f"{day.day} {day:%b %Y}" if day else self._blank)
-        self.changed.emit()
-
-    def _ask(self) -> None:
-        if (form := DayForm(self, self._question, self.day or self.perhaps, self.detail)).exec():
-            self.choose(form.day)
+    sys.excepthook = hook

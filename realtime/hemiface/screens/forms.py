@@ -1,99 +1,119 @@
-"""Fields to type and tick in, sized for a finger. What is typed stays plain text."""
+"""Fields to type, tick and choose in. What is typed stays plain text."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPointF, Signal
-from PySide6.QtGui import QKeySequence, QPaintEvent, QShortcut
+from PySide6.QtCore import QDate, QPointF, Signal
+from PySide6.QtGui import QIcon, QKeySequence, QPaintEvent, QPixmap, QShortcut
 from PySide6.QtWidgets import (
+    QCalendarWidget,
     QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLineEdit,
+    QMenu,
     QPlainTextEdit,
     QWidget,
+    QWidgetAction,
 )
 
+from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.controls import Brush, Button, pen
+from hemiface.screens.icons import icon_image
 from hemiface.screens.layout import fill
+from hemiface.screens.typed_days import read_day
 from hemiface.vocabulary import Side
 
-_STYLE = f"""
-QLineEdit, QPlainTextEdit {{
-    background: {theme.CARD}; border: 2px solid {theme.LINE}; border-radius: 10px;
-    padding: 0 10px; min-height: {theme.TOUCH_PX - 4}px; placeholder-text-color: {theme.MUTED};
-    selection-background-color: {theme.ACCENT}; selection-color: {theme.BACKGROUND};
-}}
-QPlainTextEdit {{ padding: 6px; }}
-QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {theme.ACCENT}; }}
-QCheckBox {{ min-height: {theme.TOUCH_PX}px; spacing: 12px; outline: none; }}
-QCheckBox:disabled {{ color: {theme.LINE}; }}
-QCheckBox:focus {{ color: {theme.ACCENT}; }}
-QCheckBox::indicator {{
-    width: 24px; height: 24px; border: 2px solid {theme.MUTED}; border-radius: 6px;
-}}
-QCheckBox::indicator:checked {{ background: {theme.ACCENT}; border-color: {theme.ACCENT}; }}
-QCheckBox::indicator:disabled {{ background: none; border-color: {theme.LINE}; }}
-"""
-
-
-# For a window that has lists, choices or numbers, or for one of them.
-CHOICE_STYLE = f"""
-QComboBox, QDoubleSpinBox {{
-    background: {theme.BACKGROUND}; border: 2px solid {theme.LINE}; border-radius: 10px;
-    min-height: {theme.TOUCH_PX}px; padding: 0 10px; font-size: {theme.BODY_PX}px;
-    selection-background-color: {theme.ACCENT}; selection-color: {theme.BACKGROUND};
-}}
-QComboBox:focus, QDoubleSpinBox:focus, QListWidget:focus {{
-    border-color: {theme.ACCENT};
-}}
-QDoubleSpinBox:disabled {{ color: {theme.LINE}; border-color: {theme.RAISED}; }}
-QComboBox {{ padding-right: 34px; }}
-QComboBox::drop-down {{ border: none; }}
-QAbstractItemView {{
-    background: {theme.CARD}; border: 2px solid {theme.CARD}; font-size: {theme.BODY_PX}px;
-    outline: none; border-radius: 10px;
-}}
-QComboBox QAbstractItemView {{ background: {theme.RAISED}; border-color: {theme.MUTED}; }}
-QAbstractItemView::item {{ min-height: {theme.TOUCH_PX}px; padding: 2px 10px; border-radius: 8px; }}
-QAbstractItemView::item:selected {{ background: {theme.LINE}; color: {theme.TEXT}; }}
-QPushButton#step {{ padding: 0; min-width: 44px; font-size: {theme.LARGE_PX}px; }}
-"""
-
-
-_SIDE_WORDS: dict[Side | None, str] = {
-    "right": "Patient's right",
-    "left": "Patient's left",
-    None: "Not known",
+SIDE_CHOICES: dict[str, Side | None] = {
+    "Patient's right": "right",
+    "Patient's left": "left",
+    "Not known": None,
 }
 
 
-def _styled(widget: QWidget, name: str) -> None:
-    widget.setFont(theme.font())
-    widget.setStyleSheet(_STYLE)
-    widget.setAccessibleName(name)
-
-
 class Field(QLineEdit):
+    """One line to type in."""
+
     def __init__(self, hint: str, text: str = "", longest: int = 200) -> None:
         super().__init__(text, placeholderText=hint, maxLength=longest)
-        _styled(self, hint)
+        self.setAccessibleName(hint)
 
 
 class Notes(QPlainTextEdit):
+    """Several lines to type in."""
+
     def __init__(self, hint: str, text: str = "") -> None:
         super().__init__(text, placeholderText=hint, tabChangesFocus=True)
         self.setFixedHeight(120)
-        _styled(self, hint)
+        self.setAccessibleName(hint)
+
+
+class DayField(Field):
+    """A day that has come: typed, or picked from a calendar. `day` is None while it is blank, and
+    raises `HemifaceError` if it cannot be read, or is blank though `needed`. `understood`
+    is the last that could be read."""
+
+    changed = Signal()
+
+    def __init__(
+        self, name: str, day: date | None, blank: str = "Such as 3 Mar 2025", needed: bool = False
+    ) -> None:
+        super().__init__(blank, longest=40)
+        self._needed = needed
+        self.setAccessibleName(name)
+        self.setToolTip(f"{name}\nSuch as 3 Mar 2025, 2025-03-03, yesterday or 6 weeks ago")
+        self.setMinimumWidth(170)
+        icon = QIcon(QPixmap.fromImage(icon_image("calendar", 48, theme.FADED)))
+        action = self.addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
+        action.setText("Calendar")
+        action.triggered.connect(self._pick)
+        self.editingFinished.connect(self._tidy)
+        self.choose(day)
+
+    @property
+    def day(self) -> date | None:
+        if self.text().strip():
+            return read_day(self.text(), date.today())
+        if self._needed:
+            raise HemifaceError(f"{self.accessibleName()} Type the day.")
+        return None
+
+    def choose(self, day: date | None) -> None:
+        self.understood = day
+        # Qt's English names of the months, whatever the locale, so that it can be read again.
+        self.setText(QDate(day.year, day.month, day.day).toString("d MMM yyyy") if day else "")
+        self.changed.emit()
+
+    def _tidy(self) -> None:
+        """Shows how it was understood. What cannot be read stays, and saving says why."""
+        with suppress(HemifaceError):
+            self.choose(self.day)
+
+    def _pick(self) -> None:
+        menu, calendar = QMenu(self), QCalendarWidget(maximumDate=QDate.currentDate())
+        calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
+        with suppress(HemifaceError):
+            if day := self.day:
+                calendar.setSelectedDate(QDate(day.year, day.month, day.day))
+        calendar.clicked.connect(lambda picked: self.choose(picked.toPython()))
+        calendar.clicked.connect(menu.close)
+        (holder := QWidgetAction(menu)).setDefaultWidget(calendar)
+        menu.addAction(holder)
+        menu.exec(self.mapToGlobal(self.rect().bottomLeft()))
+        menu.deleteLater()
 
 
 class Tick(QCheckBox):
+    """A box to tick."""
+
     def __init__(self, text: str, ticked: bool = False) -> None:
         super().__init__(text)
         self.setChecked(ticked)
-        _styled(self, text)
+        self.setAccessibleName(text)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -101,13 +121,15 @@ class Tick(QCheckBox):
             brush = Brush(self)
             with brush:  # a styled box loses Qt's own tick
                 brush.setRenderHint(Brush.RenderHint.Antialiasing)
-                brush.setPen(pen(theme.BACKGROUND, 3))
-                foot = QPointF(12, self.height() / 2 + 5)
-                brush.drawPolyline([foot + QPointF(-5, -5), foot, foot + QPointF(9, -10)])
+                brush.setPen(pen(theme.BACKGROUND, 2.4))
+                foot = QPointF(9.5, self.height() / 2 + 4)
+                brush.drawPolyline([foot + QPointF(-4, -4), foot, foot + QPointF(7, -8)])
 
 
 class Choice(QComboBox):
-    def __init__(self, name: str, options: dict[str, object]) -> None:
+    """One of many, from a list that drops down. `options` go from words to values."""
+
+    def __init__(self, name: str, options: Mapping[str, object]) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.addItems(list(options))
@@ -132,49 +154,45 @@ class Choice(QComboBox):
         brush = Brush(self)
         with brush:  # a styled box loses Qt's own arrow
             brush.setRenderHint(Brush.RenderHint.Antialiasing)
-            brush.setPen(pen(theme.MUTED, 2.5))
-            tip = QPointF(self.width() - 20, self.height() / 2 + 3)
-            brush.drawPolyline([tip + QPointF(-6, -6), tip, tip + QPointF(6, -6)])
+            brush.setPen(pen(theme.MUTED, 1.8))
+            tip = QPointF(self.width() - 17, self.height() / 2 + 3)
+            brush.drawPolyline([tip + QPointF(-5, -5), tip, tip + QPointF(5, -5)])
 
 
-class Compact(Button):
-    """For a row of many: it gives way, and its key is not written on it."""
+class Segments(QWidget):
+    """One of a few, as buttons side by side. None is lit until one is pressed or chosen."""
 
-    def __init__(self, text: str, pressed: Callable[[], object], tip: str = "") -> None:
-        super().__init__(text, pressed)
-        self.setStyleSheet("QPushButton { padding: 0 10px; font-size: 15px; }")
-        self.setMinimumWidth(theme.TOUCH_PX)
-        self.setToolTip(tip)
-        self.setAutoDefault(False)  # in a dialog, Enter is the dialog's own
+    changed = Signal()
 
-    def say(self, text: str) -> None:
-        self.setText(text.replace("&", "&&"))
+    def __init__(self, name: str, options: Mapping[str, Any], chosen: Any = None) -> None:
+        super().__init__()
+        self.chosen: Any = None
+        self.setAccessibleName(name)
+        self.buttons = {
+            value: Button(words, partial(self.choose, value)) for words, value in options.items()
+        }
+        for button in self.buttons.values():
+            button.setCheckable(True)
+        fill(self, QHBoxLayout(), list(self.buttons.values()), gap_px=4)
+        if chosen is not None:
+            self.choose(chosen)
 
-    def light(self, lit: bool) -> None:
-        if lit != self.property("primary"):
-            self.setProperty("primary", lit)
-            self.style().polish(self)
-            self.update()
+    def choose(self, value: Any) -> None:
+        self.chosen = value
+        for each, button in self.buttons.items():
+            button.setChecked(each == value)
+        self.changed.emit()
 
 
-class SidePicker(QWidget):
-    """The affected side. No button is lit until `choose` is called, or one is pressed."""
-
-    chosen = Signal()
+class SidePicker(Segments):
+    """The affected side."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.side: Side | None = None
-        self.buttons = {
-            side: Compact(words, partial(self.choose, side)) for side, words in _SIDE_WORDS.items()
-        }
-        fill(self, QHBoxLayout(), list(self.buttons.values()))
+        super().__init__("Affected side", SIDE_CHOICES)
 
-    def choose(self, side: Side | None) -> None:
-        self.side = side
-        for each, button in self.buttons.items():
-            button.light(each == side)
-        self.chosen.emit()
+    @property
+    def side(self) -> Side | None:
+        return self.chosen
 
 
 def bind(parent: QWidget, key: str, action: Callable[[], object], repeat: bool = False) -> None:

@@ -15,7 +15,6 @@ CAVEAT_PX = 36
 DETAIL_PX = 26
 _TOP = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
 _BOTTOM = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft
-_STYLE = GradeStyle((theme.LINE, theme.ACCENT), (theme.MUTED, theme.TEXT), size_pt=10)
 
 
 class GradeChart(ChartWidget[Grade | None]):
@@ -53,4 +52,9 @@ class GradeChart(ChartWidget[Grade | None]):
 
     def draw_figure(self, figure: Figure) -> None:
         if (grade := self.value) and grade.probabilities and grade.house_brackmann:
-            draw_grade(figure, grade.probabilities, grade.house_brackmann, _STYLE)
+            bars, words = (
+                (theme.LINE.name(), theme.ACCENT.name()),
+                (theme.MUTED.name(), theme.TEXT.name()),
+            )
+            style = GradeStyle(bars, words, size_pt=10)
+            draw_grade(figure, grade.probabilities, grade.house_brackmann, style)

@@ -6,12 +6,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QRectF, QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from hemiface.errors import HemifaceError
-from hemiface.screens import theme
-from hemiface.screens.controls import Brush, Painted
+from hemiface.language import tr
 from hemiface.screens.dialogs import Question, show_message
 from hemiface.store.session import Progress
 
@@ -19,25 +18,17 @@ Outcome = TypeVar("Outcome")
 QUICK_S = 0.15  # work that is over by now shows no dialog
 
 
-class _Cancelled(Exception):
-    pass
-
-
-class _Bar(Painted[float]):
-    def draw(self, brush: Brush, width: int, height: int) -> None:
-        brush.block(QRectF(0, 0, width, height), theme.RAISED, 6)
-        brush.block(QRectF(0, 0, width * self.value, height), theme.ACCENT, 6)
+class CancelledError(Exception):
+    """The user gave up waiting, and the work has cleared up after itself."""
 
 
 class _Waiting(Question):
     """The progress dialog. After Cancel it stays open until the work has cleaned up."""
 
     def __init__(self, parent: QWidget | None, title: str) -> None:
-        self.bar = _Bar(0.0)
-        self.bar.setFixedHeight(12)
+        self.bar = QProgressBar(maximum=1000, textVisible=False)
         self.share, self.cancelled = 0.0, False
-        super().__init__(parent, title, "", "", "Cancel", self.bar)
-        self.yes.hide()
+        super().__init__(parent, title, "", "", tr("Cancel"), self.bar)
 
     def reject(self) -> None:
         self.cancelled = True
@@ -47,29 +38,38 @@ class _Waiting(Question):
         """Called by the working thread."""
         self.share = share
         if self.cancelled:
-            raise _Cancelled
+            raise CancelledError
+
+
+def wait_for(parent: QWidget | None, title: str, work: Callable[[Progress], Outcome]) -> Outcome:
+    """Raises what the work raised, or `CancelledError`."""
+    dialog = _Waiting(parent, title)
+
+    def follow() -> None:
+        dialog.bar.setValue(round(1000 * dialog.share))
+        if future.done():
+            dialog.accept()
+
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work, dialog.progress)
+        if not wait([future], QUICK_S).done:
+            timer = QTimer(dialog)
+            timer.timeout.connect(follow)
+            timer.start(40)
+            dialog.exec()
+            timer.stop()
+            dialog.cancelled = True  # should the application be quitting
+    dialog.deleteLater()
+    return future.result()
 
 
 def run_job(
     parent: QWidget | None, title: str, work: Callable[[Progress], Outcome]
 ) -> Outcome | None:
     """None if it was cancelled, or failed and the user has been told why."""
-    dialog = _Waiting(parent, title)
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(work, dialog.progress)
-        if not wait([future], QUICK_S).done:
-            timer = QTimer(dialog)
-            timer.timeout.connect(
-                lambda: dialog.accept() if future.done() else dialog.bar.set(dialog.share)
-            )
-            timer.start(40)
-            dialog.exec()
-            timer.stop()
-            dialog.cancelled = True  # should the application be quitting
-    dialog.deleteLater()
     try:
-        return future.result()
-    except _Cancelled:
+        return wait_for(parent, title, work)
+    except CancelledError:
         return None
     except HemifaceError as error:
         show_message(parent, "That could not be done", str(error))
@@ -77,7 +77,7 @@ def run_job(
 
 
 class Background(QObject):
-    """Runs work off the window's thread. Only the result of the latest request is delivered."""
+    """Work off the window's thread. Only the result of the latest request is delivered."""
 
     _finished = Signal(int, object)
 

@@ -13,29 +13,40 @@ from PySide6.QtWidgets import (
 )
 
 from hemiface.screens import theme
+from hemiface.screens.controls import Heading, Text
 
 SIZE_PX = (1320, 690)  # of a window: it fits 1366×768 with a title bar and a task bar
 Part = QWidget | tuple[QWidget, int] | None  # a widget, one with its stretch, or empty space
 
 
-def across(*parts: Part) -> QWidget:
-    return fill(QWidget(), QHBoxLayout(), parts)
+def across(*parts: Part, gap_px: int = theme.GAP_PX) -> QWidget:
+    return fill(QWidget(), QHBoxLayout(), parts, gap_px=gap_px)
 
 
-def down(*parts: Part) -> QWidget:
-    return fill(QWidget(), QVBoxLayout(), parts)
+def down(*parts: Part, gap_px: int = theme.GAP_PX) -> QWidget:
+    return fill(QWidget(), QVBoxLayout(), parts, gap_px=gap_px)
 
 
-def card(*parts: Part) -> QWidget:
-    holder = fill(QFrame(), QVBoxLayout(), parts, 14)
+def card(*parts: Part, title: str = "") -> QWidget:
+    holder = fill(QFrame(), QVBoxLayout(), (Heading(title), *parts) if title else parts, 14, 6)
     holder.setObjectName("card")
     return holder
 
 
-def fill(holder: QWidget, layout: QBoxLayout, parts: Sequence[Part], margin_px: int = 0) -> QWidget:
+def labelled(name: str, field: QWidget) -> QWidget:
+    return down(Text(name, theme.SMALL_PX), field, gap_px=2)
+
+
+def fill(
+    holder: QWidget,
+    layout: QBoxLayout,
+    parts: Sequence[Part],
+    margin_px: int = 0,
+    gap_px: int = theme.GAP_PX,
+) -> QWidget:
     holder.setLayout(layout)
     layout.setContentsMargins(*(margin_px,) * 4)
-    layout.setSpacing(theme.GAP_PX)
+    layout.setSpacing(gap_px)
     for part in parts:
         if part is None:
             layout.addStretch(1)

@@ -47,7 +47,7 @@ LEFT, CENTRE, RIGHT = Align.AlignLeft, Align.AlignHCenter, Align.AlignRight
 @dataclass(frozen=True)
 class Style:
     size: float = 12
-    colour: str = INK
+    colour: theme.Ink = INK
     bold: bool = False
 
 
@@ -150,19 +150,19 @@ class Paper:
         return QFontMetrics(font).horizontalAdvance(text) / _FINE
 
     def block(
-        self, x: float, y: float, width: float, height: float, colour: str, radius: float = 2
+        self, x: float, y: float, width: float, height: float, colour: theme.Ink, radius: float = 2
     ) -> None:
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(QColor(colour))
         self.painter.drawRoundedRect(QRectF(x, y, width, height).normalized(), radius, radius)
 
-    def dot(self, x: float, y: float, radius: float, colour: str) -> None:
+    def dot(self, x: float, y: float, radius: float, colour: theme.Ink) -> None:
         self.block(x - radius, y - radius, 2 * radius, 2 * radius, colour, radius)
 
     def line(
         self,
         points: Sequence[Sequence[float]],
-        colour: str = RULE,
+        colour: theme.Ink = RULE,
         width: float = 0.7,
     ) -> None:
         pen = QPen(QColor(colour), width)
@@ -224,7 +224,7 @@ class Paper:
                 )
             )
 
-        def put(cells: Sequence[Cell], colour: str) -> None:
+        def put(cells: Sequence[Cell], colour: theme.Ink) -> None:
             self.y += lay(cells, True)
             self.line([(MARGIN, self.y), (MARGIN + WIDTH, self.y)], colour)
 

@@ -47,9 +47,8 @@ class Tile(Button):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         inks = (theme.ACCENT, theme.TEXT, theme.MUTED)
-        lit = self.isDown() or self.isChecked()
-        if lit or not self.isEnabled():
-            inks = (theme.BACKGROUND if lit else theme.LINE,) * 3
+        if not self.isEnabled():
+            inks = (theme.FADED,) * 3
         brush, width, height = Brush(self), self.width(), self.height()
         with brush:
             brush.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -90,8 +89,8 @@ class _RowPainter(QStyledItemDelegate):
         chosen = bool(option.state & QStyle.StateFlag.State_Selected)
         box = QRectF(option.rect).adjusted(0, 2, 0, -2)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        Brush.block(painter, box, theme.ACCENT if chosen else theme.RAISED, 10)  # type: ignore[arg-type]
-        inks = (theme.BACKGROUND,) * 2 if chosen else (theme.TEXT, theme.MUTED)
+        Brush.block(painter, box, theme.CHOSEN if chosen else theme.BACKGROUND, 8)  # type: ignore[arg-type]
+        inks = theme.TEXT, theme.MUTED
         box.adjust(14, 0, -14, 0)
         write: Callable[..., None] = Brush.text
         write(painter, box, aside, 17, inks[0], RIGHT, True)
@@ -113,11 +112,6 @@ class Rows(QListWidget):
         self.setMinimumHeight(2 * theme.TOUCH_PX)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setStyleSheet(
-            f"QListWidget {{ background: none; border: 2px solid {theme.CARD}; padding: 0 2px; "
-            f"border-radius: 12px; outline: none; }}"
-            f"QListWidget:focus {{ border-color: {theme.LINE}; }}"
-        )
         self.viewport().setAutoFillBackground(False)
         QScroller.grabGesture(self.viewport(), QScroller.ScrollerGestureType.TouchGesture)
 

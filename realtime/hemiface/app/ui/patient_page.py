@@ -28,13 +28,11 @@ from hemiface.clinic.ui.treatment_form import TreatmentForm
 from hemiface.lab.ui.exporting import export
 from hemiface.practice.logic.progress import Practice
 from hemiface.screens import theme
-from hemiface.screens.controls import RIGHT, Button, Line, Text
+from hemiface.screens.controls import RIGHT, Button, Line, Text, WarningBox
 from hemiface.screens.dialogs import Question, show_message
-from hemiface.screens.forms import Compact
 from hemiface.screens.jobs import Background, run_job
 from hemiface.screens.layout import across, card, down, fill
 from hemiface.screens.tiles import Row, Rows
-from hemiface.screens.warning_box import WarningBox
 from hemiface.store.patients import DEMO, Patient, delete_patient
 from hemiface.store.scales import kept_scale_mm
 from hemiface.store.session import Session
@@ -94,11 +92,11 @@ class PatientPage(QWidget):
         }
         on_visit = {name: partial(self._on_visit, action) for name, action in of_visit.items()}
         groups = (of_patient, on_visit, of_row, of_course, of_practice)
-        self.buttons = {name: Compact(name, act) for group in groups for name, act in group.items()}
+        self.buttons = {name: Button(name, act) for group in groups for name, act in group.items()}
         self._lay_out(*([self.buttons[name] for name in group] for group in groups))
         self._loading = Background(self, self._loaded)
 
-    def _lay_out(self, *groups: list[Compact]) -> None:
+    def _lay_out(self, *groups: list[Button]) -> None:
         of_patient, of_visit, of_row, of_course, of_practice = groups
         names = down(self.title, self.side)
         if layout := names.layout():

@@ -10,8 +10,8 @@ from hemiface.clinic.ui.captions import code_of, side_of
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.controls import Button, Line, Text
-from hemiface.screens.dialogs import DayButton, Question
-from hemiface.screens.forms import Compact, Field, SidePicker, Tick
+from hemiface.screens.dialogs import Question
+from hemiface.screens.forms import DayField, Field, SidePicker, Tick
 from hemiface.screens.jobs import Background
 from hemiface.screens.layout import across, card, fill
 from hemiface.screens.tiles import Row, Rows
@@ -28,8 +28,8 @@ class PatientForm(Question):
         self.patient = self._old = old
         known = old or Patient("")
         self.code = Field("A code, such as P-014. Not their name", longest=LONGEST_CODE)
-        self.sides, self.both = SidePicker(), Compact("Both", self._choose_both)
-        self.onset = DayButton("When did the palsy begin?", known.onset, "Onset not known")
+        self.sides, self.both = SidePicker(), Button("Both", self._choose_both)
+        self.onset = DayField("When did the palsy begin?", known.onset, "Onset not known")
         self.cause = Field("Cause, such as Bell's palsy", known.cause)
         self.pictures = Tick("Keep one picture of each pose: the clinic allows it", known.pictures)
         self.fault = Text()
@@ -49,7 +49,7 @@ class PatientForm(Question):
             )
         self.setMinimumWidth(600)
         self.yes.setEnabled(False)  # no side is ever taken by default
-        self.sides.chosen.connect(self._choose_one)
+        self.sides.changed.connect(self._choose_one)
         self._both = False
         if old:
             self._choose_both() if old.both_sides else self.sides.choose(old.affected)
@@ -61,7 +61,7 @@ class PatientForm(Question):
 
     def _choose_both(self) -> None:
         self.sides.choose(None)
-        self.sides.buttons[None].light(False)
+        self.sides.buttons[None].setChecked(False)
         self._both = True
         self.both.light(True)
 

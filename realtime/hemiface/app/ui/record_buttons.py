@@ -11,8 +11,8 @@ from hemiface.language import in_language, language_of, tr
 from hemiface.practice.ui import pack_actions
 from hemiface.practice.ui.language_choice import LanguageChoice
 from hemiface.screens.application import translate_qt
+from hemiface.screens.controls import Button
 from hemiface.screens.dialogs import show_message
-from hemiface.screens.forms import Compact
 from hemiface.screens.layout import fill
 from hemiface.store import at_home
 from hemiface.store.packs.words import unpacked_sentences
@@ -32,8 +32,8 @@ class RecordButtons(QWidget):
         self._desktop_language = language_of(QLocale.system().uiLanguages()[0]) or "en"
         self.language = LanguageChoice("The patient's language")
         self.language.activated.connect(self._choose_language)
-        self.open = Compact("", self._open)
-        self.back_up = Compact("Back up", self._back_up, "Every record, as one encrypted file")
+        self.open = Button("", self._open)
+        self.back_up = Button("Back up", self._back_up, tip="Every record, as one encrypted file")
         fill(self, QHBoxLayout(), [self.language, (self.open, 1), self.back_up])
         people.changed.connect(self._follow)
         self._follow()

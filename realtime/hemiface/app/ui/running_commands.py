@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hemiface.live.processes.detached import DetachedCommand
 from hemiface.screens import theme
-from hemiface.screens.controls import Text
+from hemiface.screens.controls import Button, Text
 from hemiface.screens.dialogs import Question, show_message
-from hemiface.screens.forms import Compact
 from hemiface.screens.layout import across, fill
 from hemiface.store.patients import Patient, sessions_of
 
@@ -34,7 +33,7 @@ class _Strip(QWidget):
         self.launch, self.command = launch, command
         self.words = Text()
         self._sessions = self._listed()
-        fill(self, QVBoxLayout(), [across((self.words, 1), Compact("End it", self._end))])
+        fill(self, QVBoxLayout(), [across((self.words, 1), Button("End it", self._end))])
         self.refresh()
 
     def refresh(self) -> None:

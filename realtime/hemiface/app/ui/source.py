@@ -16,7 +16,7 @@ from hemiface.live.viewfinder import Viewfinder, wait_for_all
 from hemiface.screens import theme
 from hemiface.screens.choosing import choose_media
 from hemiface.screens.controls import Button, Line, Text
-from hemiface.screens.forms import CHOICE_STYLE, Choice, Tick
+from hemiface.screens.forms import Choice, Tick
 from hemiface.screens.jobs import Background
 from hemiface.screens.layout import across, card, fill
 from hemiface.screens.mirror_check import MirrorCheck
@@ -53,7 +53,6 @@ class SourceCard(QWidget):
         self._in_use: Collection[str] = ()
         self._wanted = self._retrying = False
         self.choice = Choice("Camera", {})
-        self.choice.setStyleSheet(CHOICE_STYLE)
         self.choice.setPlaceholderText("Looking for cameras")
         self.choice.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon

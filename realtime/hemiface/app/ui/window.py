@@ -1,10 +1,8 @@
 """The start screen's window: its pages, and what leads from one to another."""
 
-import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from types import TracebackType
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QShowEvent
@@ -26,9 +24,8 @@ from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.application import application, present
 from hemiface.screens.choosing import choose_folder, choose_media
-from hemiface.screens.controls import Line, Text
-from hemiface.screens.dialogs import show_message
-from hemiface.screens.forms import Compact
+from hemiface.screens.controls import Button, Line, Text
+from hemiface.screens.dialogs import explain_errors, show_message
 from hemiface.screens.icons import logo_png
 from hemiface.screens.jobs import run_job
 from hemiface.screens.layout import SIZE_PX, across, fill
@@ -61,8 +58,8 @@ class HomeWindow(QWidget):
         self._foot = across(
             Icon("photos", 40),
             (self.hint, 1),
-            Compact("Add photos or videos", self._pick_files),
-            Compact("Add a folder", self._pick_folder),
+            Button("Add photos or videos", self._pick_files),
+            Button("Add a folder", self._pick_folder),
         )
         fill(self, QVBoxLayout(), [(self.pages, 1), self._foot, self.running], 12)
         self.people.changed.connect(self._remember_patient)
@@ -81,9 +78,9 @@ class HomeWindow(QWidget):
             Icon("logo", theme.TOUCH_PX),
             name,
             (Text("For facial palsy. Not clinically validated.", 15), 1),
-            Compact("Ward view", self._open_ward),
-            Compact("Check this computer", self._check_computer),
-            Compact("Add to the desktop", self._add_launcher),
+            Button("Ward view", self._open_ward),
+            Button("Check this computer", self._check_computer),
+            Button("Add to the desktop", self._add_launcher),
         )
 
     def take_files(self, paths: Sequence[Path]) -> None:
@@ -207,22 +204,7 @@ def run() -> None:
         show_message(
             None, "Your choices have been forgotten", f"{str(error).rpartition(': ')[0]}. {kept}"
         )
-    window, telling = HomeWindow(), set[str]()
-
-    def explain(
-        kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        """Shows an error that a button's handler raised, since there may be no terminal to read it
-        in."""
-        expected = isinstance(error, HemifaceError)
-        if not expected:
-            sys.__excepthook__(kind, error, trace)
-        words = str(error) if expected else f"This is a fault in Hemiface: {error!r}"
-        if words not in telling:
-            telling.add(words)
-            show_message(window, "That could not be done", words)
-            telling.remove(words)
-
-    sys.excepthook = explain
+    window = HomeWindow()
+    explain_errors(lambda error: show_message(window, "That could not be done", str(error)))
     present(window)
     app.exec()

@@ -35,9 +35,9 @@ from hemiface.bedside.words import Words
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply, Sample
 from hemiface.screens import theme
-from hemiface.screens.controls import RIGHT, Button, Card, Line
+from hemiface.screens.controls import RIGHT, Button, Line, for_fingers
 from hemiface.screens.dialogs import Question
-from hemiface.screens.layout import across, down, fill
+from hemiface.screens.layout import across, card, down, fill
 from hemiface.screens.live_window import LiveWindow
 
 _HANDOVER_EVERY_S = 20.0
@@ -62,6 +62,7 @@ class BedScreen(LiveWindow):
     ) -> None:
         """A ward has its own messenger, and gives the ways `back` to it and to `remove` the bed."""
         super().__init__(bed.client)
+        for_fingers(self)
         self.messenger, self._remove = messenger, remove
         self.bed, self.bell, self.shown = bed, bell, bed.shown()
         self.name = Line("", theme.LARGE_PX, bold=True)
@@ -97,16 +98,16 @@ class BedScreen(LiveWindow):
         self._view = _stack(self.curtain, self.picture.native)
         left = down(self._view, across(*self.parts))
         left.setFixedWidth(500)
-        patient = Card("About the patient", *self.patient_rows, filler := QWidget())
+        patient = card(*self.patient_rows, filler := QWidget(), title="About the patient")
         filler.setSizePolicy(self.curtain.sizePolicy())
-        equipment = Card("About the equipment", self.equipment)
+        equipment = card(self.equipment, title="About the equipment")
         equipment.setFixedHeight(128)
         right = down(patient, equipment)
         self._pages = _stack(across(left, right), self.handover)
         buttons = [self.pause, self.check, self.page_button, self.night_button, self.retake]
         buttons += self.new_patient, *[self.messages] * bool(self.messenger), self.leave
         for button in buttons:
-            button.setStyleSheet("QPushButton { padding: 0 8px; }")
+            button.setProperty("narrow", True)
         bar = across(*buttons)
         self.aside.setFixedWidth(380)
         top = across((self.name, 3), self.aside, (self.note, 5))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PySide6.QtGui import QColor
 
 from hemiface.bedside.logic.advisory import PATIENT_LABELS, STROKE_SIGNS
 from hemiface.bedside.logic.history import HANDOVER_MINUTES, Handover, Minute
@@ -33,15 +34,15 @@ class LaneStyle(NamedTuple):
     margins_px: tuple[float, float]  # left and right of the lanes
 
 
-SCREEN_STYLE = LaneStyle(
-    theme.TEXT,
-    theme.MUTED,
-    theme.SIDE,
-    {"facecolor": "none", "edgecolor": "#4d5c70", "hatch": "/"},
-    (12, 10, 9),
-    (212, 18),
-)
 _TIMES_PX, _TOP_PX = 28, 8
+
+
+def screen_style() -> LaneStyle:
+    sides = {side: colour.name() for side, colour in theme.SIDE.items()}
+    unmeasured = {"facecolor": "none", "edgecolor": theme.FADED.name(), "hatch": "/"}
+    return LaneStyle(
+        theme.TEXT.name(), theme.MUTED.name(), sides, unmeasured, (12, 10, 9), (212, 18)
+    )
 
 
 class Lane(NamedTuple):
@@ -87,10 +88,10 @@ class HandoverChart(ChartWidget[Handover]):
         hours_ago_s = [60 * now.tm_min + now.tm_sec + 3600 * back for back in range(12)]
         times = {self.value.now_s - ago_s: clock(1 - ago_s) for ago_s in hours_ago_s}
         heights = [*(lane.height for lane in LANES), _ADVISORY_HEIGHT]
-        rows = draw_lanes(figure, self.value, LANES, heights, times, SCREEN_STYLE)
+        rows = draw_lanes(figure, self.value, LANES, heights, times, screen_style())
         _draw_advisories(rows[-1], self.value)
         for axes in rows:
-            axes.grid(axis="x", color=theme.RAISED)
+            axes.grid(axis="x", color=theme.RAISED.name())
 
 
 def draw_lanes(
@@ -135,7 +136,7 @@ def _draw_lane(
     values = np.array([lane.values(each) if each else (nan,) * count for each in minutes], float)
     top = lane.least_top * max(1, ceil(np.nanmax(values, initial=0) / lane.least_top))
     both = [("L ", style.sides["left"], 1), ("R ", style.sides["right"], -1)]
-    bars = both if count == 2 else [("", theme.ACCENT, 1)]
+    bars = both if count == 2 else [("", theme.ACCENT.name(), 1)]
     for column, (_, colour, way) in zip(values.T, bars, strict=True):
         column = np.append(column, column[-1])  # a step needs a value at its closing edge too
         measured = np.nan_to_num(np.maximum(column, _LEAST_BAR * top))
@@ -157,13 +158,13 @@ def _draw_advisories(axes: Axes, handover: Handover) -> None:
         # One that has only just been raised would lie mostly beyond the right edge.
         bars[row].append((min(start_s, axes.get_xlim()[1] - width_s), width_s))
     for row, (_, colour) in enumerate(_ADVISORY_ROWS):
-        axes.broken_barh(bars[row], (row - 0.375, 0.75), color=colour, linewidth=0)
+        axes.broken_barh(bars[row], (row - 0.375, 0.75), color=QColor(colour).name(), linewidth=0)
     axes.set_yticks(range(len(_ADVISORY_ROWS)), [name for name, _ in _ADVISORY_ROWS])
     axes.set_ylim(len(_ADVISORY_ROWS) - 0.5, -0.5)
-    axes.grid(axis="y", color=theme.RAISED)
+    axes.grid(axis="y", color=theme.RAISED.name())
     for text, (_, colour) in zip(axes.get_yticklabels(), _ADVISORY_ROWS, strict=True):
-        text.set_color(colour)
-    _label(axes, "Advisories", "", SCREEN_STYLE)
+        text.set_color(QColor(colour).name())
+    _label(axes, "Advisories", "", screen_style())
 
 
 def _label(axes: Axes, name: str, unit: str, style: LaneStyle) -> None:

@@ -12,7 +12,7 @@ from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.controls import Button, Text
 from hemiface.screens.dialogs import Question, show_message
-from hemiface.screens.forms import CHOICE_STYLE, Choice, Field, SidePicker
+from hemiface.screens.forms import Choice, Field, SidePicker
 from hemiface.screens.layout import across
 
 _SEEN: tuple[NurseFinding | None, ...] = (None, "as_usual", "changed")
@@ -40,7 +40,6 @@ class NoteForm(Question):
         self._id = advisory.id
         self.initials = Field("Your initials", longest=orders.LONGEST_INITIALS)
         self.seen = Choice("What was found", {words.SEEN_WORDS[each]: each for each in _SEEN})
-        self.seen.setStyleSheet(CHOICE_STYLE)
         self.note = Field("What you found or did", longest=orders.LONGEST_NOTE)
         detail = "It goes in the handover."
         if advisory.finding.label == "new_droop":

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QScroller, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QWidget
 
 from hemiface.bedside import words
 from hemiface.bedside.logic.history import Handover
@@ -12,13 +12,14 @@ from hemiface.bedside.ui.handover_paper import handover_pdf
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.choosing import choose_pdf
-from hemiface.screens.controls import Button, Card, Line
+from hemiface.screens.controls import Button, Line
 from hemiface.screens.dialogs import Question, show_message
+from hemiface.screens.layout import card
 from hemiface.store.saving import save
 
 _INKS = {
-    "new_droop": "#ff8a8f",
-    "new_weakness": "#ff8a8f",
+    "new_droop": theme.DANGER,
+    "new_weakness": theme.DANGER,
     "eye_exposure": theme.FLAG,
     "not_blinking": theme.FLAG,
 }
@@ -38,13 +39,11 @@ class HandoverPage(QWidget):
         self.log.setWordWrap(True)
         self.log.setSpacing(2)
         self.log.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.log.setStyleSheet(f"QListWidget {{ background: {theme.CARD}; border: none; }}")
-        QScroller.grabGesture(self.log.viewport(), QScroller.ScrollerGestureType.TouchGesture)
-        log = Card("Log, the newest first", self.log, self.print)
+        log = card(self.log, self.print, title="Log, the newest first")
         log.setFixedWidth(360)
         page = QHBoxLayout(self)
         page.setContentsMargins(0, 0, 0, 0)
-        page.addWidget(Card("", self.summary, self.check, self.chart), 1)
+        page.addWidget(card(self.summary, self.check, self.chart), 1)
         page.addWidget(log)
 
     def set(self, handover: Handover, shown: BedDisplay) -> None:

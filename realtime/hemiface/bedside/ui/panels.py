@@ -14,7 +14,6 @@ from hemiface.bedside.ui.following import BedDisplay
 from hemiface.bedside.words import Tone, Words
 from hemiface.screens import theme
 from hemiface.screens.controls import CENTRE, Brush, Button, Painted
-from hemiface.screens.forms import Compact
 
 Send = Callable[[orders.Order], None]
 ButtonChoice = tuple[str, Callable[[], None]]  # a button's words, and what it does
@@ -23,14 +22,14 @@ TOP_LEFT = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
 
 DROOP = "#d92d3a"
 # The ground, the title's ink and the detail's. Words always say what the colour does.
-COLOURS: dict[Tone, tuple[str, str, str]] = {
+COLOURS: dict[Tone, tuple[theme.Ink, theme.Ink, theme.Ink]] = {
     "calm": (theme.CARD, theme.TEXT, theme.MUTED),
     "droop": (DROOP, "#ffffff", "#ffffff"),
-    "eye": (theme.FLAG, theme.BACKGROUND, theme.BACKGROUND),
+    "eye": (theme.on_dark(theme.FLAG), theme.SHADE, theme.SHADE),
     "blind": (theme.BLIND, theme.BACKGROUND, theme.BACKGROUND),
-    "question": ("#1f4f7a", theme.TEXT, theme.TEXT),
-    "paused": ("#5b4a9e", theme.TEXT, theme.TEXT),
-    "attended": ("#4a3d22", theme.FLAG, theme.TEXT),
+    "question": ("#1f4f7a", "#ffffff", "#ffffff"),
+    "paused": ("#5b4a9e", "#ffffff", "#ffffff"),
+    "attended": ("#4a3d22", theme.on_dark(theme.FLAG), "#ffffff"),
 }
 
 
@@ -82,7 +81,7 @@ class AdvisoryRow(QWidget):
         super().__init__()
         self.notice = BedNotice(Words(""))
         self.first, self.second, self.third = self._buttons = [
-            Compact("", partial(self._press, place)) for place in range(3)
+            Button("", partial(self._press, place)) for place in range(3)
         ]
         self.first.light(True)
         self._choices: tuple[ButtonChoice, ...] = ()

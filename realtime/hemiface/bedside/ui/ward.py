@@ -24,7 +24,7 @@ from hemiface.bus.address import Address
 from hemiface.bus.messages import Reply
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
-from hemiface.screens.controls import RIGHT, Brush, Button, Painted
+from hemiface.screens.controls import RIGHT, Brush, Button, Painted, for_fingers
 from hemiface.screens.dialogs import Question
 from hemiface.screens.layout import SIZE_PX, across
 
@@ -170,6 +170,7 @@ class WardWindow(QWidget):
         page.addWidget(across((self.strip, 1), self.messages))
         page.addWidget(self._pages, 1)
         self.setObjectName("screen")
+        for_fingers(self)
         self.setWindowTitle("Hemiface ward")
         self.resize(*SIZE_PX)
         self._timer = QTimer(self)

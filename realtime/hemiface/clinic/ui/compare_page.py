@@ -18,18 +18,17 @@ from hemiface.clinic.ui.portrait import SHAPE, Portrait, portraits, side_by_side
 from hemiface.clinic.ui.record_forms import SummaryForm, may_show
 from hemiface.clinic.ui.report.visits import Printed, printed
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, Banner, Brush, Button, Line, Painted, Text
-from hemiface.screens.forms import CHOICE_STYLE, Choice, Compact, Tick
+from hemiface.screens.controls import CENTRE, Banner, Brush, Button, Line, Painted, Text, WarningBox
+from hemiface.screens.forms import Choice, Tick
 from hemiface.screens.layout import across, card, down, fill, scrolling
 from hemiface.screens.pictures.map_legend import MapLegend
-from hemiface.screens.warning_box import WarningBox
 from hemiface.screens.wording import Headline, number
 from hemiface.vocabulary import Movement
 
-INKS: dict[ChangeVerdict | None, str] = {"better": theme.ACCENT, "worse": theme.FLAG}
+INKS: dict[ChangeVerdict | None, theme.Ink] = {"better": theme.ACCENT, "worse": theme.FLAG}
 _HEADS = ("Expression", "Change", "Right moves, mm", "Left moves, mm")
 _Rows = tuple[
-    tuple[tuple[str, ...], str], ...
+    tuple[tuple[str, ...], theme.Ink], ...
 ]  # each row's cells, and the colour of the marked one
 
 
@@ -110,13 +109,12 @@ class ComparePage(QWidget):
         self.pose, self.with_map, self.pair = Choice("Pose", {}), Tick("Movement map"), _Pair(())
         self.legend = MapLegend()
         for choice in (self.first, self.second, self.pose):
-            choice.setStyleSheet(CHOICE_STYLE)
             choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
             choice.activated.connect(self._show_pose if choice is self.pose else self._compare)
         self.with_map.toggled.connect(self._show_pose)
         self.banner, self.notes, self.warnings = Banner(), Text(size_px=15), WarningBox()
         self.table, self.checkup = _Table((0.25,) * 4, 1), _Table((0.15, 0.37, 0.19, 0.29), 3)
-        self.summary = Compact("Summary", self._summarise)
+        self.summary = Button("Summary", self._summarise)
         self.save = Button("Save the report", self._save, primary=True)
         self.views = QStackedWidget()
         photos = across((self.pair, 1), down(self.pose, self.with_map, None))
@@ -125,7 +123,7 @@ class ComparePage(QWidget):
             "Photos": down((photos, 1), self.legend),
             "Expressions": self.table,
         }
-        self.tabs = {name: Compact(name, partial(self._turn_to, name)) for name in pages}
+        self.tabs = {name: Button(name, partial(self._turn_to, name)) for name in pages}
         for page in pages.values():
             self.views.addWidget(page)
         top = across(
@@ -249,7 +247,7 @@ class ComparePage(QWidget):
 
 
 def _expressions(change: Comparison) -> _Rows:
-    rows: list[tuple[tuple[str, ...], str]] = [(_HEADS, theme.MUTED)]
+    rows: list[tuple[tuple[str, ...], theme.Ink]] = [(_HEADS, theme.MUTED)]
     for each in change.expressions:
         right, left = (
             f"{number(old)}  →  {number(new)}" * (each.movement != "rest")

@@ -5,6 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from hemiface.clinic.charts import CourseChart, LineStyle
@@ -12,17 +13,17 @@ from hemiface.face.grading.estimate import CAVEAT
 from hemiface.screens import theme
 from hemiface.screens.chart_widget import ChartWidget
 from hemiface.screens.controls import CENTRE, Brush
-from hemiface.screens.forms import CHOICE_STYLE, Choice
+from hemiface.screens.forms import Choice
 from hemiface.screens.layout import fill
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_LINES: dict[LineStyle, str] = {
+_LINES: dict[LineStyle, theme.Ink] = {
     "own": theme.TEXT,
     "second": "#4aa8f0",
-    "third": "#d9a0e0",
-    "fourth": "#efd9a0",
+    "third": theme.themed("#9a4f96", "#d9a0e0"),
+    "fourth": theme.themed("#8a7340", "#efd9a0"),
     "estimate": theme.ACCENT,
     "photo": theme.MUTED,
     "left": theme.SIDE["left"],
@@ -66,7 +67,10 @@ class _Plot(ChartWidget[tuple[CourseChart, Sequence[date], Sequence[date]] | Non
         from hemiface.clinic.reports.charts.course import CourseColours, draw_course  # slow to load
 
         if self.value:
-            inks = CourseColours(_LINES, theme.CARD, theme.LINE, theme.MUTED, theme.FLAG)
+            inks = CourseColours(
+                {k: QColor(v).name() for k, v in _LINES.items()},
+                *(ink.name() for ink in (theme.CARD, theme.LINE, theme.MUTED, theme.FLAG)),
+            )
             draw_course(figure, *self.value, inks)
 
 
@@ -76,7 +80,6 @@ class CourseView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.choice, self.plot = Choice("Chart", {}), _Plot()
-        self.choice.setStyleSheet(CHOICE_STYLE)
         self.choice.setPlaceholderText("Course")
         self.choice.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon

@@ -22,8 +22,8 @@ from hemiface.clinic.ui.portrait import SHAPE, Portrait
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.controls import CENTRE, Brush, Button, Painted, Text
-from hemiface.screens.dialogs import DayButton, Question, show_message
-from hemiface.screens.forms import Compact, Tick
+from hemiface.screens.dialogs import Question, show_message
+from hemiface.screens.forms import DayField, Tick
 from hemiface.screens.jobs import run_job
 from hemiface.screens.layout import across, down, fill, scrolling
 from hemiface.store.patients import Patient, sessions_of
@@ -77,17 +77,15 @@ class DraftRow(QWidget):
         super().__init__()
         self.draft, self._scale_mm = draft, eye_distance_mm
         self.title, self.note, self.faces = Text(size_px=17), Text(size_px=14), Faces()
-        self.day = DayButton(
+        self.day = DayField(
             f"When was “{draft.name[:40]}” taken?", draft.taken_at and draft.taken_at.date()
         )
-        self.day.perhaps = draft.dating.perhaps
-        self.day.detail = "Its name starts with this day. Is that the visit, or a birth?" * bool(
-            self.day.perhaps
-        )
+        if perhaps := draft.dating.perhaps:  # which may be the day of a birth
+            self.day.setPlaceholderText(f"{words.day(perhaps)}?")
         self.day.changed.connect(self._set_day)
         self.mirrored = Tick("Mirror image", draft.mirrored)
         self.mirrored.toggled.connect(self._mirror)
-        self.check = Compact("Poses and points", self._edit)
+        self.check = Button("Poses and points", self._edit)
         self.wanted = Tick("", True)
         self.wanted.setAccessibleName("Add this visit")
         self.wanted.toggled.connect(self._show)
@@ -118,8 +116,10 @@ class DraftRow(QWidget):
         self.face_chosen.emit()
 
     def _set_day(self) -> None:
-        assert self.day.day
-        self.draft.set_day(self.day.day)
+        if (day := self.day.understood) and day != (
+            self.draft.taken_at and self.draft.taken_at.date()
+        ):
+            self.draft.set_day(day)
         self._show()
 
     def _mirror(self, mirrored: bool) -> None:
@@ -136,7 +136,6 @@ class DraftRow(QWidget):
         draft, order = self.draft, (*MOVEMENTS, None)
         what = "a video" if draft.video else counted(len(draft.files), "photo")
         self.title.say(f"{words.moment(draft.when)}:  {what}, {draft.name}", theme.TEXT)
-        self.day.light(draft.taken_at is None)
         photos = sorted(draft.seen.photos, key=lambda photo: order.index(photo.shot.pose))
         unposed = "" if draft.video else "Not used"
         captions = [
@@ -228,12 +227,12 @@ class IntakeForm(Question):
         """Enables the button only once every visit has its face and a day of its own. The order of
         visits decides between "better" and "worse", so it is never guessed."""
         wanted = [row for row in self.rows if row.wanted.isChecked()]
-        days, fault = [row.day.day for row in wanted], ""
+        days, fault = [row.day.understood for row in wanted], ""
         if any(row.draft.asks_face for row in wanted):
             fault = "Say which face is the patient's."
         elif None in days:
-            fault = "Not all of them say when they were taken: choose the day."
-        elif any(days.count(row.day.day) > 1 for row in self._asked if row in wanted):
+            fault = "Not all of them say when they were taken: type the day."
+        elif any(days.count(row.day.understood) > 1 for row in self._asked if row in wanted):
             fault = "Two visits have the same day: give each its own."
         self.fault.say(fault, theme.FLAG)
         self.yes.setEnabled(bool(wanted) and not fault)

@@ -91,9 +91,16 @@ class PhotoCanvas(Painted[None]):
         self._portrait.draw(brush, whole, True, placing=self._placing(), shot=self._shot)
         brush.setBrush(Qt.BrushStyle.NoBrush)
         if handles:
-            brush.setPen(pen(theme.FLAG if self._shot.midline_mm else theme.ACCENT, 1))
+            brush.setPen(
+                pen(
+                    theme.on_dark(theme.FLAG)
+                    if self._shot.midline_mm
+                    else theme.on_dark(theme.ACCENT),
+                    1,
+                )
+            )
             brush.drawLine(*(handles[end] for end in _MIDLINE))
-            brush.setPen(pen(theme.ACCENT, 1))
+            brush.setPen(pen(theme.on_dark(theme.ACCENT), 1))
             for side in SIDES:
                 rim = QLineF(handles[f"iris_outer_{side}"], handles[f"iris_inner_{side}"])
                 brush.drawEllipse(handles[f"iris_{side}"], rim.length() / 2, rim.length() / 2)
@@ -101,8 +108,10 @@ class PhotoCanvas(Painted[None]):
         for name, place in handles.items():
             manual = name in self._shot.placed or (name in _MIDLINE and self._shot.midline_mm)
             radius = 6 if name in _MIDLINE else 2.4 + min(self._zoom / 2, 2) + bool(manual)
-            brush.setPen(pen(theme.TEXT if name == self.chosen else theme.BACKGROUND, 1))
-            brush.setBrush(QColor(theme.FLAG if manual else theme.ACCENT))
+            brush.setPen(pen("white" if name == self.chosen else theme.SHADE, 1))
+            brush.setBrush(
+                QColor(theme.on_dark(theme.FLAG) if manual else theme.on_dark(theme.ACCENT))
+            )
             if manual:  # square, so that it differs by more than colour
                 brush.drawRect(
                     QRectF(place.x() - radius, place.y() - radius, 2 * radius, 2 * radius)

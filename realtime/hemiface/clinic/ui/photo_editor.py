@@ -15,9 +15,9 @@ from hemiface.clinic.ui.portrait import Portrait
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.screens import theme
 from hemiface.screens.choosing import choose_folder
-from hemiface.screens.controls import RIGHT, Brush, Painted, Text
+from hemiface.screens.controls import RIGHT, Brush, Button, Painted, Text
 from hemiface.screens.dialogs import Question
-from hemiface.screens.forms import CHOICE_STYLE, Choice, Compact, Tick, bind
+from hemiface.screens.forms import Choice, Tick, bind
 from hemiface.screens.jobs import run_job
 from hemiface.screens.layout import across, down
 from hemiface.screens.tiles import Row, Rows
@@ -55,13 +55,12 @@ class PhotoEditor(Question):
         self.rows, self.canvas, self.table = Rows("Photos", ""), PhotoCanvas(), MeasuresTable(())
         self.rows.setFixedWidth(200)
         self.pose = Choice("Pose", {**{words.pose(m): m for m in MOVEMENTS}, "Not used": None})
-        self.pose.setStyleSheet(CHOICE_STYLE)
         self.mirrored, self.note = Tick("This one is a mirror image"), Text(size_px=14)
-        self.undo, self.reset = Compact("Undo", self._take_back), Compact("Reset", self._reset)
-        self.find_photos = Compact("Find the photos", self._find)
+        self.undo, self.reset = Button("Undo", self._take_back), Button("Reset", self._reset)
+        self.find_photos = Button("Find the photos", self._find)
         zooms = (
-            Compact("Zoom in", lambda: self.canvas.zoom(1.6)),
-            Compact("Zoom out", lambda: self.canvas.zoom(1 / 1.6)),
+            Button("Zoom in", lambda: self.canvas.zoom(1.6)),
+            Button("Zoom out", lambda: self.canvas.zoom(1 / 1.6)),
         )
         side = down(self.pose, self.mirrored, (self.table, 1), self.note)
         side.setFixedWidth(300)

@@ -84,7 +84,11 @@ class Portrait:
             for name in MOVABLE if shot is None else ():  # an editor draws its own
                 place = placing.map(QPointF(*face.points[NAMES.index(name), :2].tolist()))
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(theme.FLAG if name in self.photo.shot.placed else _OUTLINE))
+                painter.setBrush(
+                    QColor(
+                        theme.on_dark(theme.FLAG) if name in self.photo.shot.placed else _OUTLINE
+                    )
+                )
                 painter.drawEllipse(place, 1.1, 1.1)
         painter.restore()
 

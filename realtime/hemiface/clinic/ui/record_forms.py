@@ -16,42 +16,22 @@ from hemiface.clinic.ui.captions import code_of
 from hemiface.clinic.ui.exam.entries import EntriesForm
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
-from hemiface.screens.controls import Line, Text
-from hemiface.screens.dialogs import DayButton, Question
-from hemiface.screens.forms import CHOICE_STYLE, Choice, Compact, Field, Notes, Tick
+from hemiface.screens.controls import Button, Line, Text
+from hemiface.screens.dialogs import Form, Question
+from hemiface.screens.forms import Choice, DayField, Field, Notes, Tick
 from hemiface.screens.layout import across, down, scrolling
 from hemiface.store.holding_words import STAYS, described
 from hemiface.store.holdings import check_unused, holdings
 from hemiface.store.patients import DEMO, Patient, list_patients
 
 
-class _Saving(Question):
-    """It stays open, and says why, if `save` fails."""
-
-    def __init__(self, parent: QWidget, title: str, detail: str, *contents: QWidget) -> None:
-        self.fault = Text()
-        super().__init__(parent, title, detail, "Save", "Cancel", *contents, self.fault, safe=True)
-        self.setMinimumWidth(560)
-
-    def save(self) -> None:
-        raise NotImplementedError
-
-    def accept(self) -> None:
-        try:
-            self.save()
-        except HemifaceError as error:
-            self.fault.say(str(error), theme.FLAG)
-        else:
-            super().accept()
-
-
-class ScoresForm(_Saving):
+class ScoresForm(Form):
     """Of a visit that is stored, or of a new one with no camera. It shows no estimate."""
 
     def __init__(self, parent: QWidget, patient: Patient, visit: Visit | None = None) -> None:
         self._patient, self._folder = patient, visit.folder if visit else None
         self._old = visit.ratings if visit else ()
-        self.day = DayButton("When was the visit?", date.today())
+        self.day = DayField("When was the visit?", date.today(), needed=True)
         self.form = EntriesForm(self._old, bool(visit and visit.examination.asked))
         title = (
             f"Scores of {words.day(visit.examination.when)}" if visit else "A visit with no camera"
@@ -70,10 +50,10 @@ class ScoresForm(_Saving):
             scores.save_rating(self._folder, rating.entries, rating.rater)
 
 
-class AnswersForm(_Saving):
+class AnswersForm(Form):
     def __init__(self, parent: QWidget, code: str, day: date | None = None) -> None:
         self._code, self._old = code, day
-        self.day = DayButton("When were they filled in?", day or date.today())
+        self.day = DayField("When were they filled in?", day or date.today(), needed=True)
         self.totals = {
             name: Field(f"{words.QUESTIONNAIRES[name]}, {low} to {high}", longest=8)
             for name, (low, high) in QUESTIONNAIRES.items()
@@ -103,11 +83,11 @@ class AnswersForm(_Saving):
         )
 
 
-class CorrectionForm(_Saving):
+class CorrectionForm(Form):
     def __init__(self, parent: QWidget, patient: Patient, visit: Visit) -> None:
         self._visit = visit
         self._day = visit.examination.day if visit.examination.when else None
-        self.day = DayButton("When was the visit?", self._day)
+        self.day = DayField("When was the visit?", self._day)
         self.swap = Tick("Its sides are swapped: it was a mirror image, or was not one")
         self.swap.setEnabled(bool(visit.examination.takes))
         others = (
@@ -119,7 +99,6 @@ class CorrectionForm(_Saving):
         if patient.code != DEMO.code:  # a simulated face never enters a real record
             options |= {f"Move it to {other.code}": other for other in others}
         self.whose = Choice("Patient", options)
-        self.whose.setStyleSheet(CHOICE_STYLE)
         detail = (
             "Its scores go with it. Its pictures are deleted if the other patient has none kept."
         )
@@ -137,19 +116,19 @@ class CorrectionForm(_Saving):
             visits.move_visit(folder, self.whose.chosen)
 
 
-class SummaryForm(_Saving):
+class SummaryForm(Form):
     def __init__(self, parent: QWidget, visit: Visit, every: Sequence[Visit]) -> None:
         self._visit, self._fresh = visit, summary_of(visit, every)
         self.text = Notes("Summary", scores.read_note(visit.folder).summary or self._fresh)
         self.text.setMinimumSize(760, 240)
         self.text.setMaximumHeight(1 << 14)
-        self.copy = Compact("Copy", self._copy)
+        self.copy = Button("Copy", self._copy)
         title = f"Summary of {words.day(visit.examination.when)}"
         super().__init__(
             parent, title, "Edit it as you wish. Once saved, it is in the PDF too.", self.text
         )
         self.add_tools(
-            self.copy, Compact("Write it afresh", lambda: self.text.setPlainText(self._fresh))
+            self.copy, Button("Write it afresh", lambda: self.text.setPlainText(self._fresh))
         )
         self.resize(QSize(900, 600).boundedTo(self.screen().availableSize()))
 

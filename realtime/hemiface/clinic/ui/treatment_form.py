@@ -24,12 +24,11 @@ from hemiface.clinic.storage.treatments import last_injections, save_treatment, 
 from hemiface.clinic.ui import face_chart
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, Brush, Line, Painted, Text
-from hemiface.screens.dialogs import DayButton, Question
-from hemiface.screens.forms import CHOICE_STYLE, Choice, Compact, Field
+from hemiface.screens.controls import CENTRE, Brush, Button, Line, Painted, Text
+from hemiface.screens.dialogs import Question
+from hemiface.screens.forms import Choice, DayField, Field
 from hemiface.screens.layout import across, down, scrolling
 
-_INKS = face_chart.FaceChartColours(theme.MUTED, theme.ACCENT, theme.FLAG)
 _HINT = (
     "Type the units, and press each point on the drawing. Press a point again to change it. "
     "A treatment with no injections needs only its words."
@@ -62,7 +61,10 @@ class FaceChart(Painted[tuple[Sequence[Injection], int | None]]):
 
         whole = QRectF(0, 0, width, height)
         brush.block(whole, theme.CARD, 10)
-        face_chart.draw_face_chart(brush, whole, self.value[0], _INKS, write, self.value[1])
+        inks = face_chart.FaceChartColours(
+            *(ink.name() for ink in (theme.MUTED, theme.ACCENT, theme.FLAG))
+        )
+        face_chart.draw_face_chart(brush, whole, self.value[0], inks, write, self.value[1])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = face_chart.placing(QRectF(self.rect())).inverted()[0].map(event.position())
@@ -79,7 +81,7 @@ class TreatmentForm(Question):
         self._chosen: int | None = None
         self._of = self._old.product  # the product whose units were taken over
         self.chart = FaceChart()
-        self.day = DayButton("When was it given?", self._old.day)
+        self.day = DayField("When was it given?", self._old.day, needed=True)
         self.label = Field("The treatment", self._old.label)
         self.product = Field("The product", self._old.product, 60)
         self.product.setCompleter(
@@ -87,9 +89,8 @@ class TreatmentForm(Question):
         )
         self.units = Field("Units at a point", longest=8)
         self.site = Choice("Site", {words.sentence(words.site(site)): site for site in SITE_TABLE})
-        self.site.setStyleSheet(CHOICE_STYLE)
-        self.remove = Compact("Remove the point", self._remove)
-        self.again = Compact("As last time", self._as_last_time)
+        self.remove = Button("Remove the point", self._remove)
+        self.again = Button("As last time", self._as_last_time)
         self.totals, self.fault = Text(size_px=15), Text(size_px=15)
         side = down(
             across(self.day, (self.label, 1)),
@@ -114,10 +115,13 @@ class TreatmentForm(Question):
 
     @property
     def treatment(self) -> Treatment:
-        assert self.day.day
         label, product = self.label.text().strip(), self.product.text().strip()
         return Treatment(
-            self.day.day, label or "Treatment", product, tuple(self._injections), self._old.key
+            self.day.understood or self._old.day,
+            label or "Treatment",
+            product,
+            tuple(self._injections),
+            self._old.key,
         )
 
     def accept(self) -> None:
@@ -137,6 +141,8 @@ class TreatmentForm(Question):
             ).exec():
                 return
         try:
+            self.day.choose(self.day.day)
+            treatment = self.treatment
             if self._chosen is not None:
                 parse_units(self.units.text())
             save_treatment(self._code, treatment)

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from hemiface.screens.controls import Button
 from hemiface.screens.dialogs import Question
-from hemiface.screens.forms import Compact
 from hemiface.store.session import Session
 
 
@@ -18,7 +18,7 @@ class AnalysisForm(Question):
         for each in session.analyses():
             name = "Original" if each.number == 1 else f"From the {each.made_from}"
             made = f"{each.made_at:%d %b %Y}, Hemiface {each.software.hemiface}"
-            button = Compact(f"{each.number}.  {name}: {made}", partial(self._choose, each.number))
+            button = Button(f"{each.number}.  {name}: {made}", partial(self._choose, each.number))
             button.light(each.number == session.analysis.number)
             buttons.append(button)
         detail = "A new analysis is kept beside the earlier ones, which never change."

@@ -49,7 +49,7 @@ def subtitle(session: Session) -> str:
     return DOT.join(filter(None, parts))
 
 
-def chosen(player: Player) -> tuple[str, str, str]:
+def chosen(player: Player) -> tuple[str, str, theme.Ink]:
     """A title, a detail and the title's colour. With nothing chosen, the grade at that moment."""
     item, review = player.selected, player.review
     if item is None:

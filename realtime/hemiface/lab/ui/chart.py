@@ -20,7 +20,7 @@ from hemiface.vocabulary import MOVEMENT_WORDS, REGIONS, SIDES
 NAMES_PX, READINGS_PX, AXIS_PX = 128, 78, 22
 TIER_PX, OWN_TIER_PX, BLINKS_PX = 30, 44, 16
 MOST_ROWS = 3  # in a tier, for episodes that overlap
-RATER, OTHER_RATER = "#b9a6f5", "#968fc4"
+RATER, OTHER_RATER = theme.themed("#6547c9", "#b9a6f5"), theme.themed("#6f6a99", "#968fc4")
 _STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600)
 _TIERS = {"movement": "Movements", "involuntary": "Flags", "blink": "Blinks"}
 # The least that each lane's axis shows, so that a still face's noise stays flat.
@@ -211,7 +211,7 @@ class TimelineChart:
                 flag = isinstance(item, Event) and item.kind == "involuntary" and item
                 if flag and flag.region == name.lower():
                     shade = QRectF(box.left(), lane.top(), box.width(), lane.height())
-                    brush.fillRect(shade, QColor(f"#26{theme.FLAG[1:]}"))
+                    brush.fillRect(shade, theme.faint(theme.FLAG, 0.15))
             colours = [theme.SIDE[side] for side in SIDES] if number < 3 else [theme.ACCENT]
             brush.setRenderHint(QPainter.RenderHint.Antialiasing, not dense)
             for colour, trace in list(zip(colours, values[:, columns].T, strict=True))[::-1]:

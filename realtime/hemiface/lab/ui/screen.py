@@ -185,7 +185,7 @@ class ReviewPicture(Painted[None]):
         portrait.draw_map(brush, points, moved)
         box = QRectF(self.stage.right() - WIDTH_PX - 8, self.stage.bottom() - 36, WIDTH_PX, 28)
         if self.point is None:
-            brush.block(box, f"#d0{theme.BACKGROUND[1:]}", 8)
+            brush.block(box, theme.faint(theme.BACKGROUND, 0.85), 8)
             draw_legend(brush, box)
 
     def _draw_handles(self, brush: Brush, scale: float, shift: np.ndarray) -> None:
@@ -193,24 +193,28 @@ class ReviewPicture(Painted[None]):
         if machine is None or shown is None:
             return
         for row, place in self.handles().items():
-            here, radius, colour = QPointF(*place), min(4.0, 1.4 + scale / 2), theme.TEXT
+            here, radius, colour = (
+                QPointF(*place),
+                min(4.0, 1.4 + scale / 2),
+                theme.on_dark(theme.TEXT),
+            )
             if (machine.points[row] != shown.points[row]).any():
                 was = QPointF(*(machine.points[row, :2] * scale + shift))
-                brush.setPen(pen(theme.TEXT, 1))
+                brush.setPen(pen(colour, 1))
                 brush.setBrush(Qt.BrushStyle.NoBrush)
                 brush.drawLine(was, here)
                 brush.drawEllipse(was, 3, 3)
-                radius, colour = 5, RATER
-            brush.setPen(pen(theme.BACKGROUND, 0.8))
+                radius, colour = 5, theme.on_dark(RATER)
+            brush.setPen(pen(theme.SHADE, 0.8))
             brush.setBrush(QColor(colour))
             brush.drawEllipse(here, radius, radius)
             if row == self.point:
-                brush.setPen(pen(RATER, 2))
+                brush.setPen(pen(theme.on_dark(RATER), 2))
                 brush.setBrush(Qt.BrushStyle.NoBrush)
                 brush.drawEllipse(here, 10, 10)
 
     def _chip(self, brush: Brush, y: float, text: str) -> None:
         brush.setFont(theme.font(14))
         box = QRectF(8, y, brush.fontMetrics().horizontalAdvance(text) + 22, 28)
-        brush.block(box, f"#d0{theme.BACKGROUND[1:]}", 8)
+        brush.block(box, theme.faint(theme.BACKGROUND, 0.85), 8)
         brush.text(box, text, 14, align=CENTRE)

@@ -18,9 +18,9 @@ from hemiface.lab.ui.screen import ReviewPicture
 from hemiface.lab.ui.timeline import Overview, Timeline
 from hemiface.screens import theme
 from hemiface.screens.application import application, present
-from hemiface.screens.controls import Brush, Line, Painted
+from hemiface.screens.controls import Brush, Button, Line, Painted
 from hemiface.screens.dialogs import Question, show_message
-from hemiface.screens.forms import Compact, Field, bind
+from hemiface.screens.forms import Field, bind
 from hemiface.screens.jobs import run_job
 from hemiface.screens.layout import SIZE_PX
 from hemiface.store.ratings import LONGEST_NAME, Correction
@@ -30,7 +30,7 @@ from hemiface.tracking.landmarks import NAMES
 NUDGE_PX = 0.5
 
 
-class _Caption(Painted[tuple[str, str, str]]):
+class _Caption(Painted[tuple[str, str, theme.Ink]]):
     def draw(self, brush: Brush, width: int, height: int) -> None:
         title, detail, colour = self.value
         brush.block(QRectF(0, 0, width, height), theme.CARD, 10)
@@ -62,7 +62,7 @@ class ReviewWindow(QWidget):
         self.subtitle = Line("", 14, theme.MUTED)
         self.caption = _Caption(("", "", theme.TEXT))
         self.caption.setFixedHeight(theme.TOUCH_PX + 4)
-        self.buttons: dict[str, Compact] = {}
+        self.buttons: dict[str, Button] = {}
         self.setObjectName("screen")
         self.setWindowTitle("Hemiface review")
         self.resize(*SIZE_PX)
@@ -87,7 +87,7 @@ class ReviewWindow(QWidget):
         row = QHBoxLayout()
         row.setSpacing(6)
         for name, key, action in buttons:
-            self.buttons[name] = button = Compact(name, action, key)
+            self.buttons[name] = button = Button(name, action, tip=key)
             row.addWidget(button)
             bind(button, key, action, repeat="Frame" in name)
         return row

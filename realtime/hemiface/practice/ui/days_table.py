@@ -26,11 +26,6 @@ class DaysTable(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(40)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.horizontalHeader().setMinimumSectionSize(100)
-        self.setStyleSheet(
-            "QAbstractItemView::item { min-height: 0; padding: 0 6px; border-radius: 0; }"
-            f"QHeaderView::section {{ background: {theme.CARD}; color: {theme.MUTED}; "
-            "border: none; padding: 6px; font-size: 15px; }"
-        )
 
     def show_days(self, days: Sequence[Day]) -> None:
         newest = days[::-1]

@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from hemiface.face.measures.values import Excursion
-from hemiface.screens import theme
 from hemiface.screens.controls import pen
 from hemiface.vocabulary import SIDES, Region, Side
 
@@ -78,7 +77,7 @@ def _eye(brush: QPainter, opening: float) -> None:
         brush.setPen(Qt.PenStyle.NoPen)
         brush.setBrush(QColor(_INK))
         brush.drawEllipse(QRectF(x - 6.5, y - 8, 13, 13))
-        brush.setBrush(QColor(theme.TEXT))
+        brush.setBrush(QColor(_WHITE))
         brush.drawEllipse(QPointF(x + 2, y - 3.5), 1.6, 1.6)
         brush.restore()
     brush.strokePath(eye, pen(_INK, 2.2))

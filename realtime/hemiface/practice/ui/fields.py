@@ -58,7 +58,7 @@ class Number(QWidget):
         row.setSpacing(4)
         less, more = Button("−", lambda: self._step(-step)), Button("+", lambda: self._step(step))
         for button in (less, more):
-            button.setObjectName("step")
+            button.setFixedWidth(44)
             button.setAutoRepeat(True)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the arrow keys do the same
         for widget, stretch in ((less, 0), (box, 1), (more, 0)):

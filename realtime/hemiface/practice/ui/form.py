@@ -38,11 +38,11 @@ from hemiface.practice.ui.step_fields import StepFields
 from hemiface.practice.ui.trial import Trial
 from hemiface.practice.words import TITLES, title_of
 from hemiface.screens import theme
-from hemiface.screens.controls import Button, Card, Line
+from hemiface.screens.controls import Button, Line
 from hemiface.screens.dialogs import Question
-from hemiface.screens.forms import CHOICE_STYLE, Choice, Compact, Field, Tick
+from hemiface.screens.forms import Choice, Field, Tick
 from hemiface.screens.jobs import Background
-from hemiface.screens.layout import SIZE_PX, across
+from hemiface.screens.layout import SIZE_PX, across, card
 from hemiface.store import at_home
 from hemiface.store.at_home import HomeSettings
 from hemiface.store.patient_list import side_of
@@ -76,7 +76,6 @@ class ProgrammeForm(QWidget):
         super().__init__()
         self.setObjectName("screen")
         self.setWindowTitle("Hemiface")
-        self.setStyleSheet(CHOICE_STYLE)
         self.resize(*SIZE_PX)
         self._path, self._camera = path, camera or Plan("")
         self._patient = patient
@@ -104,11 +103,11 @@ class ProgrammeForm(QWidget):
         self.list = QListWidget()
         self.list.setAccessibleName("Exercises")
         self.list.currentRowChanged.connect(self._select)
-        self.add, self.remove = Compact("Add", self._add), Compact("Remove", self._remove)
-        self.add_step = Compact(
-            "Add a step", self._add_step, "Massage, a stretch, relaxation or eye care"
+        self.add, self.remove = Button("Add", self._add), Button("Remove", self._remove)
+        self.add_step = Button(
+            "Add a step", self._add_step, tip="Massage, a stretch, relaxation or eye care"
         )
-        self.up = Compact("Move up", self._move_up)
+        self.up = Button("Move up", self._move_up)
         self.step_fields = StepFields(media_folder(path))
         self.step_fields.changed.connect(lambda: self._change(self.step_fields.step))
         self.sheet, self.send = (
@@ -155,10 +154,10 @@ class ProgrammeForm(QWidget):
 
     def _lay_out(self, title: str) -> None:
         buttons = across(self.add, self.add_step, self.remove, self.up)
-        left = Card("Exercises and steps, in order", self.list, buttons)
+        left = card(self.list, buttons, title="Exercises and steps, in order")
         left.setFixedWidth(400)
         self._tools = across(self.try_out, self.use, (self.advice, 1))
-        self._editor = Card("", self.fields, self.step_fields, self._tools)
+        self._editor = card(self.fields, self.step_fields, self._tools)
         page = QVBoxLayout(self)
         page.setSpacing(theme.GAP_PX)
         self.phone.setFixedWidth(250)

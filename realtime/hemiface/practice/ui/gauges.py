@@ -18,7 +18,6 @@ from hemiface.vocabulary import SIDES
 CUE_PX, DETAIL_PX, LABEL_PX = 80, 38, 30
 RADIUS_PX = 22
 _MOST_TALLIES = 10
-_BAND = "#24504c"
 
 
 def card(brush: Brush, width: float, height: float) -> None:
@@ -30,7 +29,7 @@ def fitted(
     box: QRectF,
     text: str,
     size_px: float,
-    colour: str = theme.TEXT,
+    colour: theme.Ink = theme.TEXT,
     align: Qt.AlignmentFlag = CENTRE,
     bold: bool = True,
 ) -> None:
@@ -111,7 +110,7 @@ class SideGauges(Painted[Levels]):
         if band:
             area = QRectF(QPointF(14, y(band[1])), QPointF(width - 14, y(band[0])))
             brush.setPen(pen(theme.ACCENT, 4))
-            brush.setBrush(QColor(_BAND))
+            brush.setBrush(theme.CHOSEN)
             brush.drawRoundedRect(area, 14, 14)
         for side, left, share in zip(SIDES, lefts, sides, strict=True):
             inside = band is not None and band[0] <= share <= band[1]
@@ -226,7 +225,7 @@ class PracticeSummary(Painted[tuple[str, tuple[ItemTally, ...]]]):
             fitted(brush, score, words, size_px, theme.BLIND, RIGHT, bold=False)
 
 
-def _blend(one: str, another: str, share: float) -> str:
+def _blend(one: theme.Ink, another: theme.Ink, share: float) -> str:
     share = min(share, 1.0)
     pairs = zip(theme.rgba(one), theme.rgba(another), strict=True)
     return QColor.fromRgbF(*(a + (b - a) * share for a, b in pairs)).name()

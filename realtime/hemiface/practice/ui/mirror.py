@@ -129,7 +129,9 @@ def _draw_folded(
 
 def _glow(brush: Brush, centre: QPointF, radius: float, glow: float) -> None:
     def amber(alpha: float) -> QColor:
-        return QColor.fromRgbF(*theme.rgba(theme.FLAG)[:3], alpha * min(1.6 * glow, 1.0))
+        return QColor.fromRgbF(
+            *theme.rgba(theme.on_dark(theme.FLAG))[:3], alpha * min(1.6 * glow, 1.0)
+        )
 
     light = QRadialGradient(centre, 1.4 * radius)
     for at, alpha in ((0.0, 0.3), (0.6, 0.55), (1.0, 0.0)):

@@ -11,17 +11,13 @@ from hemiface.errors import HemifaceError
 from hemiface.files import printable
 from hemiface.language import Language, current_language, in_language, phrase, tr
 from hemiface.practice.logic.programme import Programme
-from hemiface.practice.ui.large_dialogs import (
-    CancelledError,
-    LargeQuestion,
-    choose_file,
-    show_large_message,
-    wait_for,
-)
 from hemiface.practice.ui.sheet import sheet_pdf
 from hemiface.screens import theme
+from hemiface.screens.choosing import choose_file
 from hemiface.screens.controls import Text
+from hemiface.screens.dialogs import Question, show_message
 from hemiface.screens.forms import Field
+from hemiface.screens.jobs import CancelledError, wait_for
 from hemiface.store.packs import packing, unpacking
 from hemiface.store.packs.errors import PackError, PackErrorCode
 from hemiface.store.packs.manifest import SUFFIX
@@ -78,7 +74,7 @@ def send(parent: QWidget, patient: str = "", home: bool = False) -> Path | None:
     digits = Text(in_groups(passphrase), _PASSPHRASE_PX, theme.ACCENT)
     digits.setAlignment(Qt.AlignmentFlag.AlignCenter)
     digits.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    show_large_message(parent, tr("The file is saved"), f"{printable(out)}\n\n{advice}", digits)
+    show_message(parent, tr("The file is saved"), f"{printable(out)}\n\n{advice}", digits)
     return out
 
 
@@ -124,7 +120,9 @@ def save_sheet(
     # The viewer's command line would show the code to the machine's other users.
     shows_code = bool(patient) and patient.casefold() in str(path).casefold()
     yes = "" if shows_code else tr("Open it to print")
-    if LargeQuestion(parent, tr("The file is saved"), printable(path), yes, tr("Close")).exec():
+    if Question(
+        parent, tr("The file is saved"), printable(path), yes, tr("Close"), safe=True
+    ).exec():
         QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
 
@@ -132,11 +130,11 @@ def explain(parent: QWidget, error: HemifaceError) -> None:
     """Shows an error in the patient's language. The exact cause is added in English, for whoever
     helps them."""
     if current_language() == "en" and getattr(error, "reason", "") != "not_theirs":
-        show_large_message(parent, tr("That did not work"), str(error))
+        show_message(parent, tr("That did not work"), str(error))
         return
     known = isinstance(error, PackError) and _REASONS[error.reason]
     advice = tr(known) if known else tr("Try again. If it still fails, ring your clinic.")
-    show_large_message(parent, tr("That did not work"), advice, Text(str(error)))
+    show_message(parent, tr("That did not work"), advice, Text(str(error)))
 
 
 def _unpack(parent: QWidget, path: Path, passphrase: str, only_for: str | None) -> Unpacked:
@@ -151,11 +149,9 @@ def _ask_passphrase(parent: QWidget, fault: str) -> str:
     """The passphrase is visible as it is typed, so that it can be checked against what is read out
     by phone."""
     field = Field(tr("Passphrase"))
-    field.setFont(theme.font(_PASSPHRASE_PX))
-    field.setFixedHeight(80)
     detail = tr("Whoever sent the file has it. Spaces do not matter.")
     parts = (field, Text(fault, theme.PATIENT_PX, theme.FLAG))
     title = tr("Type the passphrase")
-    if not LargeQuestion(parent, title, detail, tr("Open"), tr("Cancel"), *parts).exec():
+    if not Question(parent, title, detail, tr("Open"), tr("Cancel"), *parts, safe=True).exec():
         raise CancelledError
     return field.text()

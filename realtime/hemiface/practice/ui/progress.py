@@ -17,11 +17,10 @@ from hemiface.practice.ui.notice import Notice
 from hemiface.practice.ui.practice_trend import draw_trend
 from hemiface.practice.words import TITLES
 from hemiface.screens import theme
-from hemiface.screens.controls import Button, Card, Line
+from hemiface.screens.controls import Button, Line
 from hemiface.screens.dialogs import show_message
-from hemiface.screens.forms import CHOICE_STYLE
 from hemiface.screens.jobs import Background
-from hemiface.screens.layout import SIZE_PX
+from hemiface.screens.layout import SIZE_PX, card
 from hemiface.store.packs.words import unpacked_sentences
 from hemiface.store.places import find_sessions, patient_folder
 from hemiface.vocabulary import counted
@@ -36,11 +35,10 @@ class ProgressWindow(QWidget):
         super().__init__()
         self.setObjectName("screen")
         self.setWindowTitle("Hemiface")
-        self.setStyleSheet(CHOICE_STYLE)
         self.resize(*SIZE_PX)
         self._folder, self._patient = folder, patient
         self.trends: list[Trend] = []
-        self.figure = Figure(dpi=_DPI, facecolor=theme.CARD)
+        self.figure = Figure(dpi=_DPI, facecolor=theme.CARD.name())
         self._canvas = FigureCanvasQTAgg(self.figure)
         self.days, self._pages = DaysTable(), QStackedWidget()
         self._pages.addWidget(self.days)
@@ -54,7 +52,7 @@ class ProgressWindow(QWidget):
 
         middle, foot = QHBoxLayout(), QHBoxLayout()
         middle.addWidget(self.exercises)
-        middle.addWidget(Card("", self._pages), 1)
+        middle.addWidget(card(self._pages), 1)
         foot.addWidget(self.notice, 1)
         if patient and folder == patient_folder(patient):
             foot.addWidget(Button("Open a packed file", self._receive))
@@ -102,7 +100,7 @@ class ProgressWindow(QWidget):
         self.figure.clear()
         self._pages.setCurrentWidget(self._canvas if row > 0 else self.days)
         if row > 0:
-            draw_trend(self.figure, self.trends[row - 1], dark=True)
+            draw_trend(self.figure, self.trends[row - 1], dark=theme.is_dark())
         self._canvas.draw_idle()
 
 

@@ -22,7 +22,7 @@ from hemiface.practice.ui.ending import Ending
 from hemiface.practice.ui.mirror import Mirror, MirrorMode
 from hemiface.practice.ui.step_panel import StepPanel
 from hemiface.screens import theme
-from hemiface.screens.controls import LargeButton, Painted, Paragraph
+from hemiface.screens.controls import Button, Painted, Paragraph, for_patient
 from hemiface.screens.forms import bind
 from hemiface.screens.layout import SIZE_PX, across, down, fill
 from hemiface.screens.recording import recorder_state
@@ -47,6 +47,7 @@ class PracticeWindow(QWidget):
         self._largest_mm: dict[int, float] = {}
         self._watched: dict[int, Region] = {}  # which quiet region each exercise's gauge shows
         self.setObjectName("screen")
+        for_patient(self)
         self.setWindowTitle("Hemiface")
         self.resize(*SIZE_PX)
 
@@ -55,14 +56,14 @@ class PracticeWindow(QWidget):
         self.demonstration, self.step = Demonstration(), StepPanel(media)
         self.ending = Ending(programme)
         self.notice = Paragraph(size_px=theme.PATIENT_PX, colour=theme.FLAG)
-        self.pause = LargeButton(tr("Pause"), self._pause, "Space")
-        self.skip = LargeButton(tr("Skip"), lambda: client.command(PRACTICE, "skip"), "S")
-        self.drawn = LargeButton(tr("Drawn face"), lambda: self._choose_view("drawn"), "D")
-        self.half = LargeButton(tr("Half mirror"), lambda: self._choose_view("half"), "H")
+        self.pause = Button(tr("Pause"), self._pause, "Space")
+        self.skip = Button(tr("Skip"), lambda: client.command(PRACTICE, "skip"), "S")
+        self.drawn = Button(tr("Drawn face"), lambda: self._choose_view("drawn"), "D")
+        self.half = Button(tr("Half mirror"), lambda: self._choose_view("half"), "H")
         self._buttons = (self.pause, self.skip, self.drawn, self.half)
         for button in (self.pause, self.drawn, self.half):
             button.setCheckable(True)
-        self.finish = LargeButton(tr("Finish"), self._finish, "Esc")
+        self.finish = Button(tr("Finish"), self._finish, "Esc")
         self._lay_out()
         if programme.drawn_face:
             self._choose_view("drawn")

@@ -9,9 +9,9 @@ from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply
 from hemiface.screens import theme, wording
 from hemiface.screens.annotating import AnnotationForm, LabelKeys
-from hemiface.screens.controls import Line
+from hemiface.screens.controls import Button, Line
 from hemiface.screens.dialogs import Question
-from hemiface.screens.forms import Compact, Field, SidePicker, Tick, bind
+from hemiface.screens.forms import Field, SidePicker, Tick, bind
 from hemiface.screens.recording import RecordingIndicator
 from hemiface.store.labels import Label
 from hemiface.store.recorder_messages import RECORDER, Annotate, RecorderState, Start, Stop
@@ -28,7 +28,7 @@ class RecordBar(QWidget):
         self._client = client
         self._news, self._news_until_s = "", -inf
         self.indicator = RecordingIndicator()
-        self.button = Compact("Record", self.toggle, "Ctrl+R")
+        self.button = Button("Record", self.toggle, tip="Ctrl+R")
         self.button.setFixedWidth(96)
         self.keys = LabelKeys(self._mark, self._note, self._warn)
         self.keys.setEnabled(False)

@@ -17,8 +17,9 @@ from hemiface.face.analysis.result import Result
 from hemiface.face.grading.words import warning_lines
 from hemiface.face.rows import INDEX_NAMES
 from hemiface.screens import theme, wording
-from hemiface.screens.controls import CENTRE, RIGHT, Banner, Button, Card, Line
+from hemiface.screens.controls import CENTRE, RIGHT, Banner, Button, Line, WarningBox
 from hemiface.screens.grade_chart import GradeChart
+from hemiface.screens.layout import card
 from hemiface.screens.live_window import LiveWindow
 from hemiface.screens.monitor.bars import BarPair, SideBars
 from hemiface.screens.monitor.event_list import EventList
@@ -26,7 +27,6 @@ from hemiface.screens.monitor.record_bar import RecordBar
 from hemiface.screens.monitor.traces import FlagMark, Traces
 from hemiface.screens.pictures.map_legend import MapLegend
 from hemiface.screens.recording import may_close, recorder_state
-from hemiface.screens.warning_box import WarningBox
 from hemiface.vocabulary import ALL_REGIONS, SIDES, Region
 
 # A little more than a healthy face's largest movement, so that the scales never change.
@@ -79,13 +79,13 @@ class MonitorWindow(LiveWindow):
         under.addStretch()
         under.addWidget(self.legend)
         left.addLayout(under)
-        left.addWidget(Card("Flags", self.flags), 4)
+        left.addWidget(card(self.flags, title="Flags"), 4)
         panels = QHBoxLayout()
-        panels.addWidget(Card("Movement from rest, mm", self.bars, self.blinks), 10)
-        panels.addWidget(Card("House-Brackmann, provisional", self.grade), 9)
+        panels.addWidget(card(self.bars, self.blinks, title="Movement from rest, mm"), 10)
+        panels.addWidget(card(self.grade, title="House-Brackmann, provisional"), 9)
         right = QVBoxLayout()
         right.addLayout(panels, 10)
-        right.addWidget(Card("Asymmetry index, corrected for head pose", self.traces), 8)
+        right.addWidget(card(self.traces, title="Asymmetry index, corrected for head pose"), 8)
         middle = QHBoxLayout()
         middle.addLayout(left, 2)
         middle.addLayout(right, 3)

@@ -40,7 +40,7 @@ _END = np.array([0, 0, 1, 1, 0, 1])[:, None]
 _ACROSS = np.array([-1, 1, -1, -1, 1, 1])[:, None]
 
 
-def stroke(path: ArrayLike, width_px: float, colour: str) -> Triangles:
+def stroke(path: ArrayLike, width_px: float, colour: theme.Ink) -> Triangles:
     """A smooth-edged line through points. NaN breaks it."""
     points = np.asarray(path, np.float32)
     steps = np.diff(points, axis=0)
@@ -58,7 +58,7 @@ def stroke(path: ArrayLike, width_px: float, colour: str) -> Triangles:
     return out.reshape(-1, 8)
 
 
-def area(outline: ArrayLike, colour: str, alpha: float = 1.0) -> Triangles:
+def area(outline: ArrayLike, colour: theme.Ink, alpha: float = 1.0) -> Triangles:
     """A filled convex shape."""
     points = np.asarray(outline, np.float32)
     out = np.empty((len(points) - 2, 3, 8), np.float32)
@@ -67,7 +67,9 @@ def area(outline: ArrayLike, colour: str, alpha: float = 1.0) -> Triangles:
     return out.reshape(-1, 8)
 
 
-def box(x0: float, y0: float, x1: float, y1: float, colour: str, alpha: float = 1.0) -> Triangles:
+def box(
+    x0: float, y0: float, x1: float, y1: float, colour: theme.Ink, alpha: float = 1.0
+) -> Triangles:
     return area([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], colour, alpha)
 
 

@@ -49,18 +49,23 @@ def overlay(
                 centre = (np.nanmin(path, axis=0) + np.nanmax(path, axis=0)) / 2
                 axes = np.array([across, across[::-1] * (-1, 1)]) * [[0.17], [0.12]]
                 halo = centre + _CIRCLE @ axes
-                shapes += [area(halo, theme.FLAG, 0.15), stroke(halo, 3, theme.FLAG)]
-                shapes.append(stroke(path, 2.5, theme.FLAG))
+                shapes += [
+                    area(halo, theme.on_dark(theme.FLAG), 0.15),
+                    stroke(halo, 3, theme.on_dark(theme.FLAG)),
+                ]
+                shapes.append(stroke(path, 2.5, theme.on_dark(theme.FLAG)))
             else:
                 plain.append(path)
         shapes += [
-            stroke(outline(points, r, s), 3, theme.FLAG) for r in SKIN_REGIONS if (side, r) in lit
+            stroke(outline(points, r, s), 3, theme.on_dark(theme.FLAG))
+            for r in SKIN_REGIONS
+            if (side, r) in lit
         ]
-        shapes.append(stroke(np.vstack(plain), 2, theme.SIDE[side]))
+        shapes.append(stroke(np.vstack(plain), 2, theme.on_dark(theme.SIDE[side])))
         # Beside the head, wherever that lies: a patient on their side has L above or below.
         centre = ears[s] + across * (1, -1)[s] * (0.18 + BADGE_PX / breadth)
         centre = np.clip(centre, bounds[0] + BADGE_PX + 4, bounds[1] - BADGE_PX - 4)
         disc = centre + _CIRCLE * BADGE_PX
-        shapes += [area(disc, theme.BACKGROUND, 0.85), stroke(disc, 2, theme.SIDE[side])]
-        shapes.append(stroke(centre + _LETTERS[side] * 11, 3.5, theme.SIDE[side]))
+        shapes += [area(disc, theme.SHADE, 0.85), stroke(disc, 2, theme.on_dark(theme.SIDE[side]))]
+        shapes.append(stroke(centre + _LETTERS[side] * 11, 3.5, theme.on_dark(theme.SIDE[side])))
     return shapes

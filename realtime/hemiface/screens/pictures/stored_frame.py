@@ -77,13 +77,14 @@ def draw_outlines(
 ) -> None:
     """`points` are in the brush's pixels. A region that was not measured is not drawn."""
     brush.setBrush(Qt.BrushStyle.NoBrush)
+    flag = pen(theme.on_dark(theme.FLAG), 2.2)
     for s, side in enumerate(SIDES):
         for region, status in zip(REGIONS, measures.sight[s], strict=True):
             if status == "ok":
                 flagged = (side, region) in lit
-                brush.setPen(pen(theme.FLAG, 2.2) if flagged else pen(theme.SIDE[side], 1.6))
+                brush.setPen(flag if flagged else pen(theme.on_dark(theme.SIDE[side]), 1.6))
                 polyline(brush, outline(points, region, s))
-        brush.setPen(pen(theme.FLAG, 2.2))
+        brush.setPen(flag)
         for region in SKIN_REGIONS:
             if (side, region) in lit:
                 polyline(brush, outline(points, region, s))

@@ -14,9 +14,9 @@ from hemiface.clinic.storage.scores import LONGEST_RATER, rater_named, rating_by
 from hemiface.clinic.ui.exam.sheets import EfaceSheet, OneOf, SunnybrookSheet, UnseenSheet
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
-from hemiface.screens.controls import Line
+from hemiface.screens.controls import Button, Line
 from hemiface.screens.dialogs import Question
-from hemiface.screens.forms import CHOICE_STYLE, Choice, Compact, Field
+from hemiface.screens.forms import Choice, Field
 from hemiface.screens.layout import across, fill
 from hemiface.store.preferences import load_preferences, remember
 from hemiface.vocabulary import ROMAN
@@ -40,21 +40,20 @@ class EntriesForm(QWidget):
         super().__init__()
         self.ratings = tuple(ratings)
         self.rater = Choice("Rater", {})
-        self.rater.setStyleSheet(CHOICE_STYLE)
         self.rater.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.rater.activated.connect(self._show)
         self.grade = OneOf("House-Brackmann", ROMAN, 1, None, self._enter)
-        self.sunnybrook = Compact("", partial(self._open, SunnybrookSheet))
-        self.eface = Compact("", partial(self._open, EfaceSheet))
-        self.unseen = Compact(
+        self.sunnybrook = Button("", partial(self._open, SunnybrookSheet))
+        self.eface = Button("", partial(self._open, EfaceSheet))
+        self.unseen = Button(
             "Fold, chin and neck, for our estimate", partial(self._open, UnseenSheet)
         )
         self.treatment = Field("A note of any treatment")
         self.treatment.editingFinished.connect(self._enter)
         parts = (
-            across((self.rater, 1), Compact("Add a rater", self._add_rater)),
+            across((self.rater, 1), Button("Add a rater", self._add_rater)),
             *(Line("House-Brackmann", 15, theme.MUTED), self.grade),
             across((self.sunnybrook, 1), (self.eface, 1)),
             *[self.unseen] * measured,
@@ -89,7 +88,7 @@ class EntriesForm(QWidget):
         entries = self.rating.entries
         self.grade.choose(entries.house_brackmann)
         self.treatment.setText(entries.treatment)
-        sheets: dict[Scale, tuple[Compact, dict[str, int]]] = {
+        sheets: dict[Scale, tuple[Button, dict[str, int]]] = {
             "sunnybrook": (self.sunnybrook, entries.sunnybrook_items),
             "eface": (self.eface, entries.eface_items),
         }

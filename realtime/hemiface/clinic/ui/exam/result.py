@@ -19,12 +19,11 @@ from hemiface.clinic.ui.report.visits import file_name, printed, visit_pdf
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.choosing import choose_pdf
-from hemiface.screens.controls import Banner, Brush, Button, Card, Line, Painted, Text
-from hemiface.screens.forms import Compact, Field
+from hemiface.screens.controls import Banner, Brush, Button, Line, Painted, Text, WarningBox
+from hemiface.screens.forms import Field
 from hemiface.screens.grade_chart import GradeChart
-from hemiface.screens.layout import SIZE_PX
+from hemiface.screens.layout import SIZE_PX, card
 from hemiface.screens.paper import font_warning
-from hemiface.screens.warning_box import WarningBox
 from hemiface.screens.wording import Headline, Tone
 from hemiface.store.saving import save
 from hemiface.store.session import Session
@@ -88,7 +87,7 @@ class ResultScreen(QWidget):
         self.save = Button("Save the report", self._ask_where, primary=True)
         self.news = Line(colour=theme.MUTED)
         self.about = Line(colour=theme.MUTED, bold=True)
-        self.poses = {m: Compact("", partial(redo, m)) for m in examination.asked} if redo else {}
+        self.poses = {m: Button("", partial(redo, m)) for m in examination.asked} if redo else {}
         self._lay_out()
         self.show_examination(examination)
         # A focus ring on the first grade would look like the clinician's choice.
@@ -97,11 +96,11 @@ class ResultScreen(QWidget):
 
     def _lay_out(self) -> None:
         left = QVBoxLayout()
-        left.addWidget(Card("House-Brackmann, estimated", self.chart, self.reveal), 4)
-        left.addWidget(Card("", self.about, self.findings), 5)
+        left.addWidget(card(self.chart, self.reveal, title="House-Brackmann, estimated"), 4)
+        left.addWidget(card(self.about, self.findings), 5)
         middle = QVBoxLayout()
         middle.addWidget(
-            Card("Scales, estimated", self.scores, Text(words.RANGES, theme.SMALL_PX)), 1
+            card(self.scores, Text(words.RANGES, theme.SMALL_PX), title="Scales, estimated"), 1
         )
         if self.poses:
             buttons = QWidget()
@@ -110,9 +109,9 @@ class ResultScreen(QWidget):
             grid.setSpacing(4)
             for number, button in enumerate(self.poses.values()):
                 grid.addWidget(button, *divmod(number, _REDO_COLUMNS))
-            middle.addWidget(Card("Redo a pose", buttons))
+            middle.addWidget(card(buttons, title="Redo a pose"))
         columns = QHBoxLayout()
-        columns.addWidget(Card("The clinician's scores", self.form), 1)
+        columns.addWidget(card(self.form, title="The clinician's scores"), 1)
         columns.addLayout(left, 1)
         columns.addLayout(middle, 1)
         bottom = QHBoxLayout()

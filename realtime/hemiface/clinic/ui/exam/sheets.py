@@ -17,9 +17,9 @@ from hemiface.clinic.logic.entries import (
     Entries,
 )
 from hemiface.screens import theme
-from hemiface.screens.controls import RIGHT, Line, Text
+from hemiface.screens.controls import RIGHT, Button, Line, Text
 from hemiface.screens.dialogs import Question
-from hemiface.screens.forms import Compact, Field
+from hemiface.screens.forms import Field
 from hemiface.screens.layout import across, down, fill
 
 _SUNNYBROOK_PARTS = {
@@ -32,12 +32,6 @@ _AT_REST = {
     "rest_cheek": ("Normal", "Changed", "Absent"),
     "rest_mouth": ("Normal", "Not normal"),
 }
-_SLIDER_STYLE = f"""
-QSlider::groove {{ height: 6px; border-radius: 3px; background: {theme.LINE}; }}
-QSlider::handle {{ width: 18px; margin: -9px 0; border-radius: 9px; background: {theme.ACCENT}; }}
-QSlider[entered="false"]::handle {{ background: {theme.RAISED}; }}
-QSlider:focus {{ background: {theme.CARD}; }}
-"""
 
 
 class OneOf(QWidget):
@@ -54,7 +48,7 @@ class OneOf(QWidget):
         super().__init__()
         self._changed = changed
         self.buttons = {
-            number: Compact(label, partial(self._press, number))
+            number: Button(label, partial(self._press, number))
             for number, label in enumerate(labels, first)
         }
         for button in self.buttons.values():
@@ -82,7 +76,6 @@ class _Analogue(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self.setMaximum(most)
         self.setAccessibleName(name)
-        self.setStyleSheet(_SLIDER_STYLE)
         self.setFixedHeight(32)
         self.figure = Line("", theme.BODY_PX, align=RIGHT, bold=True)
         self.figure.setFixedWidth(40)
@@ -209,7 +202,7 @@ class EfaceSheet(Question):
         ]
         sheet = _side_by_side(*columns)
         hint = Text("100 is normal, and 0 the worst. Over 100, the affected side is too tight.", 15)
-        normal = Compact("The rest are normal", self._fill)
+        normal = Button("The rest are normal", self._fill)
         foot = across((hint, 1), normal)
         super().__init__(parent, "", "", "Save", "Cancel", self.total, sheet, foot, safe=True)
         self._add_up()

@@ -13,8 +13,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from hemiface.language import tr
-from hemiface.practice.ui.large_dialogs import LargeQuestion
-from hemiface.screens.controls import LargeButton, Paragraph
+from hemiface.screens.controls import Button, Paragraph
+from hemiface.screens.dialogs import Question
 from hemiface.screens.layout import across
 from hemiface.screens.source_preview import SourcePreview
 from hemiface.screens.tiles import Tile
@@ -23,7 +23,7 @@ from hemiface.tracking.face import Picture
 COUNT_S = 8.0
 
 
-class HandCheck(LargeQuestion):
+class HandCheck(Question):
     """Once it is accepted, `mirrored` is the answer. `newest` gives pictures as the camera does."""
 
     def __init__(self, parent: QWidget, newest: Callable[[], Picture | None]) -> None:
@@ -42,7 +42,7 @@ class HandCheck(LargeQuestion):
         for tile in (self.plain, self.mirror):
             tile.setFixedWidth(200)
             tile.setCheckable(True)
-        self.again = LargeButton(tr("Take the picture again"), self._restart)
+        self.again = Button(tr("Take the picture again"), self._restart)
         self.again.setAutoDefault(False)
         middle = across(self.plain, (self.preview, 1), self.mirror)
         middle.setMinimumHeight(280)

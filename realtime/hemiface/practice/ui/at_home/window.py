@@ -1,14 +1,13 @@
 """One large Start button, the days practised, and when to ring the clinic."""
 
-import sys
 from contextlib import suppress
 from datetime import date
-from types import TracebackType
+from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from hemiface.errors import HemifaceError
 from hemiface.language import choose_language, tr
@@ -23,12 +22,12 @@ from hemiface.practice.ui import pack_actions
 from hemiface.practice.ui.at_home.camera import NO_CAMERA, CameraMirror
 from hemiface.practice.ui.at_home.hand_check import HandCheck
 from hemiface.practice.ui.language_choice import LanguageChoice
-from hemiface.practice.ui.large_dialogs import show_large_message
 from hemiface.practice.ui.week import WeekTicks
 from hemiface.screens import theme
 from hemiface.screens.application import application, present, translate_qt
-from hemiface.screens.controls import CENTRE, LargeButton, Paragraph
-from hemiface.screens.forms import CHOICE_STYLE, Choice
+from hemiface.screens.controls import CENTRE, Button, Paragraph, for_patient
+from hemiface.screens.dialogs import explain_errors, show_message
+from hemiface.screens.forms import Choice
 from hemiface.screens.jobs import Background
 from hemiface.screens.layout import SIZE_PX, across, card, down, fill
 from hemiface.store import at_home
@@ -37,10 +36,6 @@ from hemiface.store.patient_list import side_of
 from hemiface.store.preferences import remember_mirroring
 
 _POLL_MS = 150
-_START_PX = 96
-_LARGE_CHOICE = CHOICE_STYLE + (
-    f"QComboBox, QAbstractItemView {{ font-size: {theme.PATIENT_PX}px; min-height: 56px; }}"
-)
 
 
 class PatientWindow(QWidget):
@@ -51,17 +46,19 @@ class PatientWindow(QWidget):
         self._command: DetachedCommand | None = None
         self._day = date.today()
         self.setObjectName("screen")
+        for_patient(self)
         self.setWindowTitle("Hemiface")
         self.resize(*SIZE_PX)
         self.mirror, self.week = CameraMirror(), WeekTicks()
-        self.start = LargeButton("", self._start, "Return", primary=True, size_px=_START_PX)
+        self.start = Button("", self._start, "Return", primary=True)
+        self.start.setObjectName("start")
         self.start.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.today = Paragraph(size_px=34, align=CENTRE, bold=True)
         self.progress = Paragraph(size_px=30, colour=theme.ACCENT, align=CENTRE)
         self.emergency = Paragraph(size_px=26, colour=theme.FLAG, bold=True)
         self.ring, self.number = Paragraph(size_px=26), Paragraph(size_px=34, bold=True)
-        self.send = LargeButton("", lambda: pack_actions.send(self, self._patient, home=True))
-        self.receive, self.sheet = LargeButton("", self._receive), LargeButton("", self._print)
+        self.send = Button("", lambda: pack_actions.send(self, self._patient, home=True))
+        self.receive, self.sheet = Button("", self._receive), Button("", self._print)
         self.language, self.cameras = LanguageChoice("Language"), Choice("Camera", {})
         self.language.activated.connect(self._choose_language)
         self.cameras.activated.connect(self.mirror.pick)
@@ -85,8 +82,6 @@ class PatientWindow(QWidget):
             self._settle()
 
     def _lay_out(self) -> None:
-        for choice in (self.language, self.cameras):
-            choice.setStyleSheet(_LARGE_CHOICE)
         self.cameras.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.today.setFixedHeight(50)
         self.progress.setFixedHeight(84)
@@ -108,7 +103,7 @@ class PatientWindow(QWidget):
             self.language.choose(at_home.language_for(self._patient))
             self._programme = prescription(self._patient)
         translate_qt()
-        self.start.setText(tr("Start"))
+        self.start.say(tr("Start"))
         self.send.setText(tr("Send my practice"))
         self.receive.setText(tr("Open a new programme"))
         self.sheet.setText(tr("Print my programme"))
@@ -156,10 +151,10 @@ class PatientWindow(QWidget):
 
     def _start(self) -> None:
         if prescription(self._patient) is None:
-            show_large_message(self, tr("Ask your clinic for a programme"), "")
+            show_message(self, tr("Ask your clinic for a programme"), "")
             return
         if not self.mirror.source:
-            show_large_message(self, tr(NO_CAMERA), "")
+            show_message(self, tr(NO_CAMERA), "")
             return
         if self.mirror.unchecked and (camera := self.mirror.camera):
             check = HandCheck(self, lambda: self.mirror.picture)
@@ -188,7 +183,7 @@ class PatientWindow(QWidget):
             self._reload()
             new = unpacked.new_programme
             title = tr("Your new programme is ready") if new else tr("Your programme is up to date")
-            show_large_message(self, title, "")
+            show_message(self, title, "")
 
     def _print(self) -> None:
         if self._programme:
@@ -199,20 +194,7 @@ class PatientWindow(QWidget):
 
 def open_window(owner: Owner) -> PatientWindow:
     window = PatientWindow(owner)
-
-    def explain(
-        kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        """Shows an error that a button's handler raised, since there is no terminal to read it
-        in."""
-        if not isinstance(error, HemifaceError):
-            sys.__excepthook__(kind, error, trace)
-        if not QApplication.activeModalWidget():
-            pack_actions.explain(
-                window, error if isinstance(error, HemifaceError) else HemifaceError(repr(error))
-            )
-
-    sys.excepthook = explain
+    explain_errors(partial(pack_actions.explain, window))
     present(window)
     return window
 
