@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from hemiface.face.analysis.result import Result
 from hemiface.face.grading import words
 from hemiface.face.grading.estimate import Grade
+from hemiface.language import tr
 from hemiface.live.capture.rate import SLOW_FPS
 from hemiface.vocabulary import ADVICE, MOVEMENT_WORDS, REGIONS, ROMAN, SIDES, Region, Side
 
@@ -69,7 +70,7 @@ def slow_camera(client: "Client") -> str:
     """Webcams halve their rate in dim light, which loses blinks and delays flags."""
     beat = client.heartbeat
     slow = beat.source.startswith("camera") and beat.fps < SLOW_FPS
-    return "Few frames a second: add light, or close other programs" if slow else ""
+    return tr("Slow camera: add light, or close other programs") if slow else ""
 
 
 def _hidden(result: Result) -> str:

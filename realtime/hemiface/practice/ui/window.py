@@ -26,6 +26,7 @@ from hemiface.screens.controls import Button, Painted, Paragraph, for_patient
 from hemiface.screens.forms import bind
 from hemiface.screens.layout import SIZE_PX, across, down, fill
 from hemiface.screens.recording import recorder_state
+from hemiface.screens.wording import slow_camera
 from hemiface.vocabulary import Region
 
 # The gauges are the feedback, so they cannot wait for the other screens' slower refresh.
@@ -174,6 +175,8 @@ class PracticeWindow(QWidget):
             notices.append(tr("Recording video"))
         if state.silence:
             notices.append(tr("No sound"))
+        if slow := slow_camera(self.client):
+            notices.append(slow)
         return ". ".join(notices)
 
     def _steer(self, feedback: Feedback, exercise: Exercise) -> None:

@@ -21,6 +21,7 @@ from hemiface.screens.controls import CENTRE, Button, Line
 from hemiface.screens.dialogs import Question
 from hemiface.screens.live_window import LiveWindow
 from hemiface.screens.recording import RecordingIndicator
+from hemiface.screens.wording import slow_camera
 from hemiface.store.session import Session
 from hemiface.vocabulary import Movement
 
@@ -99,7 +100,7 @@ class ExamWindow(LiveWindow):
             self.advice.set("")
         else:
             self.words.set((*said(prompt, self._protocol), prompt.held))
-            self.advice.set(state.fault or self._fault or prompt.advice)
+            self.advice.set(state.fault or self._fault or prompt.advice or slow_camera(self.client))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         under_way = self._last and self.state.prompt.phase != "finished" and self.client.result
