@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hemiface.face.measures.neutral import NEUTRAL
 from hemiface.tracking.face import CLEAR, Face
 from hemiface.tracking.landmarks import MIDLINE, PAIRED, row, rows
+from hemiface.tracking.neutral import NEUTRAL
 
 PICTURE_PX = (1280, 720)
 OPEN_MM = NEUTRAL[row("lid_upper", "left"), 1] - NEUTRAL[row("lid_lower", "left"), 1]

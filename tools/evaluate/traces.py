@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.face.measures.head import eye_centres
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import NAMES, row
+from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.vocabulary import SIDES, Movement
 
 Numbers = int | tuple[int, ...]  # several points stand for their mean

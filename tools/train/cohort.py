@@ -9,8 +9,8 @@ from hemiface.clinic.logic.series import Faces, measure_series
 from hemiface.face.account.performance import Performance
 from hemiface.face.account.takes import Take
 from hemiface.face.grading.mosaic import POSES, MosaicTile, tile
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM
 from hemiface.tracking.face import Skin
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import Movement
 from tools.evaluate import filmed
 from tools.simulate import (

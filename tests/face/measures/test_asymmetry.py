@@ -4,8 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from hemiface.face.measures import asymmetry
-from hemiface.face.measures.neutral import NEUTRAL
 from hemiface.tracking.landmarks import MIRROR, row
+from hemiface.tracking.neutral import NEUTRAL
 
 seeds = st.integers(0, 2**32 - 1)
 TRIANGLE = [row("brow_outer", "left"), row("brow_outer", "right"), row("subnasale")]

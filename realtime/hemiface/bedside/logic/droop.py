@@ -15,9 +15,9 @@ from hemiface.bedside.logic.mouth import (
     mouth_of,
     unlike,
 )
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables.limits import BELIEVED_ERRORS
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import Side
 
 BASELINE_S = 20  # seconds of a mouth in view

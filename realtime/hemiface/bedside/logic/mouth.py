@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM
 from hemiface.face.measures.values import Measures
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 
 # The weights of a difference between two postures: for each millimetre of width and gape, and each
 # degree of yaw, pitch and roll. Roll stands in for gravity, which no camera measures.

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from hemiface.clinic.logic.series import measure_series
 from hemiface.face.measures.head import eye_centres, level, locate
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.face.measures.sides import measure_sides
 from hemiface.face.measures.values import Measures, SideMeasures
 from hemiface.tracking.face import CLEAR, MAP_SHAPE, Face, Skin, Visibility
 from hemiface.tracking.landmarks import MIRROR, NAMES, PAIRED, row
+from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.vocabulary import REGIONS, SIDES, Movement, Region
 
 Point = tuple[float, float]

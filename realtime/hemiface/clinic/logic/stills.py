@@ -10,11 +10,11 @@ from msgspec import Struct
 
 from hemiface.clinic.logic.change import FINDINGS, ChangeVerdict, retest, verdict_of
 from hemiface.face.account.closure import awake, is_ajar
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits
 from hemiface.face.tables.movements import CLOSURES, SMILES, family
 from hemiface.face.tables.regions import REGION_TABLE
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side, larger, own_and_other
 
 # Simulator, 160 training patients on draped heads (`tools.evaluate.smiles`): a turn of the head

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from hemiface.clinic.logic.treatment import Injection
-from hemiface.face.measures.neutral import NEUTRAL
 from hemiface.screens.pictures.outlines import outline
+from hemiface.tracking.neutral import NEUTRAL
 from hemiface.vocabulary import REGIONS
 
 # On the average face: toward the patient's left, and up from the eyes. It faces the reader.

@@ -11,13 +11,13 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 from hemiface.clinic.logic.photos import MOVABLE, Photo, Shot, posed, skin_is_read
 from hemiface.clinic.logic.record import Examination
 from hemiface.face.measures.head import eye_centres
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM
 from hemiface.face.tables.movements import family
 from hemiface.screens import theme
 from hemiface.screens.pictures.movement_map import MovementMap
 from hemiface.screens.pictures.outlines import outline
 from hemiface.screens.pictures.stored_frame import draw_map
 from hemiface.tracking.landmarks import NAMES
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import REGIONS, SIDES, Movement
 
 # What is shown, on the average face's scale: across, and down from the eyes.

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.face.measures.head import eye_centres
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.landmarks import NAMES
+from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 
 SkinCrop = NDArray[np.uint8]
 

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.face.measures.values import HeadPose
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import MIRROR, NAMES, row, rows
+from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 
 # How far each point is trusted to stay put through expressions. The tracker's forehead rides
 # 3 mm with the brows and its outline twists with a one-sided smile, so they add little but depth.

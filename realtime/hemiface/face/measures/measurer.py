@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 
 from hemiface.face.measures import asymmetry, error, quality
 from hemiface.face.measures.head import eye_centres, level, locate
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM
 from hemiface.face.measures.proportions import MouthDepth, Stretch
 from hemiface.face.measures.scale import IrisScale
 from hemiface.face.measures.sides import measure_sides
@@ -14,6 +13,7 @@ from hemiface.face.measures.skin import with_skin
 from hemiface.face.measures.values import Measures
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import row, rows
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 
 # Tracked eye corners slide when the lids close, so only eyes this open say where the eyes are.
 _OPEN_MM = 5.0

@@ -6,10 +6,10 @@ from math import hypot, isnan, radians, tan
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.face.measures.neutral import NEUTRAL
 from hemiface.face.measures.values import HeadPose
 from hemiface.face.tables.limits import AWAKE_MM
 from hemiface.tracking.landmarks import NAMES, row, rows
+from hemiface.tracking.neutral import NEUTRAL
 
 # Learning stops after this many views, since a value that kept changing would read as movement.
 _ENOUGH_VIEWS = 600

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.face.measures.head import Head
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM
 from hemiface.tracking.face import CLEAR, Visibility
 from hemiface.tracking.landmarks import NAMES
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import REGIONS, SIDES, Region, Status
 
 # Pixels between the eyes. At 40 one pixel is 1.6 mm, and a lid difference of 1 mm is lost.

@@ -4,9 +4,9 @@ from math import hypot, isnan
 
 from numpy.typing import NDArray
 
-from hemiface.face.measures.neutral import EYE_DISTANCE_MM
 from hemiface.face.tables.limits import OPEN_MM
 from hemiface.tracking.landmarks import rows
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 
 IRIS_MM = 11.77
 

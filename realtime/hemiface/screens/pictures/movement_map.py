@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.face.measures.neutral import NEUTRAL
 from hemiface.face.measures.values import Excursion
 from hemiface.tracking.face import MAP_SHAPE, MAP_STEP_MM, MAP_UNIT_MM
 from hemiface.tracking.landmarks import row, rows
+from hemiface.tracking.neutral import NEUTRAL
 from hemiface.vocabulary import Region
 
 # Millimetres, and red, green, blue and opacity. None of the colours is the flags' amber.

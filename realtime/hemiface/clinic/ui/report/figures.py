@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainterPath, QPen
 
-from hemiface.face.measures.neutral import NEUTRAL
 from hemiface.screens import paper as ink
 from hemiface.screens.figure_painter import paint_figure
 from hemiface.screens.grade_figure import GradeStyle, draw_grade
 from hemiface.screens.paper import CENTRE, MARGIN, WIDTH, Paper, Style
 from hemiface.screens.pictures.outlines import outline
+from hemiface.tracking.neutral import NEUTRAL
 from hemiface.vocabulary import ALL_REGIONS, REGIONS, SIDES, Region, Side
 
 _PAGEFUL = 3000  # characters: a paragraph is never broken across pages
