@@ -90,3 +90,19 @@ def run_dir(monkeypatch):
     with tempfile.TemporaryDirectory(dir="/tmp" if os.name == "posix" else None) as folder:
         monkeypatch.setenv("XDG_RUNTIME_DIR", folder)
         yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def original(tmp_path_factory):
+    from tests.store.made import Run
+
+    folder = tmp_path_factory.mktemp("Zelda-folder") / "session"
+    return Run(folder, "Zelda-clip.mp4", patient="Zelda-77").play().end()
+
+
+@pytest.fixture
+def session(original, tmp_path):
+    """A recording with two flags, and a short time with no face between them."""
+    from hemiface.store.session import Session
+
+    return Session(shutil.copytree(original.folder, tmp_path / "Zelda-session"))

@@ -13,7 +13,7 @@ import zmq
 
 from hemiface.bus import address
 from hemiface.bus.client import Client
-from hemiface.face.rows import FRAME_COLUMNS
+from hemiface.face.columns import FRAME_COLUMNS
 from tests.running import face_picture, gone, hemiface, started, until, write_video
 
 pytestmark = [

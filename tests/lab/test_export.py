@@ -13,7 +13,7 @@ from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.storage.examination import EXAMINATION
 from hemiface.clinic.storage.scores import save_rating
 from hemiface.errors import HemifaceError
-from hemiface.face.rows import EVENT_COLUMNS
+from hemiface.face.columns import EVENT_COLUMNS
 from hemiface.lab.export.bundle import Choices, export
 from hemiface.lab.export.elan import write_elan
 from hemiface.lab.export.episodes import Episode

@@ -15,9 +15,8 @@ from msgspec.structs import asdict
 from hemiface import __version__
 from hemiface.bus.messages import Mark, plain
 from hemiface.face.analysis.result import Result
+from hemiface.face.columns import FRAME_COLUMNS, WORDS, frame_row
 from hemiface.face.event import Event
-from hemiface.face.rows import FRAME_COLUMNS, frame_row
-from hemiface.lab.export.dictionary import meaning
 from hemiface.lab.lsl_relay import QueryRelay
 from hemiface.lab.lsl_settings import load_lsl
 from hemiface.live.capture.clock import ahead_s, steady_s
@@ -25,15 +24,12 @@ from hemiface.live.capture.frame import Frame
 from hemiface.live.capture.kinds import is_live, public_source
 from hemiface.live.plan import Plan
 from hemiface.store.ratings import LONGEST_NAME, LONGEST_TEXT
-from hemiface.vocabulary import SIDES
 
 VERSION = 2
 MEASURES, EVENTS, DETAILS = "Hemiface", "Hemiface events", "Hemiface details"  # the streams' names
 CAUTION = "Not clinically validated. Not made to drive a device that acts on a patient."
-CHANNELS = tuple(
-    n for n in FRAME_COLUMNS if n.split("_")[0] not in ("source", "status", "movement")
-)
-_PLACES = [FRAME_COLUMNS.index(name) for name in CHANNELS]
+CHANNELS = {name: each for name, each in FRAME_COLUMNS.items() if name not in ("source", *WORDS)}
+_PLACES = [list(FRAME_COLUMNS).index(name) for name in CHANNELS]
 _UNITS = {"mm": "millimeters", "deg": "degrees", "s": "seconds", "": "dimensionless"}
 _OURS = "hemiface-"  # the prefix of our source ids
 _FOUND_S = 3.0  # a waiting inlet asks about once a second, and then has to connect
@@ -157,11 +153,9 @@ def _measures_info(source_id: str) -> pylsl.StreamInfo:
         MEASURES, "FaceMeasures", len(CHANNELS), pylsl.IRREGULAR_RATE, "double64", source_id
     )
     channels = _described(info).append_child("channels")
-    for name in CHANNELS:
-        unit, description = meaning(name)
-        side = next((side for side in SIDES if side in name.split("_")), "none")
+    for name, (unit, description, side) in CHANNELS.items():
         channel = channels.append_child("channel")
-        fields = {"label": name, "unit": _UNITS[unit], "type": "misc", "side": side}
+        fields = {"label": name, "unit": _UNITS[unit], "type": "misc", "side": side or "none"}
         for field, value in {**fields, "description": description}.items():
             channel.append_child_value(field, value)
     return info

@@ -15,10 +15,10 @@ from hemiface.bus.feed import Feed
 from hemiface.bus.messages import Heartbeat, Sample
 from hemiface.bus.server import Server
 from hemiface.face.analysis.result import Result
+from hemiface.face.columns import FRAME_COLUMNS, frame_row
 from hemiface.face.event import Event
 from hemiface.face.grading.estimate import CAVEAT, Grade
 from hemiface.face.grading.words import as_json
-from hemiface.face.rows import FRAME_COLUMNS, frame_row
 from hemiface.live.capture.clock import steady_s
 from hemiface.live.capture.frame import Frame
 from hemiface.live.preview import Previewer

@@ -4,22 +4,23 @@ import sqlite3
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
-from math import nan
-from typing import Any, Literal, NamedTuple, cast
+from math import isnan, nan
+from typing import Any, Literal, cast
 
 import msgspec
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from hemiface.face.analysis.result import Result, Settings
+from hemiface.face.columns import NUMBERS, numbers
 from hemiface.face.event import Event
 from hemiface.face.grading.estimate import Grade
-from hemiface.face.measures.values import Excursion, HeadPose, Indices, Measures, SideMeasures
+from hemiface.face.measures.row import MEASURES, from_row
+from hemiface.face.measures.values import Measures
 from hemiface.store.metadata import Software
 from hemiface.tracking import landmarks
 from hemiface.tracking.face import MAP_SHAPE, Face, Skin, Visibility
-from hemiface.vocabulary import REGIONS, SIDES, sided
 
 
 class Analysis(Struct, frozen=True):
@@ -34,39 +35,8 @@ class Analysis(Struct, frozen=True):
     first_event_id: int = 1
 
 
-class Block(NamedTuple):
-    """Consecutive frames, as arrays."""
-
-    frames: list[int]
-    t_s: np.ndarray
-    words: list[tuple[str, str]]  # the first two of MEASURES
-    numbers: np.ndarray  # (frame, the rest of them)
-    points: np.ndarray  # (frame, landmark, xyz), NaN with no face
-    captured_at: np.ndarray
-    movements: list[str | None]
-    excursions: np.ndarray  # (frame, the columns of EXCURSIONS)
-
-
-def _indices(prefix: str) -> list[str]:
-    return [f"{prefix}_{name}".replace("whole", "global") for name in Indices.__struct_fields__]
-
-
-# The structs inside Measures, each with its columns.
-_PARTS: dict[str, tuple[type[Struct], list[str]]] = {
-    "index": (Indices, _indices("index")),
-    "corrected": (Indices, _indices("corrected")),
-    "pose": (HeadPose, list(HeadPose.__struct_fields__)),
-    **{
-        side: (SideMeasures, [sided(f, side) for f in SideMeasures.__struct_fields__])
-        for side in SIDES
-    },
-}
-_SCALARS = [field.name for field in msgspec.structs.fields(Measures) if field.type is float]
-_ERRORS = [f"error_{region}_mm" for region in REGIONS]
-_IN_PARTS = [name for _, names in _PARTS.values() for name in names]
-MEASURES = ("status", "sight", *_IN_PARTS, *_SCALARS, *_ERRORS)
-EXCURSIONS = tuple(sided(f"excursion_{f}", s) for s in SIDES for f in Excursion.__struct_fields__)
-COLUMNS = (*MEASURES, *EXCURSIONS, "movement", "affected")
+MEASURE_COLUMNS = ("status", "sight", *MEASURES)
+COLUMNS = ("status", "sight", *NUMBERS, "movement", "affected")
 TEXT_COLUMNS = ("status", "sight", "movement", "affected")
 FACE_COLUMNS = (
     *("width_px", "height_px", "sight", "points", "error_px", "skin", "person"),
@@ -113,10 +83,8 @@ class AnalysisRows:
         self._measures, self._points, self._events, self._grades = self._tables.values()
 
     def add(self, frame: int, face: Face | None, result: Result) -> None:
-        excursions = (*astuple(result.left), *astuple(result.right))
-        self._measures.append(
-            (frame, *measures_row(result.measures), *excursions, result.movement, result.affected)
-        )
+        seen = result.measures.status, _words(result.measures.sight)
+        self._measures.append((frame, *seen, *numbers(result), result.movement, result.affected))
         if face is not None:
             self._points.append((frame, *_face_row(face)))
         if result.grade != self._grade:
@@ -150,26 +118,13 @@ def shifted(event: Event, origin_s: float) -> Event:
     return replace(event, onset_s=event.onset_s - origin_s, peak_s=event.peak_s - origin_s)
 
 
-def measures_row(measures: Measures) -> tuple:
-    """In the order of MEASURES."""
-    return (
-        *(measures.status, _words(measures.sight)),
-        *(value for part in _PARTS for value in astuple(getattr(measures, part))),
-        *(getattr(measures, name) for name in _SCALARS),
-        *measures.error_mm,
-    )
-
-
 def to_measures(row: Sequence[Any]) -> Measures:
-    numbers = [nan if value is None else float(value) for value in row[2:]]
-    fields: dict[str, Any] = {}
-    at = 0
-    for part, (kind, names) in _PARTS.items():
-        fields[part] = kind(*numbers[at : at + len(names)])
-        at += len(names)
-    fields.update(zip(_SCALARS, numbers[at : -len(_ERRORS)], strict=True))
-    fields["error_mm"] = tuple(mm or 0.0 for mm in row[-len(_ERRORS) :])
-    return Measures(row[0], to_sight(row[1]), **fields)
+    """From the columns of MEASURE_COLUMNS. An error that was not stored is taken as none."""
+    status, sight, *values = row
+    measures = from_row(
+        [nan if value is None else float(value) for value in values], to_sight(sight), status
+    )
+    return replace(measures, error_mm=tuple(0.0 if isnan(mm) else mm for mm in measures.error_mm))
 
 
 def to_event(row: Sequence[Any]) -> Event:

@@ -15,20 +15,22 @@ import psutil
 from msgspec.structs import replace
 
 from hemiface.errors import HemifaceError
+from hemiface.face.columns import NUMBERS
 from hemiface.face.event import Event
 from hemiface.face.grading.estimate import Grade
+from hemiface.face.measures.row import ERRORS
 from hemiface.face.measures.values import Measures
 from hemiface.files import printable
 from hemiface.store import columns
-from hemiface.store.columns import Analysis, Block
+from hemiface.store.columns import Analysis
 from hemiface.store.database import Database
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO, newer, read_metadata
+from hemiface.store.tables import BLOCK_FRAMES, Block
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import NAMES
 
 Document = TypeVar("Document")
 WRITER = "writer"  # the document that holds the number of the process that recorded it
-CHUNK = 1024  # frames read at once: memory stays flat, and writers get their turn
 
 
 class StoredFrame(NamedTuple):
@@ -43,7 +45,7 @@ class StoredFrame(NamedTuple):
 
 
 class Part:
-    """With `or_original`, one that lacks that analysis gives its first."""
+    """One run's files. With `or_original`, a part that lacks that analysis gives its first."""
 
     def __init__(
         self, folder: str | os.PathLike[str], analysis: int = 1, or_original: bool = False
@@ -104,9 +106,8 @@ class Part:
 
     def _zero_by_frames(self) -> float | None:
         # Older versions stamped a stream's frames as they were read, and the first were read late.
-        return self.database.rows("SELECT min(captured_at - t_s) FROM frames WHERE frame < 300")[0][
-            0
-        ]
+        query = "SELECT min(captured_at - t_s) FROM frames WHERE frame < 300"
+        return self.database.rows(query)[0][0]
 
     def video_fault(self) -> str | None:
         """A sentence, if the video is missing or shorter than it was written."""
@@ -152,39 +153,41 @@ class Part:
         return low
 
     def frames(self, start: int = 0, stop: int | None = None) -> Iterator[StoredFrame]:
-        wanted = f"seq, t_s, clock_s, rest_retaken, frames.width_px, frames.height_px, {self._face}"
+        own = "seq, t_s, clock_s, rest_retaken, frames.width_px, frames.height_px"
+        wanted = f"{own}, {self._face}, {self._select(columns.MEASURE_COLUMNS)}"
         for rows in self._rows(wanted, start, stop):
             with self.database.decoding():
                 frames = [self._frame(row) for row in rows]
             yield from frames
 
     def blocks(self) -> Iterator[Block]:
-        derived = self._select(("t_s", "captured_at", *columns.EXCURSIONS))
-        at = 3 + 2 + len(columns.EXCURSIONS)  # where the measures begin
-        for rows in self._rows(f"p.points, movement, {derived}", 0, None):
+        wanted = self._select(("status", "sight", "movement", "t_s", "captured_at", *NUMBERS))
+        for rows in self._rows(f"p.points, {wanted}", 0, None):
             with self.database.decoding():
-                words = [row[at : at + 2] for row in rows]
-                for _, sight in set(words):
-                    columns.to_sight(sight)
-                seen = [n for n, row in enumerate(rows) if row[1] is not None]
-                points = np.full((len(rows), len(NAMES), 3), np.nan, np.float32)
-                points[seen] = columns.to_points([rows[n][1] for n in seen], self.analysis.points)
-                first, measures = (
-                    np.fromiter(chain.from_iterable(row[part] for row in rows), float)
-                    for part in (slice(3, at), slice(at + 2, None))
-                )
-            first, frames = first.reshape(len(rows), -1), [row[0] for row in rows]
-            yield Block(
-                *(frames, first[:, 0], words, measures.reshape(len(rows), -1), points),
-                *(first[:, 1], [row[2] for row in rows], first[:, 2:]),
-            )
+                block = self._block(rows)
+            yield block
+
+    def _block(self, rows: list[tuple]) -> Block:
+        frames, blobs, statuses, sights, movements = zip(*(row[:5] for row in rows), strict=True)
+        sight_words = {sight: sum(columns.to_sight(sight), ()) for sight in set(sights)}
+        words = np.column_stack(
+            [
+                np.array(each, object)
+                for each in (statuses, [*map(sight_words.get, sights)], movements)
+            ]
+        )
+        numbers = np.fromiter(chain.from_iterable(row[5:] for row in rows), float)
+        numbers = numbers.reshape(len(rows), -1)
+        seen = [at for at, blob in enumerate(blobs) if blob is not None]
+        points = np.full((len(rows), len(NAMES), 3), np.nan, np.float32)
+        points[seen] = columns.to_points([blobs[at] for at in seen], self.analysis.points)
+        return Block(np.array(frames), numbers[:, 0], numbers[:, 1], words, numbers[:, 2:], points)
 
     def _rows(self, wanted: str, start: int, stop: int | None) -> Iterator[list[tuple]]:
-        """Each is the frame's number, the `wanted` columns, and the measures."""
+        """Each is the frame's number, and then the `wanted` columns."""
         query = (
-            f"SELECT frame, {wanted}, {self._select(columns.MEASURES)} "
-            f"FROM frames JOIN measures_{self.analysis.number} m USING (frame) "
-            f"LEFT JOIN points_{self.analysis.number} p USING (frame)"
+            f"SELECT frame, {wanted} FROM frames JOIN measures_{self.analysis.number} m "
+            f"USING (frame) LEFT JOIN points_{self.analysis.number} p USING (frame)"
         )
         return self._chunks(query, start, stop)
 
@@ -242,13 +245,15 @@ class Part:
         places = {name: name for name in ("t_s", "seq", "captured_at")}
         places["part"] = str(self.metadata.part)
         places.update({name: f"m.{name}" for name in self.stored_columns})
+        for name in places.keys() & ERRORS:  # earlier versions stored an unknown error as zero
+            places[name] = f"nullif(m.{name}, 0)"
         return ", ".join(places.get(name, "NULL") for name in names)
 
     def _chunks(self, query: str, start: int, stop: int | None) -> Iterator[list[tuple]]:
         query += " WHERE frame >= ? AND frame < ? ORDER BY frame"
         stop = len(self) if stop is None else stop
-        for first in range(start, stop, CHUNK):
-            if rows := self.database.rows(query, first, min(first + CHUNK, stop)):
+        for first in range(start, stop, BLOCK_FRAMES):
+            if rows := self.database.rows(query, first, min(first + BLOCK_FRAMES, stop)):
                 yield rows
 
     def raised_events(self) -> list[Event]:

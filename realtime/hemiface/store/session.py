@@ -16,10 +16,11 @@ from hemiface.errors import HemifaceError
 from hemiface.face.event import Event
 from hemiface.face.grading.estimate import Grade
 from hemiface.store import columns, ratings
-from hemiface.store.columns import Analysis, Block
+from hemiface.store.columns import Analysis
 from hemiface.store.part import Document, Part, StoredFrame
 from hemiface.store.places import is_session, is_taken, part_folder
 from hemiface.store.ratings import Annotation, Correction, FlagVerdict, Rated, SessionRating
+from hemiface.store.tables import Block
 from hemiface.store.timeline import CLOCK_STEP, ClockStep, Gap, PartOffset, find_gaps
 from hemiface.tracking.face import Picture
 
@@ -33,7 +34,7 @@ _AT_END_S = 1.0  # an advisory that ends this near the end of its part was ended
 
 
 class Session:
-    """Cheap to make, holds no file open, and may be read while it is being recorded.
+    """A recording, read from its folder. It holds no file open, and may still be being recorded.
 
     `analysis` chooses whose points, measures, events and grades are read; 1 is the original. The
     metadata, the documents and `database` are the first part's.
@@ -172,11 +173,10 @@ class Session:
         """What `frames` gives, for callers that cannot afford a struct for each."""
         for part, place in self.parts.items():
             for block in part.blocks():
-                yield block._replace(
-                    frames=[frame + place.frames for frame in block.frames],
-                    t_s=block.t_s + place.t_s,
-                    captured_at=block.captured_at + place.captured_at,
-                )
+                block.frames += place.frames
+                block.t_s += place.t_s
+                block.captured_at += place.captured_at
+                yield block
 
     def points(self) -> np.ndarray:
         """(frame, one of `analysis.points`, xyz), NaN where there was no face."""

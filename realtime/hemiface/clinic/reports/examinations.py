@@ -10,7 +10,7 @@ from hemiface.clinic.logic.course import QUESTIONNAIRES, Answers
 from hemiface.clinic.logic.treatment import Treatment
 from hemiface.clinic.results.comparison import Comparison
 from hemiface.clinic.results.groups import Study
-from hemiface.face.rows import Cell
+from hemiface.face.columns import Cell
 from hemiface.store.tables import cell
 
 

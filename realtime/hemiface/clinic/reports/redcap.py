@@ -16,7 +16,7 @@ from hemiface.clinic.logic.record import POSE_NAMES
 from hemiface.clinic.logic.scales import Fngs, Score
 from hemiface.clinic.reports.examinations import to_csv
 from hemiface.clinic.results.assessment import VERSION, Assessment
-from hemiface.face.rows import Cell
+from hemiface.face.columns import Cell
 from hemiface.face.tables.movements import SMILES
 from hemiface.vocabulary import ALL_REGIONS, MOVEMENTS, SIDES, Movement
 

@@ -13,8 +13,8 @@ from hemiface.clinic.logic.record import POSE_NAMES, Examination
 from hemiface.clinic.results.assessment import Assessment, assessment
 from hemiface.clinic.study.visit import StudyVisit
 from hemiface.face.account.synkinesis import showing
+from hemiface.face.columns import Cell
 from hemiface.face.measures.values import Measures
-from hemiface.face.rows import Cell
 from hemiface.face.tables.movements import CLOSURES, MOVEMENT_TABLE, SMILES, region_of
 from hemiface.files import printable
 from hemiface.vocabulary import (

@@ -9,7 +9,7 @@ from hemiface.clinic.study import columns
 from hemiface.clinic.study.columns import AffectedSide, Value
 from hemiface.clinic.study.reasons import REASONS
 from hemiface.clinic.study.visit import StudyVisit
-from hemiface.face.rows import Cell
+from hemiface.face.columns import Cell
 
 FILES = VISITS, MISSING, RATINGS, DICTIONARY = (
     "visits.csv",

@@ -10,7 +10,7 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.face.measures.averaging import columns, from_row, median_row, to_row
+from hemiface.face.measures.row import columns, from_row, median_row, to_row
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits
 from hemiface.face.tables.regions import REGION_TABLE

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from hemiface.face.account.closure import awake
 from hemiface.face.account.holds import MedianWindow
-from hemiface.face.measures.averaging import columns, from_row, median_row, to_row
 from hemiface.face.measures.motion import motion
+from hemiface.face.measures.row import columns, from_row, median_row, to_row
 from hemiface.face.measures.values import Measures, SideMeasures
 from hemiface.face.tables import limits
 from hemiface.tracking.neutral import EYE_DISTANCE_MM

@@ -8,8 +8,8 @@ import numpy as np
 from msgspec.structs import astuple
 
 from hemiface.face.event import Event
+from hemiface.face.measures.row import INDEX_NAMES
 from hemiface.face.measures.values import Measures
-from hemiface.face.rows import INDEX_NAMES
 
 MAX_POINTS = 4096  # more than the plot has pixels across
 

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from hemiface.lab.export.dictionary import meaning
+from hemiface.lab.export.dictionary import EPISODE_COLUMNS
 from hemiface.lab.export.episodes import Episode
 from hemiface.private_files import legible_json, open_private
 from hemiface.store.tables import cell
@@ -35,8 +35,7 @@ def write_bids(path: Path, episodes: Sequence[Episode]) -> None:
             writer.writerow(f"'{text}" if text == MISSING else text or MISSING for text in texts)
 
     sidecar: dict[str, dict[str, object]] = {}
-    for name in Episode._fields:
-        unit, description = meaning(name)
+    for name, (unit, description, _) in EPISODE_COLUMNS.items():
         description += _ESCAPED if name in ("label", "text") else ""
         entry = sidecar[_RENAMED.get(name, name)] = {"Description": description}
         if unit:

@@ -1,7 +1,7 @@
-"""The CSV files, written row by row so that any length of session fits in memory."""
+"""The CSV files, written a block at a time so that any length of session fits in memory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from math import nan
 from pathlib import Path
@@ -9,15 +9,14 @@ from pathlib import Path
 from msgspec.structs import astuple, replace
 
 from hemiface.face.measures.motion import motion
+from hemiface.face.measures.row import MEASURES, to_row
 from hemiface.face.measures.values import Measures
-from hemiface.lab.export.blocks import frame_lines, point_lines, quoted
-from hemiface.lab.export.dictionary import TABLES, meaning
+from hemiface.lab.export.dictionary import TABLES
 from hemiface.lab.export.episodes import Episode, Names, corrections
 from hemiface.lab.storage.correcting import with_moved_points
-from hemiface.store.columns import Block, measures_row
 from hemiface.store.ratings import Correction
 from hemiface.store.session import Session
-from hemiface.store.tables import Table
+from hemiface.store.tables import Block, Table, frame_lines, point_lines, quoted
 from hemiface.tracking.landmarks import NAMES
 from hemiface.vocabulary import ROMAN
 
@@ -43,13 +42,13 @@ def write_sheets(
     ]
     with ExitStack() as stack:
 
-        def table(name: str, columns: Sequence[str]) -> Table:
+        def table(name: str, columns: Iterable[str]) -> Table:
             return stack.enter_context(closing(Table(folder / name, columns)))
 
         dictionary = table(DICTIONARY, ("file", "column", "unit", "description"))
         for name in wanted:
-            for column in TABLES[name]:
-                dictionary.add((name, column, *meaning(column)))
+            for column, meaning in TABLES[name].items():
+                dictionary.add((name, column, meaning.unit, meaning.description))
         tables = {name: table(name, TABLES[name]) for name in wanted}
         _judgements(tables, session, episodes, names)
         source = names.source(session)
@@ -59,11 +58,11 @@ def write_sheets(
         for block in session.blocks():
             if names.deidentify:
                 block.captured_at[:] = nan
-            for frame in sorted(moves.keys() & block.frames):
+            for frame in sorted(moves.keys() & block.frames.tolist()):
                 _correct(tables, session, names, block, moves[frame], corrected_by)
-            tables["frames.csv"].write("".join(frame_lines(source, block)))
+            tables["frames.csv"].write(frame_lines(source, block))
             if points := tables.get("points.csv"):
-                points.write("".join(point_lines(source, block)))
+                points.write(point_lines(source, block))
             advance(len(block.frames))
 
 
@@ -78,19 +77,19 @@ def _correct(
     """Writes each rater's rows for one frame, and puts those of `corrected_by` in the block."""
     frame, source = next(iter(by_rater.values()))[0].frame, names.source(session)
     (machine,), at = session.frames(frame, frame + 1), frame - block.frames[0]
-    untouched = Block._make(column[at : at + 1].copy() for column in block)
+    untouched = block.copy_of(at)
     for rater, moves in by_rater.items():
-        own = Block._make(column.copy() for column in untouched)
-        stored = with_moved_points(session, machine, moves)
-        row = measures_row(stored.measures)
-        own.words[0], own.numbers[0] = row[:2], row[2:]
-        own.excursions[0] += _shift_mm(stored.measures, machine.measures)
+        own, stored = untouched.copy_of(0), with_moved_points(session, machine, moves)
+        (left, right), status = stored.measures.sight, stored.measures.status
+        own.words[0, :-1] = status, *left, *right
+        own.numbers[0, : len(MEASURES)] = to_row(stored.measures)
+        own.numbers[0, len(MEASURES) :] += _shift_mm(stored.measures, machine.measures)
         if stored.face:
             own.points[0] = stored.face.points
         if rater == corrected_by:
             block.words[at], block.numbers[at] = own.words[0], own.numbers[0]
-            block.excursions[at], block.points[at] = own.excursions[0], own.points[0]
-        (line,) = frame_lines(source, own)
+            block.points[at] = own.points[0]
+        line = frame_lines(source, own)
         tables["corrected_frames.csv"].write(f"{quoted(names.rater(rater))},{line}")
         if machine.face and (points := tables.get("corrected_points.csv")):
             for move in (move for move in moves if move.point in NAMES):

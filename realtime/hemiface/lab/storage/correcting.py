@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from math import isnan
+
+import numpy as np
 
 from hemiface.face.measures.measurer import FaceMeasurer
-from hemiface.store import columns
+from hemiface.face.measures.row import MEASURES, from_row, to_row
 from hemiface.store.part import StoredFrame
 from hemiface.store.ratings import Correction
 from hemiface.store.session import Session
 from hemiface.tracking.landmarks import NAMES
 
-_NEVER_NEGATIVE = ("index_", "corrected_", "fissure_", "dental_show_")
+_NEVER_NEGATIVE = np.array(
+    [name.startswith(("index_", "corrected_", "fissure_", "dental_show_")) for name in MEASURES]
+)
 
 
 def with_moved_points(
@@ -33,10 +36,9 @@ def with_moved_points(
     measurer = FaceMeasurer(stored.measures.eye_distance_mm)
     measurer.measure(stored.face)
     before, after = (measurer.measure(each, learn=False) for each in (stored.face, face))
-    row = list(columns.measures_row(stored.measures))
-    pairs = zip(columns.measures_row(before), columns.measures_row(after), strict=True)
-    for at, (name, (old, new)) in enumerate(zip(columns.MEASURES, pairs, strict=True)):
-        if name not in columns.TEXT_COLUMNS and old != new:
-            value = new if isnan(old) or isnan(row[at]) else row[at] + new - old
-            row[at] = 0.0 if value < 0 and name.startswith(_NEVER_NEGATIVE) else value
-    return stored._replace(face=face, measures=columns.to_measures(row))
+    row, old, new = (np.array(to_row(each)) for each in (stored.measures, before, after))
+    moved = np.where(np.isnan(old) | np.isnan(row), new, row + new - old)
+    moved[_NEVER_NEGATIVE & (moved < 0)] = 0.0
+    row = np.where(old == new, row, moved)
+    measures = from_row(row, stored.measures.sight, stored.measures.status)
+    return stored._replace(face=face, measures=measures)

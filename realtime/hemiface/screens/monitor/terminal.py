@@ -14,7 +14,7 @@ from hemiface.bus.address import Address
 from hemiface.bus.client import Client
 from hemiface.face.grading.estimate import CAVEAT
 from hemiface.face.grading.words import warning_lines
-from hemiface.face.rows import INDEX_NAMES
+from hemiface.face.measures.row import INDEX_NAMES
 from hemiface.screens import wording
 from hemiface.vocabulary import ALL_REGIONS, SIDES
 

@@ -15,7 +15,7 @@ from hemiface.bus.client import Client
 from hemiface.bus.messages import Sample
 from hemiface.face.analysis.result import Result
 from hemiface.face.grading.words import warning_lines
-from hemiface.face.rows import INDEX_NAMES
+from hemiface.face.measures.row import INDEX_NAMES
 from hemiface.screens import theme, wording
 from hemiface.screens.controls import CENTRE, RIGHT, Banner, Button, Line, WarningBox
 from hemiface.screens.grade_chart import GradeChart

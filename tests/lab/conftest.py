@@ -1,3 +1,0 @@
-from tests.store.conftest import original, session
-
-__all__ = ["original", "session"]
