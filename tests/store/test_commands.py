@@ -65,9 +65,11 @@ def test_a_live_run_is_recorded_annotated_replayed_and_exported(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="kills a process group")
 @pytest.mark.parametrize("after_s", [0, 1.3, 2.1])
-def test_a_killed_run_opens_with_every_acknowledged_note(tmp_path, after_s):
+def test_a_killed_run_lacks_at_most_its_last_second(tmp_path, after_s):
     killed = record_and_kill(tmp_path / "s", after_s)
     outcome = examine(tmp_path / "s", tmp_path / "out", killed, film=False)
+    # On a starved machine, the three frames that are being written can span more than a second.
+    assert outcome.lost_s <= 1 or outcome.lost_frames <= 3
     assert outcome.missing_notes == 0
 
 

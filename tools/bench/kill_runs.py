@@ -43,13 +43,14 @@ START_S = 120.0
 
 class Killed(NamedTuple):
     acknowledged: list[str]  # the notes that the recorder said were on the disk
-    published_s: float  # the time of the last frame that was analysed
+    published_s: list[float]  # the times of the frames that were analysed
     killed_at: float  # Unix seconds
 
 
 class Outcome(NamedTuple):
     frames: int
     lost_s: float  # from the last frame with a row and a picture, to the last analysed
+    lost_frames: int
     lost_by_clock_s: float  # from that frame's capture to the kill
     acknowledged: int
     missing_notes: int
@@ -60,6 +61,7 @@ def record_and_kill(folder: Path, after_s: float) -> Killed:
     """`after_s` counts from when the session's metadata appears."""
     arguments = ("monitor", str(DEMO_CLIP), "--headless", "--json", "--record", str(folder))
     acknowledged: list[str] = []
+    samples = []
 
     def replied(text: str, reply: Reply) -> None:
         acknowledged.extend([] if reply.error else [text])
@@ -81,17 +83,16 @@ def record_and_kill(folder: Path, after_s: float) -> Killed:
                         client.command(
                             RECORDER, Annotate("Note", text=text), partial(replied, text)
                         )
-                    client.poll(0.002)
+                    samples += client.poll(0.002)
                 os.killpg(process.pid, signal.SIGKILL)
                 killed_at = time.time()
                 process.wait()
                 time.sleep(0.1)
-                client.poll()  # what was already on its way counts too
-                published_s = client.sample.result.t_s if client.sample else 0.0
+                samples += client.poll()  # what was already on its way counts too
         finally:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
-    return Killed(acknowledged, published_s, killed_at)
+    return Killed(acknowledged, [0.0, *(each.result.t_s for each in samples)], killed_at)
 
 
 def fingerprint(folder: Path) -> dict[str, tuple[int, str]]:
@@ -134,12 +135,13 @@ def examine(folder: Path, out: Path, killed: Killed, film: bool = True) -> Outco
     with (out / "events.csv").open(encoding="utf-8-sig", newline="") as file:
         notes = {row["text"] for row in csv.DictReader(file)}
     assert fingerprint(folder) == before, "reading changed the session"
-    last_s, by_clock_s = 0.0, killed.published_s
+    last_s, by_clock_s = 0.0, killed.published_s[-1]
     if both:
         last_s = rows_s[both - 1]
         by_clock_s = killed.killed_at - session.arrays("captured_at")["captured_at"][both - 1]
     return Outcome(
-        *(len(rows_s), max(0.0, killed.published_s - last_s), by_clock_s),
+        *(len(rows_s), max(0.0, killed.published_s[-1] - last_s)),
+        *(sum(t_s > last_s + 0.001 for t_s in killed.published_s), by_clock_s),
         *(len(killed.acknowledged), len(set(killed.acknowledged) - notes)),
         abs(len(rows_s) - len(video_s)),
     )
