@@ -173,7 +173,8 @@ def test_a_pose_in_a_stall_was_not_seen(palsy, tmp_path):
     for n, picture in enumerate(clocked):
         cv2.putText(picture, str(n), (2, 390), 0, 0.8, (255, 255, 255), 2)
     for name, pictures in ("plain.mp4", stalled), ("clock.mp4", clocked):
-        each = assessment(read(filmed(tmp_path / name, pictures)))
+        each = assessment(examination := read(filmed(tmp_path / name, pictures)))
+        assert 2 <= examination.doubts.frozen_s < 3
         assert "eyes_gentle" in each.missing and each.house_brackmann is None
         assert not {"two_sided", "eye_not_closing"} & set(each.warnings)
         assert any("was frozen for about" in note for note in each.notes)
@@ -200,7 +201,7 @@ def test_a_stored_call_replays_to_the_same_doubts(gallery, tmp_path):
     core = Core(device="cpu")
     session = import_video(filmed(tmp_path / "a.mp4", pictures), tmp_path / "s", core, video=False)
     doubts = core.analyzer.last_unprompted.doubts
-    assert doubts.faces == 2 and doubts.mirror_changed and doubts.frozen_s > 0
+    assert doubts.faces == 2 and doubts.mirror_changed and doubts.frozen_s > 0.5
     assert replayed(session).doubts == doubts
     assert as_replayed(session).grade == core.analyzer.last_grade
     assert ExaminationReader(Settings(face=1)).read(session.folder).examination.doubts.faces == 1

@@ -7,7 +7,7 @@ from hemiface.face.account.account import Account, UnpromptedTakes
 from hemiface.face.account.doubts import IN_TURN, PictureDoubts
 from hemiface.face.account.onsets import OnsetDetector
 from hemiface.face.analysis.result import Result, Settings
-from hemiface.face.analysis.stalls import STALL_S
+from hemiface.face.analysis.stalls import NOTICED_S
 from hemiface.face.event import Event
 from hemiface.face.grading.classifier import default_model
 from hemiface.face.grading.conclusion import Conclude, GradeModel, conclude, with_doubts
@@ -144,7 +144,7 @@ class Analyzer:
         """Notes the face's doubts, and unflips it if the video has been mirrored since its first
         face, so that left and right stay the same throughout."""
         if face.frozen and self._face_s is not None:
-            self._frozen_s += t_s - self._face_s if self._was_frozen else STALL_S
+            self._frozen_s += t_s - self._face_s if self._was_frozen else NOTICED_S
         self._face_s, self._person, self._was_frozen = t_s, face.person, face.frozen
         self._among = face.faces, face.number
         if self._first_way is None:

@@ -22,6 +22,9 @@ _USUAL_OVER_S = 1.0
 _JUMP_LEVELS, _JUMP_FACTOR = 3.0, 2.0
 # Longer than a slow call repeats each frame in a faster recording, and too short for a hold.
 STALL_S = 0.3
+# A stall has lasted about this long when it is noticed, since an encoder goes on refining the
+# stopped picture for a few frames.
+NOTICED_S = 0.8
 # A running score: seconds of changing pictures, less twice the seconds of repeats. It stays between
 # the outer bounds, and from the middle value on a repeat counts as a stall.
 _LEAST_S, _LIVELY_S, _MOST_S = -4.0, 1.0, 3.0
