@@ -52,7 +52,9 @@ class Face:
     picture's top left corner, and z away from the camera, in pixels at the face's distance.
     `sight` is what the pixels say of each region: covered, too dark or blurred.
     `error_px` is the standard deviation of each point's height on the face, or None if unknown.
-    `person` counts the times that someone else has taken the patient's place in a video.
+    `person` numbers the people who take the patient's place in a video. The first is 0, and
+    someone who comes back is given their number again.
+    `unfamiliar` is set once if a face that came back is neither plainly theirs nor plainly not.
     `faces` is over 1 if another face could as well be the patient's. This one is then `number`,
     counted from 1 at the left of the picture as its file has it.
     `mirror_changes` counts the times that the video has turned into its own mirror image.
@@ -69,6 +71,7 @@ class Face:
     number: int = 1
     mirror_changes: int = 0
     frozen: bool = False
+    unfamiliar: bool = False
 
     def mirror_image(self) -> "Face":
         points = self.points[MIRROR] * (-1, 1, 1) + (self.picture_px[0], 0, 0)

@@ -58,8 +58,10 @@ class Appearance(NamedTuple):
 class Likeness:
     def __init__(self) -> None:
         self._views: deque[Appearance] = deque(maxlen=32)
+        self.seen = 0  # how many views it was offered
 
     def remember(self, view: Appearance) -> None:
+        self.seen += 1
         alike = (known for known in self._views if known.clear >= view.clear)
         if all(view.thumbnail @ known.thumbnail < _NEW_VIEW for known in alike):
             self._views.append(view)

@@ -4,13 +4,14 @@ The patient is known by their place in the picture and by their likeness.
 """
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.crop import Crop, Pyramid
-from hemiface.tracking.face import Picture
+from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.likeness import (
     ACROSS_A_CUT,
     AFTER_AN_ABSENCE,
@@ -35,6 +36,7 @@ _REMEMBER_EVERY_S = 0.5
 # that long.
 _TAKE_OVER_S = 30.0
 _UNBROKEN_S = 3.0
+_MOST_EARLIER = 4
 # The person can change only after a break: an absence, or a jump in the head's colouring between
 # frames. The face is then in doubt for this long, or until it has been compared this many times.
 _DOUBT_S = 3.0
@@ -50,10 +52,12 @@ _SUDDEN_S = 0.11
 
 
 class PatientLock:
-    """`person` counts the times that someone else has become the patient."""
+    """Who is followed. `person` is their number, as `Face.person`."""
 
     def __init__(self) -> None:
-        self.person = 0
+        self.person = self._people = 0
+        self._earlier: dict[int, Likeness] = {}  # those who were followed before, and may be back
+        self._unfamiliar = False
         self._scene: tuple[float, NDArray] | None = None
         self._frame_s = math.inf  # between the last two pictures
         self._forget()
@@ -65,6 +69,7 @@ class PatientLock:
         self._difference, self._first_s, self._kept_s = AFTER_AN_ABSENCE, math.inf, -math.inf
         self._remembered_s = self._stranger_since_s = self._stranger_seen_s = -math.inf
         self._broken_s = self._cut_s = -math.inf
+        self._back_s: float | None = None  # after an absence, until the face has been recognised
 
     @property
     def suspects_another(self) -> bool:
@@ -77,8 +82,16 @@ class PatientLock:
 
     def release(self) -> None:
         """Forgets the patient, so that the next face is taken as a new one."""
+        self._earlier[self.person] = self._likeness
+        if len(self._earlier) > _MOST_EARLIER:
+            del self._earlier[min(self._earlier, key=lambda person: self._earlier[person].seen)]
         self._forget()
-        self.person += 1
+        self.person = self._people = self._people + 1
+
+    def marked(self, face: Face) -> Face:
+        """Passes on a doubt of who has come back, once."""
+        unfamiliar, self._unfamiliar = self._unfamiliar, False
+        return replace(face, unfamiliar=True) if unfamiliar else face
 
     def watch_for_cut(self, picture: Picture, t_s: float) -> bool:
         step = max(max(picture.shape) // 32, 1)
@@ -108,7 +121,8 @@ class PatientLock:
         if same_size and shift < _SAME_PLACE:
             return True
         least = _PLAUSIBLE if followed else _SAME_PERSON
-        return self._likeness.correlation(thumbnail(pyramid, points)) > least
+        view = thumbnail(pyramid, points)
+        return self._likeness.correlation(view) > least or self._returned(view) is not None
 
     def yields_to_stranger(self, t_s: float) -> bool:
         """Note that only someone else is in view. After a cut, `keep` decides who they are."""
@@ -136,9 +150,12 @@ class PatientLock:
         elapsed_s, self._kept_s, self._colouring = t_s - self._kept_s, t_s, now
         if before is None or elapsed_s > _CONSECUTIVE_S:
             self._broken_s, self._difference = t_s, AFTER_AN_ABSENCE
+            self._back_s = t_s if before is not None and elapsed_s > _UNBROKEN_S else self._back_s
         elif jumped(before, now):
             sudden = self._frame_s <= _SUDDEN_S
             self._broken_s, self._difference = t_s, ACROSS_A_CUT if sudden else AFTER_AN_ABSENCE
+        if self._back_s is not None and clear:
+            self._greet(thumbnail(pyramid, points), t_s - self._back_s)
         if t_s - self._broken_s < _DOUBT_S and clear and t_s - self._first_s >= _KNOWN_AFTER_S:
             self._compare(Appearance.of(pyramid, crop, points, clear), t_s)
         else:  # A hand that passes makes a jump too.
@@ -148,10 +165,25 @@ class PatientLock:
         self._stranger_seen_s = -math.inf
         self._first_s = min(self._first_s, t_s)
         trusted = t_s - self._first_s < _KNOWN_AFTER_S or t_s - self._broken_s >= _DOUBT_S
+        trusted &= self._back_s is None
         if trusted and t_s - self._remembered_s >= _REMEMBER_EVERY_S:
-            self._remembered_s = t_s
-            self._likeness.remember(Appearance.of(pyramid, crop, points, clear))
-            self._broken_s = -math.inf
+            self._remembered_s, self._broken_s = t_s, -math.inf
+            view = Appearance.of(pyramid, crop, points, clear)
+            if (person := self._returned(view.thumbnail)) is not None:
+                self.person, self._likeness = person, self._earlier.pop(person)
+            self._likeness.remember(view)
+
+    def _returned(self, view: NDArray[np.float32]) -> int | None:
+        """The first of the earlier people whom a view plainly shows, if there is one."""
+        earlier = ((p, known) for p, known in self._earlier.items() if p < self.person)
+        return min(
+            (p for p, known in earlier if known.correlation(view) > _SAME_PERSON), default=None
+        )
+
+    def _greet(self, view: NDArray[np.float32], since_s: float) -> None:
+        familiar = self._likeness.correlation(view) > _PLAUSIBLE
+        if familiar or since_s >= _DOUBT_S:
+            self._back_s, self._unfamiliar = None, not familiar
 
     def _compare(self, view: Appearance, t_s: float) -> None:
         any_pose = t_s - self._cut_s < _CONSECUTIVE_S

@@ -153,6 +153,7 @@ class Tracker:
         person = self._lock.person
         faces, number = self._count(picture, t_s) if self.counts_faces else (1, 1)
         face = Face(points, size, sight, refined.error_px, None, person, faces, number)
+        face = self._lock.marked(face)
         self._last = face if self._lock.person == person else None
         return self._last
 
