@@ -1,5 +1,6 @@
 """The words that every layer shares. Left and right are always the patient's."""
 
+from datetime import date
 from math import isnan
 from typing import Literal, get_args
 
@@ -79,6 +80,10 @@ def sided(field: str, side: Side) -> str:
     """A column's name, with the side before any unit: `fissure_left_mm`, `fold_depth_left`."""
     name, _, unit = field.rpartition("_")
     return f"{name}_{side}_{unit}" if unit in ("mm", "deg") else f"{field}_{side}"
+
+
+def written_day(moment: date | None) -> str:
+    return f"{moment.day} {moment:%b %Y}" if moment else "Undated"
 
 
 def counted(count: int, noun: str, separator: str = "") -> str:

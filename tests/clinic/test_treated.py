@@ -1,7 +1,8 @@
 """Live warnings go by the patient's treatments, as the report does."""
 
 from datetime import UTC, date, datetime, timedelta
-from types import SimpleNamespace
+
+from msgspec.msgpack import encode
 
 from hemiface.clinic.logic.treatment import Treatment, parse_injection
 from hemiface.clinic.storage.examination import in_record
@@ -9,12 +10,11 @@ from hemiface.clinic.storage.live_grade import conclude_for
 from hemiface.clinic.storage.treatments import save_treatment
 from hemiface.clinic.storage.visits import keep_visit
 from hemiface.face.analysis.analyzer import Analyzer
-from hemiface.face.analysis.result import Settings
-from hemiface.live.analysis_process import Loop
 from hemiface.store.patients import Patient
-from hemiface.store.recorder_messages import RECORDER, RecorderState
+from hemiface.store.recorder_messages import Start, Stop
 from tests.clinic.made import examination, poses
 from tests.faces import story
+from tests.store.made import Run
 
 WEAK = poses(0.3, eye=1)
 EVENED = WEAK | {"brow_raise": {"brow": (5, 5)}}
@@ -39,13 +39,14 @@ def test_the_live_grade_is_that_of_the_report():
 
 def test_the_run_goes_by_whoever_is_being_recorded():
     treated_patient()
-    analyzer = Analyzer(Settings("left"))
     moves = [EVENED[pose] for pose in ("brow_raise", "smile_open", "eyes_gentle", "smile_open")]
-    for t_s, face in story((2, {}), *(beat for m in moves for beat in ((1.5, m), (1.5, {})))):
-        analyzer.step(face, t_s)
-    loop = Loop(SimpleNamespace(analyzer=analyzer, scene="camera"), None, None)
-    for code, central in ("", "left"), ("P", None), ("Q", "left"):
-        state = RecorderState(patient=code)
-        loop._modes[RECORDER] = SimpleNamespace(state=lambda state=state: state)
-        loop._follow_patient()
-        assert analyzer.grade.warnings.central == central
+    beats = ((2, {}), *(beat for m in moves for beat in ((1.5, m), (1.5, {}))))
+    run = Run(None, patient="P")
+    for code, central in (None, None), ("Q", "left"), ("P", None):
+        if code:
+            run.recorder.command(encode(Start(code, False, "left")))
+        for t_s, face in story(*beats):
+            run.core.analyzer.step(face, t_s)
+        assert run.core.analyzer.grade.warnings.central == central
+        assert central or run.core.analyzer.grade.house_brackmann
+        run.recorder.command(encode(Stop()))

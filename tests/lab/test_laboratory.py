@@ -12,9 +12,9 @@ import pytest
 from hemiface.api import open_session
 from hemiface.assets import DEMO_CLIP
 from hemiface.errors import HemifaceError
-from hemiface.lab.lsl_settings import lsl_settings
-from hemiface.lab.mode import _source_id
 from hemiface.live.capture.video import Video
+from hemiface.live.lsl.bridge import _source_id
+from hemiface.live.lsl.settings import lsl_settings
 from hemiface.live.plan import Plan
 from tests.running import HEMIFACE, environment, write_video
 from tools.paths import REPO

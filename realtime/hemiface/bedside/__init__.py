@@ -1,1 +1,3 @@
 """Watching a patient in bed."""
+
+OFFERS = {"bed_mode": "hemiface.bedside.mode.watch:BedMode"}

@@ -18,6 +18,10 @@ HEARTBEAT_S = 0.5
 STALE_S = 0.6  # longer than the slowest camera's frame, but too short for a viewer to be misled
 CORE = "core"  # commands to the analysis itself go to this name
 RETAKE_REST = "retake_rest"
+RECORDER, BED = "recorder", "bedside"  # the two modes that the analysis itself must know of
+
+LONGEST_NAME = 80  # of a rater or a label
+LONGEST_TEXT = 20_000  # several pages, and under what a spreadsheet's cell holds
 
 
 def plain(value: Any) -> Any:
@@ -47,6 +51,14 @@ class Heartbeat(Struct, frozen=True):
     latency_ms: float = nan  # from capture to publishing, the median since the last heartbeat
     analysed: int = 0
     skipped: int = 0
+
+
+class Standing(Struct, frozen=True):
+    """What the feed says of a bed. The state of the mode BED gives it, by `standing()`."""
+
+    bed: str | None = None
+    paused: bool = False
+    advisories: tuple[tuple[int, float, bool], ...] = ()  # event's id, size_mm, whether waiting
 
 
 class Command(Struct, frozen=True, tag=True):

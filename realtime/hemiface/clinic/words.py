@@ -10,7 +10,7 @@ from hemiface.clinic.logic.scales import Score
 from hemiface.clinic.logic.treatment import Site, Treatment
 from hemiface.clinic.results.assessment import Assessment
 from hemiface.clinic.results.comparison import InvoluntaryRegion
-from hemiface.vocabulary import ROMAN, SIDES, Movement
+from hemiface.vocabulary import ROMAN, SIDES, Movement, written_day
 
 FNGS = {
     "brow": "Brow",
@@ -112,8 +112,7 @@ def numerals(grades: Score) -> str:
     return " to ".join(map(numeral, dict.fromkeys((grades.low, grades.high))))
 
 
-def day(moment: date | None) -> str:
-    return f"{moment.day} {moment:%b %Y}" if moment else "Undated"
+day = written_day
 
 
 def moment(when: date | None) -> str:

@@ -1,17 +1,14 @@
 """The analysis process of a live run."""
 
 import gc
-import logging
 import time
 from contextlib import ExitStack, closing, suppress
-from datetime import datetime
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.msgpack import decode, encode
 
-from hemiface.bedside.logic import orders
 from hemiface.bus import messages
 from hemiface.bus.feed import Feed
 from hemiface.bus.messages import Command
@@ -24,17 +21,14 @@ from hemiface.live.capture.ring import RingReader
 from hemiface.live.modes import Context, Mode
 from hemiface.live.plan import Plan, Summary
 from hemiface.live.publisher import Publisher
-from hemiface.store.recorder_messages import RECORDER, RecorderState
-from hemiface.store.recording import Recording
 
 if TYPE_CHECKING:
     from hemiface.face.analysis.core import Core
-    from hemiface.lab.mode import LslBridge
+    from hemiface.live.lsl.bridge import LslBridge
 
 IDLE_S = 0.05  # the longest that a command waits while no frame comes
 MARKS_PER_STEP = 3  # each waits for the disk
 MOST_LAST_MARKS = 100
-_log = logging.getLogger(__name__)  # to standard error
 
 
 def run(pipe: Connection, name: str, plan: Plan, ring: RingReader) -> None:
@@ -45,7 +39,7 @@ def run(pipe: Connection, name: str, plan: Plan, ring: RingReader) -> None:
         feed = stack.enter_context(closing(Feed(plan.publish))) if plan.publish else None
         lab = None
         if plan.lsl:
-            from hemiface.lab.mode import LslBridge
+            from hemiface.live.lsl.bridge import LslBridge
 
             lab = stack.enter_context(closing(LslBridge(plan)))
         server = stack.enter_context(closing(Server(name)))
@@ -62,14 +56,14 @@ def run(pipe: Connection, name: str, plan: Plan, ring: RingReader) -> None:
 
 
 class Loop:
+    """What takes each frame through the core, the publisher and the modes, and obeys commands."""
+
     def __init__(
         self, core: "Core", server: Server, publisher: Publisher, lab: "LslBridge | None" = None
     ) -> None:
         self._core, self._server, self._publisher, self._lab = core, server, publisher, lab
         self._whole = False  # whether the run has come to its proper end
         self._modes: dict[str, Mode] = {}
-        self._patient = ""  # whose record the grade goes by
-        self._taken_at: datetime | None = None  # of a video that is played; None is now
         self._origin_s: float | None = None  # when the source's clock read zero, on ours
 
     def run(self, plan: Plan, ring: RingReader, pipe: Connection) -> Summary:
@@ -85,10 +79,7 @@ class Loop:
                 self._modes[mode.name] = mode
                 stack.callback(self._close, mode, reports)
                 self._send_state(mode)
-            self._core.scene = scene_of(out.source, at_bed=orders.MODE in self._modes)
-            dates = (each.taken_at for each in plan.modes if isinstance(each, Recording))
-            self._taken_at = next(dates, None)
-            self._follow_patient()
+            self._core.scene = scene_of(out.source, at_bed=messages.BED in self._modes)
             # Otherwise a full collection would walk every imported module, and frames would be
             # skipped.
             gc.freeze()
@@ -132,32 +123,15 @@ class Loop:
                 mode.idle(time.monotonic() - self._origin_s)
         self._store_marks(MARKS_PER_STEP)
         self._server.serve(self._obey)
-        self._follow_patient()
         for mode in self._modes.values():
             self._send_state(mode)
         self._publisher.beat()
-
-    def _follow_patient(self) -> None:
-        """Keeps the grade in step with the patient's record. Their treatments affect the warnings,
-        and the Record button may name another patient."""
-        state = self._modes[RECORDER].state() if RECORDER in self._modes else None
-        if not isinstance(state, RecorderState) or state.patient == self._patient:
-            return
-        from hemiface.clinic.storage.live_grade import conclude_for
-
-        self._patient, analyzer = state.patient, self._core.analyzer
-        code = "" if self._core.scene == "bed" else state.patient
-        try:
-            analyzer.conclude = conclude_for(code, self._taken_at or datetime.now().astimezone())
-        except HemifaceError as error:
-            _log.warning(f"{error} Until then, the warnings take no account of treatments.")
-            analyzer.conclude = conclude_for("", None)
 
     def _store_marks(self, most: int) -> None:
         for _ in range(most):
             if not (mark := self._lab and self._lab.take_mark()):
                 return
-            if recorder := self._modes.get(RECORDER):
+            if recorder := self._modes.get(messages.RECORDER):
                 with suppress(HemifaceError):  # nothing was being recorded at its time
                     recorder.command(encode(mark))
 

@@ -3,16 +3,16 @@
 import secrets
 import time
 from collections import deque
+from collections.abc import Callable
 from math import isnan, nan
 from statistics import median
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict, replace
 
-from hemiface.bedside.logic.state import BedState
 from hemiface.bus import messages
 from hemiface.bus.feed import Feed
-from hemiface.bus.messages import Heartbeat, Sample
+from hemiface.bus.messages import Heartbeat, Sample, Standing
 from hemiface.bus.server import Server
 from hemiface.face.analysis.result import Result
 from hemiface.face.columns import FRAME_COLUMNS, frame_row
@@ -25,13 +25,15 @@ from hemiface.live.preview import Previewer
 from hemiface.tracking.face import Face
 
 if TYPE_CHECKING:
-    from hemiface.lab.mode import LslBridge
+    from hemiface.live.lsl.bridge import LslBridge
 
 KEPT_FLAGS = 50
 RATE_FRAMES = 60  # the frame rate is taken over this many
 
 
 class Publisher:
+    """The sender of all that a run says, and the keeper of its counts."""
+
     def __init__(
         self,
         server: Server,
@@ -48,7 +50,7 @@ class Publisher:
         self.grade = Grade()
         self.flags: dict[int, Event] = {}
         self._run = secrets.token_hex(8)
-        self._bed: BedState | None = None
+        self._bed: Callable[[], Standing] = Standing
         self._open: dict[tuple[str, int], Event] = {}
         self._previewer = Previewer()
         self._arrivals_s: deque[float] = deque(maxlen=RATE_FRAMES)
@@ -108,10 +110,10 @@ class Publisher:
             if event.ended:
                 self._feed.send("episode", fields)
 
-    def state(self, mode: str, state: object) -> None:
+    def state(self, mode: str, state: Any) -> None:
         self._server.retain(messages.MODE + mode.encode(), state)
-        if isinstance(state, BedState):
-            self._bed = state
+        if mode == messages.BED and state:
+            self._bed = state.standing
 
     def beat(self, last: bool = False) -> None:
         """Send the heartbeat if it is due."""
@@ -143,7 +145,7 @@ class Publisher:
         self._send_grade()
 
     def _origin(self) -> dict[str, object]:
-        return {"run": self._run, "bed": self._bed.name if self._bed else None}
+        return {"run": self._run, "bed": self._bed().bed}
 
     def _fields(self, event: Event) -> dict[str, object]:
         extra = {"text": event.describe(), "captured_at": self._zero_at + event.onset_s}
@@ -151,14 +153,13 @@ class Publisher:
 
     def _standing(self) -> dict[str, object]:
         """The state that a subscriber who has only just joined would otherwise lack."""
-        bed = self._bed or BedState(0.0)
+        bed = self._bed()
         advisories = [
-            {**self._fields(event), "size_mm": each.finding.size_mm, "waiting": each.waiting}
-            for each in bed.advisories
-            if (event := self._open.get(("advisory", each.event().id)))
+            {**self._fields(event), "size_mm": size_mm, "waiting": waiting}
+            for event_id, size_mm, waiting in bed.advisories
+            if (event := self._open.get(("advisory", event_id)))
         ]
-        paused = bed.paused_until_s is not None
-        standing = {"paused": paused, "advisories": advisories}
+        standing = {"paused": bed.paused, "advisories": advisories}
         return {**self._origin(), **standing, "clock_set_by_s": self._clock_set_by_s}
 
     def _send_grade(self) -> None:

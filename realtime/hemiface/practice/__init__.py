@@ -1,1 +1,3 @@
 """A patient's exercises, with biofeedback."""
+
+OFFERS = {"exported": "hemiface.practice.storage.practice:exported"}

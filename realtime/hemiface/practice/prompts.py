@@ -5,6 +5,7 @@ from math import ceil
 from typing import NamedTuple
 
 from hemiface.language import current_language, phrase, tr
+from hemiface.phrases import STARTING, STOPPED
 from hemiface.practice.logic.feedback import Feedback
 from hemiface.practice.logic.programme import Exercise, Programme, Step
 from hemiface.practice.logic.progress_summary import ProgressChange, ProgressSummary
@@ -61,11 +62,11 @@ class CoachPrompt(NamedTuple):
 
 
 def starting() -> CoachPrompt:
-    return CoachPrompt(tr("One moment"), tr("The camera is starting"))
+    return CoachPrompt(*map(tr, STARTING))
 
 
 def stopped() -> CoachPrompt:
-    return CoachPrompt(tr("The camera has stopped"), tr("What you have done is kept"))
+    return CoachPrompt(*map(tr, STOPPED))
 
 
 def prompt(

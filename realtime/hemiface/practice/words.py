@@ -2,8 +2,8 @@
 
 from math import ceil
 
-from hemiface.clinic.mode.prompts import POSE_NAMES
 from hemiface.language import phrase, tr, tr_plural
+from hemiface.phrases import POSE_NAMES
 from hemiface.practice.logic.adherence import PrescribedItem
 from hemiface.practice.logic.programme import DRILLS, Drill, Exercise, Item, Step, StepKind
 from hemiface.practice.logic.repetition import Repetition, RepetitionVerdict

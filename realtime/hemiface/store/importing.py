@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from hemiface.clinic.storage.live_grade import conclude_for
 from hemiface.face.analysis.result import Result
 from hemiface.face.measures.values import Measures
 from hemiface.files import no_such_face, printable
 from hemiface.live.capture.frame import Frame
 from hemiface.live.capture.video import Video
+from hemiface.offers import offered
 from hemiface.store.elsewhere import note_elsewhere
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO, Metadata, describe
 from hemiface.store.scales import keep_scale, with_kept_scale
@@ -45,7 +45,8 @@ def import_video(
     )
     metadata = replace(metadata, started_at=taken_at or metadata.started_at, undated=not taken_at)
     core.reset()
-    core.tracker.mirrored, core.analyzer.conclude = mirrored, conclude_for(patient, taken_at)
+    core.tracker.mirrored = mirrored
+    core.analyzer.conclude = offered("conclude_for")(patient, taken_at)
     with closing(Video.from_file(path, mirrored)) as source, _whole(folder, metadata) as writer:
         found = False
         for sentence in source.notes:

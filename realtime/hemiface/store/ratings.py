@@ -9,13 +9,11 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import astuple
 
+from hemiface.bus.messages import LONGEST_NAME, LONGEST_TEXT
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
 from hemiface.store.columns import marks
 from hemiface.store.database import Database
-
-LONGEST_NAME = 80  # of a rater or a label
-LONGEST_TEXT = 20_000  # several pages, and under what a spreadsheet's cell holds
 
 
 class Annotation(Struct, frozen=True, kw_only=True):

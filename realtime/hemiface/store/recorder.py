@@ -3,6 +3,7 @@
 import logging
 import time
 from contextlib import suppress
+from datetime import datetime
 from itertools import count
 from math import inf, isnan, nan
 from pathlib import Path
@@ -19,6 +20,7 @@ from hemiface.files import printable
 from hemiface.live.capture.clock import steady_s
 from hemiface.live.capture.frame import Frame
 from hemiface.live.modes import Context, Mode
+from hemiface.offers import offered
 from hemiface.store import ratings
 from hemiface.store.metadata import describe
 from hemiface.store.places import is_taken, new_session_folder, part_folder
@@ -48,6 +50,8 @@ def recorder_of(context: Context) -> "Recorder":
 
 
 class Recorder(Mode):
+    """The mode that writes a run into a session, and takes its annotations."""
+
     name = RECORDER
 
     def __init__(self, context: Context, plan: RecorderOptions) -> None:
@@ -74,6 +78,8 @@ class Recorder(Mode):
         self._early: list[tuple[Annotation, float]] = []
         self._first_set_by_s = self._set_by_s = 0.0  # as in `Frame.clock_set_by_s`
         self._dated = False
+        if self._state.patient and plan.kind != "bedside":
+            self._grade_by_record()
         if plan.folder is not None:
             parts = (n for n in count(1) if not is_taken(part_folder(plan.folder, n)))
             part = next(parts) if plan.resume else 1
@@ -173,6 +179,17 @@ class Recorder(Mode):
         if rest is not None:
             self.put(REST, rest)
         self._rebase = True
+        self._grade_by_record()
+
+    def _grade_by_record(self) -> None:
+        """The patient's treatments affect the warnings."""
+        conclude_for, analyzer = offered("conclude_for"), self._context.core.analyzer
+        code, taken_at = self._state.patient, self._plan.taken_at or datetime.now().astimezone()
+        try:
+            analyzer.conclude = conclude_for(code, taken_at)
+        except HemifaceError as error:
+            _log.warning(f"{error} Until then, the warnings take no account of treatments.")
+            analyzer.conclude = conclude_for("", None)
 
     def _start(
         self, folder: Path, patient: str, video: bool, part: int = 1, first_event_id: int = 1

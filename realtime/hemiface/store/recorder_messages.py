@@ -5,11 +5,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from hemiface.bus import messages
 from hemiface.store.metadata import SessionKind
 from hemiface.store.ratings import Annotation
 from hemiface.vocabulary import Side
 
-RECORDER = "recorder"  # the mode's name
+RECORDER = messages.RECORDER
 
 
 class RecorderOptions(Struct, frozen=True):

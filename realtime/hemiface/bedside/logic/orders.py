@@ -5,9 +5,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from hemiface.bedside.logic.advisory import BedQuestion, NurseFinding, WatchedPart
+from hemiface.bus.messages import BED
 from hemiface.vocabulary import Side
 
-MODE = "bedside"
+MODE = BED
 # Nothing is silenced for longer than this, so nothing can be forgotten for a whole night.
 LONGEST_MINUTES = 120
 Minutes = Annotated[float, Meta(gt=0, le=LONGEST_MINUTES)]

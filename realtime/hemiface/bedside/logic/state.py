@@ -15,6 +15,7 @@ from hemiface.bedside.logic.advisory import (
     WatchedPart,
 )
 from hemiface.bedside.logic.check import Check, CheckPrompt
+from hemiface.bus.messages import Standing
 from hemiface.vocabulary import Pair, Status
 
 # Most losses of sight end by themselves, so the ward hears only of those that last this long.
@@ -75,6 +76,10 @@ class BedState(Struct, frozen=True):
     def blind(self) -> bool:
         """Whether nothing at all is being watched."""
         return self.fault in NO_PICTURE or len(self.unseen) + len(self.off) >= len(PARTS)
+
+    def standing(self) -> Standing:
+        up = ((each.event().id, each.finding.size_mm, each.waiting) for each in self.advisories)
+        return Standing(self.name, self.paused_until_s is not None, tuple(up))
 
     @property
     def urgency(self) -> Urgency:

@@ -4,7 +4,6 @@ from hemiface.clinic.logic.guide import Framing, Prompt
 from hemiface.clinic.logic.protocol import Protocol
 from hemiface.face.tables.movements import CLOSURES
 from hemiface.language import phrase, tr
-from hemiface.vocabulary import Movement
 
 # What the shipped protocols say. A clinic's own words are shown as they are written.
 STANDARD = (
@@ -24,19 +23,6 @@ STANDARD = (
     # Translators: not word for word. Give a short sentence with many b, p, m and f sounds.
     phrase("Say: “Both my boys bought fresh blue plums”"),
 )
-POSE_NAMES: dict[Movement, str] = {
-    "rest": phrase("At rest"),
-    "brow_raise": phrase("Brow raise"),
-    "smile_closed": phrase("Closed smile"),
-    "smile_open": phrase("Open smile"),
-    "pucker": phrase("Pucker"),
-    "eyes_gentle": phrase("Gentle eye closure"),
-    "eyes_tight": phrase("Firm eye closure"),
-    "snarl": phrase("Nose wrinkle"),
-    "lower_lip": phrase("Lower lip"),
-    "upper_teeth": phrase("Upper teeth"),
-    "sentence": phrase("Speech"),
-}
 ADVICE: dict[Framing, str] = {
     "no_face": phrase("Come back into view"),
     "covered": phrase("Keep hands and hair away from your face"),

@@ -7,6 +7,7 @@ no more ado. `face.columns` says which of them the tables and the streams give.
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -49,7 +50,7 @@ def to_row(measures: Measures) -> tuple[float, ...]:
 def from_row(row: NDArray | list[float], sight: Visibility, status: Status = "ok") -> Measures:
     values = row if isinstance(row, list) else row.tolist()
     *groups, errors, scalars = (values[span] for span in _SPANS)
-    named = dict(zip(_SCALARS, scalars, strict=True))
+    named: dict[str, Any] = dict(zip(_SCALARS, scalars, strict=True))
     for (part, (kind, _)), numbers in zip(_PARTS.items(), groups, strict=True):
         named[part] = kind(*numbers)
     return Measures(status, sight, error_mm=tuple(errors), **named)

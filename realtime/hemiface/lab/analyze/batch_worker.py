@@ -7,7 +7,7 @@ from math import nan
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
-from hemiface.bedside.logic import orders
+from hemiface.bus.messages import BED
 from hemiface.errors import HemifaceError
 from hemiface.face.account.doubts import PictureDoubts
 from hemiface.face.analysis import panels
@@ -102,7 +102,7 @@ class _File:
         self._notes = video.notes
         context = Context(core, batch.settings, self._job.source, batch.mirrored, self._emit)
         self._modes = [factory(context) for factory in batch.modes]
-        at_bed = any(mode.name == orders.MODE for mode in self._modes)
+        at_bed = any(mode.name == BED for mode in self._modes)
         core.scene, found = "bed" if at_bed else "video", False
         for seq, (picture, t_s) in enumerate(_ahead(iter(video)) if spare_core else video):
             face, result = core.process(picture, t_s)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hemiface.offers import offered
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 
@@ -30,7 +31,6 @@ def analyze(
     """Measure every frame of videos and photos, into CSV files and a plot."""
     from msgspec.structs import asdict
 
-    from hemiface.bedside.mode.watch import BedMode
     from hemiface.face.grading import words
     from hemiface.files import printable
     from hemiface.lab.analyze import batch
@@ -38,7 +38,8 @@ def analyze(
     from hemiface.screens.wording import clock
     from hemiface.vocabulary import counted
 
-    settings, modes = options.settings(affected, eye_distance, face), (BedMode,) if bedside else ()
+    settings = options.settings(affected, eye_distance, face)
+    modes = (offered("bed_mode"),) if bedside else ()
     work = batch.Batch(settings, mirrored, cpu, cores=cores, modes=modes)
     unread = batch.not_media(inputs, out)
     if unread:

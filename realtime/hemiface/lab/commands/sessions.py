@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hemiface.errors import HemifaceError
+from hemiface.offers import offered
 from hemiface.screens.cli import options, recording
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 from hemiface.screens.cli.own_window import start_qt
@@ -33,7 +34,6 @@ def review(
     """Play a recorded session, annotate it, and correct what the machine said."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from hemiface.clinic.storage import scores
     from hemiface.lab.logic.review import Review
     from hemiface.screens.display import has_display
     from hemiface.store import holdings
@@ -50,7 +50,7 @@ def review(
     if fault := session.video_fault():
         warn(fault)
     if not blind:
-        scores.reveal(session.folder)
+        offered("reveal")(session.folder)
     if windowed:
         with holdings.using(session.metadata.patient):
             run(reviewed, duration)
@@ -110,14 +110,13 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a session as CSV, ELAN and BIDS files, and as a video for teaching."""
-    from hemiface.clinic.storage import scores
     from hemiface.lab.export import bundle
     from hemiface.store.session import Session
 
     session = Session(folder, analysis)
     clip_s = None if start is None and end is None else (start or 0.0, inf if end is None else end)
     choices = bundle.Choices(deidentify, corrected_by, clip_s, overwrite)
-    scores.reveal(session.folder)
+    offered("reveal")(session.folder)
     with progress_bar("Exporting") as progress:
         done = bundle.export(session, out, choices, None if no_video else _film, progress)
     for warning in done.warnings:

@@ -15,10 +15,10 @@ from hemiface.face.grading.estimate import CAVEAT
 from hemiface.files import printable
 from hemiface.lab.export.bids import write_bids
 from hemiface.lab.export.dictionary import TABLES
-from hemiface.lab.export.documents import FILES, documents
 from hemiface.lab.export.elan import Media, write_elan
 from hemiface.lab.export.episodes import Names, corrections, episodes
 from hemiface.lab.export.sheets import DICTIONARY, write_sheets
+from hemiface.offers import all_offered
 from hemiface.private_files import legible_json
 from hemiface.store.metadata import VIDEO
 from hemiface.store.output import Output
@@ -29,9 +29,7 @@ from hemiface.store.session import Progress, Session
 VERSION = 2
 ABOUT = "about.json"
 _BIDS, _ELAN, _FILM = "events.tsv", "session.eaf", "teaching.mp4"
-# An export of version 1 had files for each part, and they too are replaced.
-_NAMES = (*TABLES, DICTIONARY, ABOUT, *FILES, _BIDS, "events.json", _ELAN, _FILM)
-_NAMES += tuple(f"part-*_{name}" for name in _NAMES)
+_NAMES = (*TABLES, DICTIONARY, ABOUT, _BIDS, "events.json", _ELAN, _FILM)
 _NO_DATE = datetime(1970, 1, 1, tzinfo=UTC)  # ELAN demands one
 _FILM_COST = 400  # filming a frame takes about this many times as long as writing its rows
 
@@ -83,7 +81,12 @@ def export(
         done += cost
         within(0, 0)
 
-    with Output(out, _NAMES, choices.overwrite) as draft:
+    documents: dict[str, object] = {}
+    for exported in all_offered("exported"):
+        documents |= exported(session, choices.deidentify)
+    earlier = [*_NAMES, *documents]
+    earlier += [f"part-*_{name}" for name in earlier]  # as an export of version 1 had them
+    with Output(out, earlier, choices.overwrite) as draft:
         said = episodes(session, names)
         write_sheets(draft, session, said, names, corrected_by, advance)
         # ELAN cannot start a video late, so only the first part's can be linked as it is.
@@ -93,8 +96,9 @@ def export(
             filmer(session, draft / _FILM, *clip_s, partial(within, _FILM_COST * filmed))
             if clip_s == (0.0, session.span_s[1]):  # ELAN plays MP4 on every system
                 media = _media(out / _FILM, out, "video/mp4")
-        for name, document in documents(session, names).items():
-            (draft / name).write_bytes(legible_json(document))
+        for name, document in documents.items():
+            if document:
+                (draft / name).write_bytes(legible_json(document))
         write_bids(draft / _BIDS, said)
         write_elan(
             draft / _ELAN, said, _NO_DATE if names.deidentify else metadata.started_at, media

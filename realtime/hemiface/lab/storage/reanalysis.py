@@ -5,12 +5,12 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
-from hemiface.clinic.storage.live_grade import conclude_for
 from hemiface.errors import HemifaceError
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.face.analysis.result import Settings, scene_of
 from hemiface.face.measures.values import Measures
 from hemiface.files import printable
+from hemiface.offers import offered
 from hemiface.store import columns
 from hemiface.store.columns import Analysis, AnalysisRows
 from hemiface.store.metadata import this_software
@@ -83,7 +83,8 @@ def _analyse(part: Part, number: int, settings: Settings, core: "Core | None") -
     """Gives each frame's number once it is done. Every part starts afresh, as its run did."""
     about, rows = part.metadata, AnalysisRows(number)
     at_bed = about.kind == "bedside"
-    conclude = conclude_for(about.patient, None if about.undated or at_bed else about.started_at)
+    taken_at = None if about.undated or at_bed else about.started_at
+    conclude = offered("conclude_for")(about.patient, taken_at)
     analyzer = Analyzer(settings, rest=part.get(REST, Measures), conclude=conclude)
     if core:
         core.reset()

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from hemiface.errors import HemifaceError
 from hemiface.practice.logic.adherence import Day, Prescription, days_done
 from hemiface.practice.logic.feedback import ItemOutcome
@@ -129,3 +131,13 @@ def read_trends(folder: Path) -> tuple[list[Trend], list[str]]:
     except HemifaceError as error:
         return [], [str(error)]
     return trends(practices), problems
+
+
+def exported(session: Session, deidentify: bool) -> dict[str, object]:
+    """A session's practice, as its export gives it."""
+    if (programme := session.get(PROGRAMME, Programme)) is None:
+        return {"practice.json": None}
+    if deidentify:
+        programme = replace(programme, name="")
+    repetitions = session.log(REPETITION, Repetition)
+    return {"practice.json": {"version": 1, "programme": programme, "repetitions": repetitions}}

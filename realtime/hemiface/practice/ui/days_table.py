@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from hemiface.clinic.words import day as day_words
 from hemiface.practice.logic.adherence import Day, totals
 from hemiface.practice.words import part_title
 from hemiface.screens import theme
+from hemiface.vocabulary import written_day
 
 
 class DaysTable(QTableWidget):
@@ -38,7 +38,7 @@ class DaysTable(QTableWidget):
         )
         for row, day in enumerate(newest):
             done, prescribed = totals(day.parts)
-            text = f"{day.day:%a} {day_words(day.day)}:  {done} of {prescribed} done"
+            text = f"{day.day:%a} {written_day(day.day)}:  {done} of {prescribed} done"
             self._put(row, 0, text, done, prescribed)
             self._put(row, 1, f"{day.sittings} of {day.times_a_day}", day.sittings, day.times_a_day)
             for part in day.parts:

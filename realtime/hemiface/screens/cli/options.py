@@ -42,7 +42,7 @@ def _checked(source: str) -> str:
 
 def _announced(lsl: bool) -> bool:
     if lsl:
-        from hemiface.lab.lsl_settings import load_lsl
+        from hemiface.live.lsl.settings import load_lsl
         from hemiface.screens.cli.output import warn
 
         file = load_lsl().widened_by

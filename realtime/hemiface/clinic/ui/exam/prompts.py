@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter, QPainterPath, QPixmap
 
 from hemiface.clinic.logic.protocol import Protocol
 from hemiface.clinic.mode.messages import ExamState
-from hemiface.clinic.mode.prompts import POSE_NAMES
 from hemiface.language import tr
+from hemiface.phrases import POSE_NAMES
 from hemiface.screens import theme
 from hemiface.screens.controls import Brush, Painted
 from hemiface.vocabulary import Movement

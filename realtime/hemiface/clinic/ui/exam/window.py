@@ -15,7 +15,7 @@ from hemiface.clinic.ui.exam.prompts import Example, PromptText, Steps
 from hemiface.clinic.ui.exam.result import ResultScreen
 from hemiface.errors import HemifaceError
 from hemiface.language import tr
-from hemiface.practice.prompts import starting, stopped
+from hemiface.phrases import STARTING, STOPPED
 from hemiface.screens import theme
 from hemiface.screens.controls import CENTRE, Button, Line
 from hemiface.screens.dialogs import Question
@@ -96,7 +96,8 @@ class ExamWindow(LiveWindow):
         self.example.set(prompt.movement if prompt.phase in ("ask", "hold") else "rest")
         if self.client.result is None:
             began = self.client.sample is not None or self.client.heartbeat.state != "starting"
-            self.words.set((*(stopped() if began else starting()), 0.0))
+            title, detail = STOPPED if began else STARTING
+            self.words.set((tr(title), tr(detail), 0.0))
             self.advice.set("")
         else:
             self.words.set((*said(prompt, self._protocol), prompt.held))

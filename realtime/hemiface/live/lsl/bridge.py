@@ -13,17 +13,16 @@ import pylsl
 from msgspec.structs import asdict
 
 from hemiface import __version__
-from hemiface.bus.messages import Mark, plain
+from hemiface.bus.messages import LONGEST_NAME, LONGEST_TEXT, Mark, plain
 from hemiface.face.analysis.result import Result
 from hemiface.face.columns import FRAME_COLUMNS, WORDS, frame_row
 from hemiface.face.event import Event
-from hemiface.lab.lsl_relay import QueryRelay
-from hemiface.lab.lsl_settings import load_lsl
 from hemiface.live.capture.clock import ahead_s, steady_s
 from hemiface.live.capture.frame import Frame
 from hemiface.live.capture.kinds import is_live, public_source
+from hemiface.live.lsl.relay import QueryRelay
+from hemiface.live.lsl.settings import load_lsl
 from hemiface.live.plan import Plan
-from hemiface.store.ratings import LONGEST_NAME, LONGEST_TEXT
 
 VERSION = 2
 MEASURES, EVENTS, DETAILS = "Hemiface", "Hemiface events", "Hemiface details"  # the streams' names

@@ -1,0 +1,1 @@
+"""Lab Streaming Layer, which every live command can publish over."""

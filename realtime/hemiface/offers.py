@@ -1,0 +1,28 @@
+"""How any folder calls on a use that it may not import.
+
+A use registers a function or a class in the `OFFERS` of its `__init__.py`, by name, so that nothing
+is loaded until it is asked for. That works alike in every process.
+
+- `bed_mode`: the `Mode` that adds a bed's advisories to `analyze`.
+- `conclude_for(code, taken_at)`: how to grade a face, given the patient's record.
+- `exported(session, deidentify)`: the use's files of an export by name; None for one that it lacks.
+- `reveal(folder)`: notes that a visit's estimate is about to be shown.
+"""
+
+from importlib import import_module
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+USES = ("bedside", "clinic", "lab", "practice")
+Offer = Literal["bed_mode", "conclude_for", "exported", "reveal"]
+
+
+def all_offered(name: Offer) -> list[Any]:
+    tables = (getattr(import_module(f"hemiface.{use}"), "OFFERS", {}) for use in USES)
+    return [resolve_name(table[name]) for table in tables if name in table]
+
+
+def offered(name: Offer) -> Any:
+    """What exactly one use offers."""
+    (only,) = all_offered(name)
+    return only
