@@ -27,6 +27,8 @@ PARTS = {
     "ordinary": "tools.scorecard.ordinary",
     "visible": "tools.scorecard.visible",
     "footage": "tools.scorecard.footage",
+    "pose": "tools.scorecard.pose",
+    "pairs": "tools.scorecard.pairs",
     "patients": "tools.scorecard.patients",
 }
 ON_REQUEST = {"ends": "tools.scorecard.ends"}
