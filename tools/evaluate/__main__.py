@@ -1,4 +1,4 @@
-"""Measure Hemiface's accuracy against its targets: python -m tools.evaluate [PART...]
+"""What the scorecard cannot show, mostly on simulated faces: python -m tools.evaluate [PART...]
 
 Simulated parts use the head families that nothing was tuned on. Traces are cached, so a second
 run takes a fraction of the first.
@@ -8,8 +8,6 @@ from tools.parts import run_parts
 
 # name: its title and its function
 PARTS = {
-    "photos": ("Points on real photos", "photos:run"),
-    "footage": ("Conclusions on real, unscripted footage", "footage:run"),
     "real": ("Conclusions on real clips, photos and traces", "real:run"),
     "tracking": ("Excursions and closure, simulated", "tracking:run"),
     "errors": ("Stated errors and lid gaps, simulated", "errors:run"),

@@ -15,7 +15,7 @@ from hemiface.face.analysis import mirroring
 from hemiface.face.analysis.core import Core
 from hemiface.live.capture.video import Video
 from hemiface.tracking.other_faces import OtherFaces
-from tools.evaluate.footage import clips
+from tools.scorecard.data import clips
 
 
 def main(seconds: float = math.inf) -> None:

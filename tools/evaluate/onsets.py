@@ -6,15 +6,19 @@ analysis takes comes on top.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from hemiface.face.analysis.result import Result
+from hemiface.live.capture.video import Video
 from tools.bench.table import Row
-from tools.evaluate import filmed, footage
+from tools.evaluate import filmed
 from tools.evaluate.flags import replay
+from tools.paths import REAL
+from tools.scorecard import data
 from tools.simulate import draw_patient, draw_scene, everyday, true_events
 from tools.simulate.families import Split, alternating
 from tools.simulate.patient import Kind
@@ -31,13 +35,13 @@ _MOVEMENT_ONSETS = {
 # Model-labelled from sheets of every frame's eyes, before the detector was run on these clips: the
 # first frame in which the lids are seen to fall. Partial blinks count, and one quick closure.
 _LABELS = {
-    "face/4.mp4": (28, 36, 74, 86, 125, 137),
-    "assets/demo3_video.mp4": (
+    "p04-4": (28, 36, 74, 86, 125, 137),
+    "p36-demo3_video": (
         *(34, 65, 122, 146, 157, 196, 232, 269, 277, 301, 308, 323, 356, 383, 400, 417, 424),
         *(483, 535, 540, 599),
     ),
-    "Driver-Drowsiness-Detection/face.mp4": (34, 41, 79, 128),
-    "Closed_eyes_detector/face2.mp4": (194, 364, 470, 650),
+    "p30-face": (34, 41, 79, 128),
+    "p25-face2": (194, 364, 470, 650),
 }
 
 
@@ -78,10 +82,11 @@ def _simulated(split: Split, seed: int) -> tuple[Score, dict[str, list[float]]]:
     return score(results, sorted({e.onset_s for e in true if e.kind == "blink"})), delays_s
 
 
-def _real(clip: footage.Clip) -> Score:
+def _real(clip: data.Clip) -> Score:
     """A blink began between its first frame and the one before, so that frame and the next are in
     time."""
-    results = replay(footage.tracked(clip))
+    with closing(Video.from_file(clip.path)) as video:
+        results = replay(filmed.traced(video))
     starts_s = [results[frame].t_s - 0.5 / FPS for frame in _LABELS[clip.name]]
     return score(results, starts_s, early_s=1 / FPS)
 
@@ -119,8 +124,9 @@ def run(split: Split = "test") -> list[Row]:
                 f"{median_ms:.0f} and {late_ms:.0f} ms ({len(told_s)} of {len(delays_s)} told)"
             )
             rows.append(Row(f"  {name} {what}: median and 90th percentile", measured))
-    if not (clips := [clip for clip in footage.clips() if clip.name in _LABELS]):
-        return [*rows, Row("real clips: skipped", "set HEMIFACE_FOOTAGE")]
+    if not (REAL / "footage").is_dir():
+        return [*rows, Row("real clips: skipped", "see docs/accuracy.md")]
+    clips = [clip for clip in data.clips() if clip.name in _LABELS]
     return rows + _rows(
         f"{len(clips)} real clips, model-labelled", filmed.on_every_core(_real, clips)
     )

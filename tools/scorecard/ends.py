@@ -1,4 +1,5 @@
-"""Whether `grade` and `monitor` run to the end of every real clip, and find nothing in it.
+"""Whether `grade` and `monitor` run to the end of every real clip, and find nothing in it; and
+whether a side that is given, as a patient's is, brings false flags.
 
 The monitor plays a video at its own rate, so this takes as long as the footage.
 """
@@ -6,7 +7,8 @@ The monitor plays a video at its own rate, so this takes as long as the footage.
 from collections.abc import Iterator
 
 from tools.scorecard.data import Clip
-from tools.scorecard.footage import chosen, findings
+from tools.scorecard.footage import chosen, findings, flag_row, untouched
+from tools.scorecard.marked import SIDES
 from tools.scorecard.program import Run
 from tools.scorecard.rows import Case, Row, outcome_of, share
 
@@ -27,5 +29,10 @@ def _row(run: Run, *command: str) -> Row:
 
 
 def rows(run: Run) -> Iterator[Row]:
+    clips = [clip for clip in chosen(run) if untouched(clip)]
+    for side in SIDES:
+        analyses = run.analyze([clip.linked() for clip in clips], "--affected", side)
+        title = f"Healthy footage: no flag with the {side} side given"
+        yield flag_row(title, list(zip(clips, analyses, strict=True)), 0)
     yield _row(run, "grade")
     yield _row(run, "monitor", "--headless")

@@ -21,6 +21,10 @@ def chosen(run: Run) -> list[Clip]:
     return [clip for clip in clips if clip.seconds < _QUICK_MOST_S or clip.person == "oodlbee"]
 
 
+def untouched(clip: Clip) -> bool:
+    return clip.person != _THERAPIST
+
+
 def findings(grade: dict[str, Any]) -> list[str]:
     """What a result says that is untrue of a healthy face."""
     found = [warning for warning in grade.get("warnings", []) if warning not in _NOT_FINDINGS]
@@ -59,7 +63,7 @@ def _grade_case(run: Run, clip: Clip) -> Case:
     )
 
 
-def _flag_row(title: str, analysed: Sequence[tuple[Clip, Analysis]], most: int) -> Row:
+def flag_row(title: str, analysed: Sequence[tuple[Clip, Analysis]], most: int) -> Row:
     return Row(title, [_flag_case(*each) for each in analysed], [total("flags", most)])
 
 
@@ -68,10 +72,10 @@ def rows(run: Run) -> Iterator[Row]:
     analysed = list(zip(clips, run.analyze([clip.linked() for clip in clips]), strict=True))
     cases = [_finding_case(*each) for each in analysed]
     yield Row("Healthy footage: no side, warning or grade over I", cases, [share("wrong", most=0)])
-    touched = [each for each in analysed if each[0].person == _THERAPIST]
-    untouched = [each for each in analysed if each[0].person != _THERAPIST]
-    yield _flag_row("Healthy footage: no flag in ordinary behaviour", untouched, 0)
-    yield _flag_row("Healthy footage: no flag with fingers on the face", touched, 2)
+    ordinary = [each for each in analysed if untouched(each[0])]
+    touched = [each for each in analysed if not untouched(each[0])]
+    yield flag_row("Healthy footage: no flag in ordinary behaviour", ordinary, 0)
+    yield flag_row("Healthy footage: no flag with fingers on the face", touched, 2)
     complete = [clip for clip in clips if clip.kind == "exercises"]
     cases = run.each(lambda clip: _grade_case(run, clip), complete)
     yield Row("Healthy footage with the three movements: grade I", cases, [share("right", least=1)])

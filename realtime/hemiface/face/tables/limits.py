@@ -3,7 +3,7 @@
 Each names its source:
 
 - Literature: published normal values, as docs/measures.md gives them.
-- Footage: real, unscripted video of 37 people presumed healthy (`tools.evaluate footage`).
+- Footage: real, unscripted video of 37 people presumed healthy (`tools.scorecard footage`).
 - Healthy faces: the posed landmarks of 10 real people, and 66 real smiles (`tools.evaluate real`).
 - Simulator: patients on the training head families.
 - Chosen: a policy, which no data decides.
