@@ -101,3 +101,12 @@ def test_a_driver_without_cudas_libraries_falls_back_quietly(monkeypatch, capsys
     points, *_ = runtime.open_model(MODEL, SHEETS[:2])(SHEETS[:2])
     assert np.isfinite(points).all()
     assert capsys.readouterr().out == ""
+
+
+def test_the_benchmark_compares_each_shape_and_follows_a_face_through_a_failure(gpu):
+    from tools.bench import gpu as benchmark
+
+    rows = [*benchmark.agreement(4), *benchmark.fallback(4)]
+    judged = [row for row in rows if row.target]
+    assert len(judged) >= 4
+    assert all(row.met for row in judged), judged

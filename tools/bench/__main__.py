@@ -1,49 +1,65 @@
 """Measure Hemiface's speed against its targets: python -m tools.bench [PART...]
 
-Run it on a quiet machine. On Linux it holds itself to two cores, for which the targets are set.
+Run it on a quiet machine. On Linux every part but `gpu` is held to two cores, as the targets are.
+HEMIFACE_PROGRAM names another program to time, such as an earlier release.
 """
 
 import argparse
-import os
+import inspect
 import platform
-import sys
 from pkgutil import resolve_name
 
 from hemiface.live.processes.child import limit_threads, usable_cores
 from tools.bench.table import print_table
+from tools.bench.timing import on_cores
+from tools.scorecard.data import MissingDataError
 
-# name: its title, its function, and the options that the function takes.
-PARTS: dict[str, tuple[str, str, tuple[str, ...]]] = {
-    "engine": ("The analysis beside its peers", "engine:run", ()),
-    "stages": ("One 1280×720 frame, stage by stage (CPU time)", "stages:run", ()),
-    "headless": ("Live, headless, 1280×720", "live:headless", ("seconds",)),
-    "window": ("Live, with the window on software OpenGL", "live:window", ("seconds",)),
-    "start": ("Start-up", "live:start", ()),
-    "files": ("Many files", "files:run", ("seconds",)),
-    "recording": ("Recording 1280×720", "sessions:recording", ("minutes",)),
-    "sessions": ("Long sessions", "sessions:long", ()),
-    "grading": ("Grading nine photos", "grading:run", ()),
-    "feedback": ("Exercise feedback", "feedback:run", ()),
-    "memory": ("Memory of all processes, with the window", "live:memory", ("minutes",)),
+# name: its title and its function, which is given the options that it names
+PARTS = {
+    "analyze": ("`analyze` on one core, both sides decoding", "commands:against_landmarker"),
+    "cores": ("`analyze` on two cores against one", "commands:cores"),
+    "large": ("`analyze` on one core against decoding alone", "commands:large"),
+    "start": ("Short commands", "commands:start_up"),
+    "monitor": ("The monitor and its window on one core, 1280×720", "live:one_core"),
+    "beds": ("Beds", "live:beds"),
+    "export": ("Export", "sessions:export"),
+}
+ON_REQUEST = {
+    "engine": ("The tracker beside its peers", "engine:run"),
+    "stages": ("One 1280×720 frame, stage by stage (CPU time)", "stages:run"),
+    "headless": ("Live, headless, 1280×720", "live:headless"),
+    "window": ("Live, with the window on software OpenGL", "live:window"),
+    "first": ("The live monitor's start", "live:start"),
+    "memory": ("Memory of all processes, with the window", "live:memory"),
+    "recording": ("Recording 1280×720", "sessions:recording"),
+    "review": ("Reviewing one hour", "sessions:review"),
+    "feedback": ("Exercise feedback", "feedback:run"),
+    "gpu": ("CUDA", "gpu:run"),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--seconds", type=float, default=30, help="of each timed run")
-    parser.add_argument("--minutes", type=float, default=10, help="of the memory run")
+    known = f"{', '.join(PARTS)}; and only if named: {', '.join(ON_REQUEST)}"
+    parser.add_argument("parts", nargs="*", metavar="PART", help=known)
+    parser.add_argument("--seconds", type=float, default=20, help="of each live run")
+    parser.add_argument("--minutes", type=float, default=10, help="of `memory` and `recording`")
+    parser.add_argument("--rounds", type=int, default=3, help="of each comparison")
+    parser.add_argument("--tuning", action="store_true", help="the clips that are never reported")
     options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
+    if unknown := set(options.parts) - set(PARTS | ON_REQUEST):
         parser.error(f"there is no part called {unknown.pop()}")
     limit_threads()
-    if sys.platform == "linux":
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     print(f"{platform.system()} on {platform.machine()}, {usable_cores()} cores")
     for name in options.parts or PARTS:
-        title, function, takes = PARTS[name]
+        title, function = (PARTS | ON_REQUEST)[name]
         run = resolve_name(f"tools.bench.{function}")
-        print_table(title, run(*(getattr(options, option) for option in takes)))
+        given = [getattr(options, each) for each in inspect.signature(run).parameters]
+        try:
+            with on_cores(usable_cores() if name == "gpu" else 2):
+                print_table(title, run(*given))
+        except MissingDataError as error:
+            print(f"\n{name} NOT RUN: {error}")
 
 
 if __name__ == "__main__":

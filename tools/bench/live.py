@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -19,11 +18,12 @@ import zmq
 from hemiface.live.plan import Plan
 from hemiface.live.run import LiveRun
 from hemiface.screens.cli.running import run_live
-from tools.bench.clips import clip_720p
+from tools.bench.clips import REPORTED, TUNING, clip_720p, moving
 from tools.bench.display import virtual_display
 from tools.bench.table import Row
+from tools.bench.timing import HEMIFACE, on_cores
 
-HEMIFACE = (sys.executable, "-m", "hemiface")
+BEDS = 15
 STARTS = 5
 MEMORY_MB = 1200
 FLAT_MB = 20  # allocators wander by this much without leaking
@@ -88,6 +88,38 @@ def window(seconds: float) -> list[Row]:
         Row("Pictures drawn", f"{len(latencies_s)} of {summary.analysed}"),
         skipped_row("Frames skipped", summary.analysed, summary.skipped, targeted=False),
     ]
+
+
+def _real_720p(tuning: bool) -> str:
+    return str(moving((TUNING if tuning else REPORTED)[-1], (1280, 720), 10))
+
+
+def one_core(tuning: bool, seconds: float) -> list[Row]:
+    """All of Hemiface shares one core. The display server and the subscriber may use the other."""
+    command = [*HEMIFACE, "monitor", _real_720p(tuning), "--loop", "--duration", str(seconds)]
+    latencies_s = []
+    with virtual_display() as display, subscriber() as (endpoint, socket):
+        command += ["--json", "--publish", endpoint]
+        with on_cores(1):
+            process = subprocess.Popen(command, env=os.environ | display, stdout=subprocess.PIPE)
+        while process.poll() is None:
+            latencies_s += [time.time() - each["captured_at"] for each in indices(socket, 100)]
+        summary = json.loads(process.communicate()[0])
+    analysed, skipped = summary["analysed"], summary["skipped"]
+    return [
+        Row("Skipped at 30 fps", f"{skipped} of {analysed + skipped}", "none", met=not skipped),
+        latency_row("Capture to subscriber, p95", latencies_s, 1000 / 30 / 2),
+    ]
+
+
+def beds(seconds: float) -> list[Row]:
+    from tools.ward.capacity import bed_cost
+
+    frame_s, memory_mb = bed_cost(15, seconds)
+    carried = 1 / frame_s / 15
+    measured = f"{carried:.1f} ({1000 * frame_s:.1f} ms a frame; {memory_mb:.0f} MB each)"
+    name = "That a core carries at 15 fps, 1280×720 H.264"
+    return [Row(name, measured, str(BEDS), met=carried >= BEDS)]
 
 
 def start() -> list[Row]:

@@ -17,9 +17,10 @@ from hemiface.store.places import is_session
 from hemiface.store.session import Session
 from tools.bench.clips import clip_720p
 from tools.bench.display import virtual_display
-from tools.bench.live import FLAT_MB, HEMIFACE, skipped_row
+from tools.bench.live import FLAT_MB, skipped_row
 from tools.bench.long_sessions import FPS, lengthen
 from tools.bench.table import Row
+from tools.bench.timing import HEMIFACE, timed
 from tools.paths import cache_dir
 
 
@@ -53,15 +54,23 @@ def recording(minutes: float) -> list[Row]:
     ]
 
 
-def long() -> list[Row]:
+def _seed(place: Path) -> Session:
+    timed("import", clip_720p(FPS), "--out", place / "seed", "--json")
+    return Session(place / "seed")
+
+
+def review() -> list[Row]:
+    with TemporaryDirectory(dir=cache_dir("bench")) as place:
+        hour = lengthen(_seed(Path(place)), Path(place, "hour"), 1, video=True)
+        _put_away(hour.folder)
+        return _review(hour.folder)
+
+
+def export() -> list[Row]:
     with TemporaryDirectory(dir=cache_dir("bench")) as name:
         place = Path(name)
-        command = [*HEMIFACE, "import", str(clip_720p(FPS)), "--out", str(place / "seed"), "--json"]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        seed = Session(place / "seed")
-        hour = lengthen(seed, place / "hour", 1, video=True)
-        _put_away(hour.folder)
-        rows = _review(hour.folder)
+        seed = _seed(place)
+        hour = lengthen(seed, place / "hour", 1, video=False)
         night = lengthen(seed, place / "night", 10, video=False)
         # Side by side, since a machine's speed drifts by more than the margin of this target.
         with ThreadPoolExecutor(1) as pool:
@@ -72,7 +81,6 @@ def long() -> list[Row]:
         (hour_s, hour_mb), (night_s, night_mb) = np.mean(quick, axis=0).tolist(), slow.result()
     ratio = night_s / hour_s
     return [
-        *rows,
         Row("Export of one hour, tables only (CPU time)", f"{hour_s:.1f} s, {hour_mb:.0f} MB"),
         Row("Export of ten hours without video", f"{night_s:.1f} s, {night_mb:.0f} MB"),
         Row("Ten hours over one", f"{ratio:.1f} times", "10 times", met=ratio <= 10),

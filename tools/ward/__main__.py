@@ -12,7 +12,7 @@ PARTS = {
     "points": ("Soak: a replayed night", "soak:points"),
     "network": ("Across network namespaces", "network:run"),
     "privacy": ("Default settings", "privacy:run"),
-    "capacity": ("A ward, and cameras a core", "capacity:run"),
+    "capacity": ("A ward", "capacity:run"),
 }
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How many beds one viewer follows, and how many cameras one core carries."""
+"""How many beds one viewer follows, and what one bed costs."""
 
 import os
 import time
@@ -71,7 +71,7 @@ def view(
     pipe.send((ages_s, (time.process_time() - began_s) / seconds))
 
 
-def ward(seconds: float = 30.0) -> list[Row]:
+def run(seconds: float = 30.0) -> list[Row]:
     rows = []
     for name, remote in (("on this machine", False), ("over CURVE", True)):
         with ExitStack() as stack:
@@ -103,29 +103,20 @@ def ward(seconds: float = 30.0) -> list[Row]:
     return rows
 
 
-def cameras(seconds: float = 20.0) -> list[Row]:
-    """From the CPU time of every process of one headless bed."""
-    rows = []
-    for fps in (30, 15):
-        with (
-            rig.own_home(),
-            rig.launched("bedside", clip_720p(fps), "--loop", "--headless") as bed,
-            closing(Client(rig.only_bed(), samples=False)) as client,
-        ):
-            rig.wait_for(lambda: (client.poll(), client.heartbeat.analysed > 30)[1])
-            readings = []
-            for wait_s in (0, seconds):
-                time.sleep(wait_s)
-                client.poll()
-                cpu_s = sum(sum(each.cpu_times()[:2]) for each in rig.family(bed))
-                readings.append((cpu_s, client.heartbeat.analysed))
-            memory_mb = sum(each.memory_full_info().pss for each in rig.family(bed)) / 1e6
-        cpu_s, analysed = np.diff(readings, axis=0)[0]
-        frame_s = cpu_s / analysed
-        measured = f"{1 / frame_s / fps:.1f} ({1000 * frame_s:.1f} ms a frame; {memory_mb:.0f} MB)"
-        rows.append(Row(f"Cameras a core carries, 1280×720 H.264 at {fps} fps", measured))
-    return rows
-
-
-def run(seconds: float = 30.0) -> list[Row]:
-    return [*ward(seconds), *cameras(seconds)]
+def bed_cost(fps: int, seconds: float) -> tuple[float, float]:
+    """The CPU time a frame, and the memory in MB, of every process of one headless bed."""
+    with (
+        rig.own_home(),
+        rig.launched("bedside", clip_720p(fps), "--loop", "--headless") as bed,
+        closing(Client(rig.only_bed(), samples=False)) as client,
+    ):
+        rig.wait_for(lambda: (client.poll(), client.heartbeat.analysed > 30)[1])
+        readings = []
+        for wait_s in (0, seconds):
+            time.sleep(wait_s)
+            client.poll()
+            cpu_s = sum(sum(each.cpu_times()[:2]) for each in rig.family(bed))
+            readings.append((cpu_s, client.heartbeat.analysed))
+        memory_mb = sum(each.memory_full_info().pss for each in rig.family(bed)) / 1e6
+    cpu_s, analysed = np.diff(readings, axis=0)[0]
+    return cpu_s / analysed, memory_mb
