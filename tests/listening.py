@@ -5,7 +5,7 @@ from typing import get_args
 import numpy as np
 from scipy.signal import oaconvolve
 
-from hemiface.live.sound.chimes import RATE_HZ, Chime, chime_samples
+from hemiface.live.sound.speaker import RATE_HZ, Chime, chime_samples
 
 
 def chimes_in(samples):

@@ -14,8 +14,8 @@ import av
 import numpy as np
 
 from hemiface.clinic.mode.prompts import PHRASES as EXAMINATION
-from hemiface.live.sound.chimes import RATE_HZ
-from hemiface.live.sound.recordings import RECORDINGS, read_speech, recording_path
+from hemiface.live.sound.speaker import RATE_HZ
+from hemiface.live.sound.voice import RECORDINGS, read_speech, recording_path
 from hemiface.practice.narration import PHRASES as PRACTICE
 
 PHRASES = tuple(dict.fromkeys((*PRACTICE, *EXAMINATION)))

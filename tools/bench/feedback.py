@@ -20,9 +20,7 @@ import numpy as np
 from hemiface.face.analysis.result import Settings
 from hemiface.live.capture.camera import SIZE_PX
 from hemiface.live.plan import Plan
-from hemiface.live.sound.chimes import RATE_HZ, Chime
-from hemiface.live.sound.mixer import TONE_PEAK
-from hemiface.live.sound.speaker import BLOCK_SAMPLES, Speaker
+from hemiface.live.sound.speaker import BLOCK_SAMPLES, RATE_HZ, TONE_PEAK, Chime, Speaker
 from hemiface.practice.logic.programme import Exercise, Programme
 from hemiface.practice.mode import Coaching
 from hemiface.screens.cli.running import run_live

@@ -5,9 +5,18 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from hemiface.live.sound.chimes import RATE_HZ, Chime
-from hemiface.live.sound.mixer import ALARM_EVERY_S, TONE_HIGH_HZ, TONE_PEAK, Mixer
-from hemiface.live.sound.speaker import BLOCK_SAMPLES, NO_DEVICE, STOPPED, Speaker
+from hemiface.live.sound.speaker import (
+    ALARM_EVERY_S,
+    BLOCK_SAMPLES,
+    NO_DEVICE,
+    RATE_HZ,
+    STOPPED,
+    TONE_HIGH_HZ,
+    TONE_PEAK,
+    Chime,
+    Mixer,
+    Speaker,
+)
 from tests.listening import chimes_in, pitch_hz
 
 

@@ -13,12 +13,8 @@ from hemiface.face.analysis.result import Result, Settings
 from hemiface.language import in_language
 from hemiface.live.capture.frame import Frame
 from hemiface.live.modes import Context
-from hemiface.live.sound.chimes import RATE_HZ
-from hemiface.live.sound.mixer import TONE_PEAK, Mixer
-from hemiface.live.sound.recordings import RECORDINGS, read_speech, recording_path
-from hemiface.live.sound.speaker import BLOCK_SAMPLES, Speaker
-from hemiface.live.sound.system_voice import system_voice
-from hemiface.live.sound.voice import Voice
+from hemiface.live.sound.speaker import BLOCK_SAMPLES, RATE_HZ, TONE_PEAK, Mixer, Speaker
+from hemiface.live.sound.voice import RECORDINGS, Voice, read_speech, recording_path, system_voice
 from hemiface.practice.logic.programme import Exercise, Programme
 from hemiface.practice.mode import Coaching
 from hemiface.practice.prompts import CHANGES

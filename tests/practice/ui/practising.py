@@ -19,8 +19,7 @@ from hemiface.face.analysis.result import Result, Settings
 from hemiface.live.capture.frame import Frame
 from hemiface.live.modes import Context
 from hemiface.live.preview import Previewer
-from hemiface.live.sound.chimes import RATE_HZ
-from hemiface.live.sound.speaker import Speaker
+from hemiface.live.sound.speaker import RATE_HZ, Speaker
 from hemiface.practice.mode import PRACTICE, Coaching
 from hemiface.practice.storage.programme_file import read_programme
 from hemiface.store.recorder_messages import RECORDER

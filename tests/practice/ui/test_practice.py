@@ -11,8 +11,7 @@ import pytest
 
 from hemiface.bus.address import Address
 from hemiface.bus.client import Client
-from hemiface.live.sound.chimes import RATE_HZ
-from hemiface.live.sound.mixer import TONE_HIGH_HZ
+from hemiface.live.sound.speaker import RATE_HZ, TONE_HIGH_HZ
 from hemiface.practice.logic.programme import Exercise, Programme
 from hemiface.practice.logic.repetition import Repetition
 from hemiface.practice.storage.practice import REPETITION, save_programme

@@ -13,11 +13,9 @@ from msgspec import Struct
 from hemiface.errors import HemifaceError
 from hemiface.face.grading.estimate import CAVEAT
 from hemiface.files import printable
-from hemiface.lab.export.bids import write_bids
-from hemiface.lab.export.dictionary import TABLES
 from hemiface.lab.export.elan import Media, write_elan
 from hemiface.lab.export.episodes import Names, corrections, episodes
-from hemiface.lab.export.sheets import DICTIONARY, write_sheets
+from hemiface.lab.export.sheets import DICTIONARY, TABLES, write_bids, write_sheets
 from hemiface.offers import all_offered
 from hemiface.private_files import legible_json
 from hemiface.store.metadata import VIDEO

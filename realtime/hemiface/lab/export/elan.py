@@ -1,14 +1,15 @@
-"""Episodes as an ELAN annotation file, version 3.0."""
+"""Episodes as an ELAN annotation file."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import count
 from math import isnan
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from pympi.Elan import Eaf, to_string
 
 from hemiface.lab.export.episodes import Episode
 
@@ -23,13 +24,11 @@ _TIERS = {
     "clock_step": "clock",
 }
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
-_SCHEMA = {
-    "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
-    "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
-}
 
 
 class Media(NamedTuple):
+    """The video that the file is linked to."""
+
     url: str
     relative_url: str
     mime_type: str
@@ -46,55 +45,36 @@ def write_elan(
     path: Path, episodes: Sequence[Episode], date: datetime, media: Media | None = None
 ) -> None:
     """A tier for each sort of event and for each rater, with their notes on a tier below it."""
-    document = Element("ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="", FORMAT="3.0", VERSION="3.0")
-    document.set("DATE", date.isoformat(timespec="seconds"))
-    header = SubElement(document, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
+    eaf = Eaf(author="")
+    eaf.adocument["DATE"] = date.isoformat(timespec="seconds")
+    eaf.header = {"MEDIA_FILE": "", "TIME_UNITS": "milliseconds"}
+    eaf.remove_tier("default")
+    eaf.add_linguistic_type("episode")
+    eaf.add_linguistic_type("note", "Symbolic_Association", timealignable=False)
     if media:
-        places = {"MEDIA_URL": media.url, "RELATIVE_MEDIA_URL": media.relative_url}
-        SubElement(header, "MEDIA_DESCRIPTOR", places, MIME_TYPE=media.mime_type)
-    order = SubElement(document, "TIME_ORDER")
-    slots: list[tuple[int, Element, str]] = []
-    ids, taken = count(1), set[str]()
-
-    def tier(name: str, kind: str, **attributes: str) -> Element:
-        name = _xml(name)
-        names = (name if n == 1 else f"{name} ({n})" for n in count(1))
-        taken.add(name := next(each for each in names if each not in taken))
-        return SubElement(document, "TIER", attributes, LINGUISTIC_TYPE_REF=kind, TIER_ID=name)
-
-    def annotation(parent: Element, tag: str, value: str) -> Element:
-        made = SubElement(SubElement(parent, "ANNOTATION"), tag, ANNOTATION_ID=f"a{next(ids)}")
-        SubElement(made, "ANNOTATION_VALUE").text = _xml(value)
-        return made
-
+        eaf.add_linked_file(*media)
     for (name, annotator), spans in _by_tier(episodes).items():
         for layer in _layers(spans):
-            parent, notes = tier(name, "episode", ANNOTATOR=_xml(annotator)), None
-            for span in layer:
-                made = annotation(parent, "ALIGNABLE_ANNOTATION", span.value)
-                slots += [
-                    (span.start_ms, made, "TIME_SLOT_REF1"),
-                    (span.end_ms, made, "TIME_SLOT_REF2"),
-                ]
-                if span.note:
-                    if notes is None:
-                        above = parent.attrib["TIER_ID"]
-                        notes = tier(f"{above}: notes", "note", PARENT_REF=above)
-                    note = annotation(notes, "REF_ANNOTATION", span.note)
-                    note.set("ANNOTATION_REF", made.attrib["ANNOTATION_ID"])
-    for number, (time_ms, made, end) in enumerate(sorted(slots, key=lambda slot: slot[0]), 1):
-        SubElement(order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(time_ms))
-        made.set(end, f"ts{number}")
-    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(next(ids) - 1)
-
-    tied = "Symbolic_Association"
-    for kind, rules in (("episode", {}), ("note", {"CONSTRAINTS": tied})):
-        rules = {**rules, "GRAPHIC_REFERENCES": "false", "TIME_ALIGNABLE": str(not rules).lower()}
-        SubElement(document, "LINGUISTIC_TYPE", rules, LINGUISTIC_TYPE_ID=kind)
-    SubElement(document, "CONSTRAINT", DESCRIPTION="One to each above", STEREOTYPE=tied)
-    indent(document)
+            _add_tier(eaf, _xml(name) or "Unnamed", _xml(annotator), layer)
     # A bare carriage return would be read back as a line feed.
-    path.write_bytes(tostring(document, "UTF-8", xml_declaration=True).replace(b"\r", b"&#13;"))
+    path.write_bytes(to_string(eaf, encoding="UTF-8").replace(b"\r", b"&#13;"))
+
+
+def _add_tier(eaf: Eaf, name: str, annotator: str, spans: Sequence[_Span]) -> None:
+    eaf.add_tier(tier := _unused(eaf, name), "episode", ann=annotator)
+    notes = _unused(eaf, f"{tier}: notes")
+    if any(span.note for span in spans):
+        eaf.add_tier(notes, "note", parent=tier)
+    for span in spans:
+        eaf.add_annotation(tier, span.start_ms, span.end_ms, _xml(span.value))
+        if span.note:  # `add_ref_annotation` would search the tier, and err where two spans touch
+            above = next(reversed(eaf.annotations))
+            eaf.tiers[notes][1][eaf.generate_annotation_id()] = above, _xml(span.note), None, None
+
+
+def _unused(eaf: Eaf, name: str) -> str:
+    names = (name if n == 1 else f"{name} ({n})" for n in count(1))
+    return next(each for each in names if each not in eaf.tiers)
 
 
 def _by_tier(episodes: Sequence[Episode]) -> dict[tuple[str, str], list[_Span]]:
@@ -122,7 +102,7 @@ def _by_tier(episodes: Sequence[Episode]) -> dict[tuple[str, str], list[_Span]]:
     return dict((*sorted(machine.items()), *sorted(raters.items())))
 
 
-def _layers(spans: Sequence[_Span]) -> Iterator[list[_Span]]:
+def _layers(spans: Sequence[_Span]) -> list[list[_Span]]:
     """Annotations on one tier may not overlap, so those that would go on further tiers."""
     layers: list[list[_Span]] = []
     for span in sorted(spans):
@@ -131,7 +111,7 @@ def _layers(spans: Sequence[_Span]) -> Iterator[list[_Span]]:
             layers.append([span])
         else:
             free.append(span)
-    return iter(layers)
+    return layers
 
 
 def _xml(text: str) -> str:

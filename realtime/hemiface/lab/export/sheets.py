@@ -1,5 +1,7 @@
-"""The CSV files, written a block at a time so that any length of session fits in memory."""
+"""An export's tables and what their columns mean. Frames are written a block at a time, so that
+any length of session fits in memory."""
 
+import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
@@ -8,20 +10,86 @@ from pathlib import Path
 
 from msgspec.structs import astuple, replace
 
+from hemiface.face.columns import (
+    CAPTURED_AT,
+    FRAME,
+    FRAME_COLUMNS,
+    POINT_COLUMNS,
+    SOURCE,
+    TIME,
+    described,
+)
 from hemiface.face.measures.motion import motion
 from hemiface.face.measures.row import MEASURES, to_row
 from hemiface.face.measures.values import Measures
-from hemiface.lab.export.dictionary import TABLES
 from hemiface.lab.export.episodes import Episode, Names, corrections
 from hemiface.lab.storage.correcting import with_moved_points
+from hemiface.private_files import legible_json, open_private
 from hemiface.store.ratings import Correction
 from hemiface.store.session import Session
-from hemiface.store.tables import Block, Table, frame_lines, point_lines, quoted
+from hemiface.store.tables import Block, Table, cell, frame_lines, point_lines, quoted
 from hemiface.tracking.landmarks import NAMES
 from hemiface.vocabulary import ROMAN
 
+_RATER = described({"rater": "Who annotated or corrected; empty for the machine"})
+_EPISODE = {
+    "onset_s": "When the episode began; for an advisory, when it was raised",
+    "duration_s": "How long it lasted; 0 for an instant",
+    "kind": "involuntary (a flag), movement, blink, advisory, annotation, gap or clock_step",
+    "label": "The movement, the sort of flag, advisory, gap or step, or the rater's label",
+    "side": "The patient's own left or right",
+    "region": "brow, eye, mouth, cheek or chin",
+    "trigger": "The voluntary movement during which a flag was raised",
+    "size_mm": "The episode's largest movement",
+    "peak_s": "When the movement was largest",
+    "complete": "0 if it was still open when recording stopped, to which its duration then runs",
+    "rater": _RATER["rater"].description,
+    "text": "The rater's free text; for a step of the clock, its size",
+    "blind": "1 if annotated with the machine's output hidden",
+    "confirmed_by": "The raters who confirmed the flag, with semicolons between",
+    "rejected_by": "The raters who rejected the flag, with semicolons between",
+}
+_GRADE = {
+    "house_brackmann": "Provisional grade, 1 to 6, from this time on; not clinically validated",
+    "affected": "The side that the grade finds weak",
+    **{f"probability_{n}": f"Probability of grade {n}" for n in range(1, len(ROMAN) + 1)},
+}
+_MOVE = {
+    "point": "The name of the point that was moved",
+    **{
+        f"{who}_{axis}": f"Where the {who} put the point: {axis} in the stored picture"
+        for who in ("machine", "rater")
+        for axis in "xy"
+    },
+}
+
+EPISODE_COLUMNS = described(_EPISODE) | CAPTURED_AT  # the fields of `episodes.Episode`
+TABLES = {
+    "frames.csv": FRAME_COLUMNS,
+    "points.csv": POINT_COLUMNS,
+    "events.csv": SOURCE | EPISODE_COLUMNS,
+    "grades.csv": SOURCE | TIME | described(_GRADE) | CAPTURED_AT,
+    "corrected_frames.csv": _RATER | FRAME_COLUMNS,
+    "corrected_points.csv": _RATER | SOURCE | FRAME | described(_MOVE) | CAPTURED_AT,
+}
+
 DICTIONARY = "dictionary.csv"
 _WITH_POINTS = ("points.csv", "corrected_points.csv")
+
+MISSING = "n/a"
+_RENAMED = {"onset_s": "onset", "duration_s": "duration", "kind": "trial_type"}
+_KINDS = {
+    "involuntary": "An involuntary movement that the machine flagged",
+    "movement": "A voluntary movement that the machine recognised",
+    "blink": "A blink of one eye",
+    "advisory": "An advisory raised at the bedside",
+    "annotation": "A rater's annotation, or a step of an examination or exercise",
+    "gap": "A stretch with no frames: no_pictures came, they were skipped, or there was a restart",
+    "clock_step": "The computer's clock was set. The times here go on as if it had not been",
+}
+# BIDS readers take each line for a row, and many each tab for a cell, even inside quotes.
+_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
+_ESCAPED = r". Tabs, line breaks and backslashes are written \t, \n, \r and \\"
 
 
 def write_sheets(
@@ -117,3 +185,22 @@ def _judgements(
         chances = grade.probabilities or (None,) * len(ROMAN)
         row = source, t_s, grade.house_brackmann, grade.affected, *chances, zero_at + t_s
         tables["grades.csv"].add(row)
+
+
+def write_bids(path: Path, episodes: Sequence[Episode]) -> None:
+    """Episodes as BIDS has them: a table with tabs, and a sidecar that explains its columns."""
+    with open_private(path) as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(_RENAMED.get(name, name) for name in Episode._fields)
+        for episode in episodes:
+            texts = (cell(value).translate(_ESCAPES) for value in episode.cells())
+            writer.writerow(f"'{text}" if text == MISSING else text or MISSING for text in texts)
+
+    sidecar: dict[str, dict[str, object]] = {}
+    for name, (unit, description, _) in EPISODE_COLUMNS.items():
+        description += _ESCAPED if name in ("label", "text") else ""
+        entry = sidecar[_RENAMED.get(name, name)] = {"Description": description}
+        if unit:
+            entry["Units"] = unit
+    sidecar["trial_type"]["Levels"] = _KINDS
+    path.with_suffix(".json").write_bytes(legible_json(sidecar))

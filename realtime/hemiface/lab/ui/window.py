@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout, QWidget
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
 from hemiface.lab.logic.review import Review
-from hemiface.lab.ui import captions
+from hemiface.lab.ui import actions
 from hemiface.lab.ui.actions import Actions
-from hemiface.lab.ui.analyses import AnalysisForm
 from hemiface.lab.ui.player import Player
 from hemiface.lab.ui.screen import ReviewPicture
 from hemiface.lab.ui.timeline import Overview, Timeline
@@ -30,6 +29,26 @@ from hemiface.tracking.landmarks import NAMES
 NUDGE_PX = 0.5
 
 
+class AnalysisForm(Question):
+    """The choice of an analysis. Accepted with its `number`, or with None for a new one."""
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self.number: int | None = None
+        buttons = []
+        for each in session.analyses():
+            name = "Original" if each.number == 1 else f"From the {each.made_from}"
+            made = f"{each.made_at:%d %b %Y}, Hemiface {each.software.hemiface}"
+            button = Button(f"{each.number}.  {name}: {made}", partial(self._choose, each.number))
+            button.light(each.number == session.analysis.number)
+            buttons.append(button)
+        detail = "A new analysis is kept beside the earlier ones, which never change."
+        super().__init__(parent, "Analyses", detail, "Analyse again", "Cancel", *buttons)
+
+    def _choose(self, number: int) -> None:
+        self.number = number
+        self.accept()
+
+
 class _Caption(Painted[tuple[str, str, theme.Ink]]):
     def draw(self, brush: Brush, width: int, height: int) -> None:
         title, detail, colour = self.value
@@ -44,10 +63,10 @@ class _Caption(Painted[tuple[str, str, theme.Ink]]):
 class _Keys(Painted[None]):
     def __init__(self) -> None:
         super().__init__(None)
-        self.setFixedSize(620, 30 * len(captions.KEYS))
+        self.setFixedSize(620, 30 * len(actions.KEYS))
 
     def draw(self, brush: Brush, width: int, height: int) -> None:
-        for number, (key, action) in enumerate(captions.KEYS.items()):
+        for number, (key, action) in enumerate(actions.KEYS.items()):
             brush.text(QRectF(0, 30 * number, 120, 30), key, colour=theme.ACCENT, bold=True)
             brush.text(QRectF(120, 30 * number, width - 120, 30), action)
 
@@ -171,8 +190,8 @@ class ReviewWindow(QWidget):
         """Sets the parts of the window that change only with the rater or the analysis."""
         review, buttons = self.player.review, self.buttons
         session = review.session
-        self.title.set(captions.title(session))
-        self.subtitle.set(captions.subtitle(session))
+        self.title.set(actions.title(session))
+        self.subtitle.set(actions.subtitle(session))
         buttons["Rater"].say(f"Rater: {review.rater[:24]}")
         buttons["Analysis"].say(f"Analysis {session.analysis.number}…")
         if fault := session.video_fault():
@@ -196,7 +215,7 @@ class ReviewWindow(QWidget):
         for name, subject in {**shown, "Reset point": self._moved_point()}.items():
             buttons[name].setVisible(subject is not None)
         acts.keys.show_open(review.open_spans)
-        self.caption.set((acts.news, "", theme.FLAG) if acts.news else captions.chosen(player))
+        self.caption.set((acts.news, "", theme.FLAG) if acts.news else actions.chosen(player))
 
     def _moved_point(self) -> Correction | None:
         point, review = self.view.point, self.player.review
