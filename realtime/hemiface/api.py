@@ -29,7 +29,7 @@ _KEPT = 4096  # results held for a caller that only annotates
 
 @dataclass(frozen=True)
 class Recorded:
-    """`recorded["fissure_left_mm"]` is that column, one value a frame, NaN where not measured."""
+    """A session as arrays. `recorded["fissure_left_mm"]` has one value a frame, or NaN."""
 
     session: Session
 
@@ -88,7 +88,7 @@ def open_session(folder: str | os.PathLike[str], analysis: int = 1) -> Recorded:
 
 
 class Monitor:
-    """Iterating gives each frame's Result until the monitor ends. Use it from one thread.
+    """A running monitor, which gives each frame's Result until it ends. Use it from one thread.
 
     A reader that falls behind misses results, and never slows the monitor.
     """

@@ -4,6 +4,7 @@ A use registers a function or a class in the `OFFERS` of its `__init__.py`, by n
 is loaded until it is asked for. That works alike in every process.
 
 - `bed_mode`: the `Mode` that adds a bed's advisories to `analyze`.
+- `camera_mirrors(source)`: what that camera's check of left and right found.
 - `conclude_for(code, taken_at)`: how to grade a face, given the patient's record.
 - `exported(session, deidentify)`: the use's files of an export by name; None for one that it lacks.
 - `reveal(folder)`: notes that a visit's estimate is about to be shown.
@@ -13,12 +14,12 @@ from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any, Literal
 
-USES = ("bedside", "clinic", "lab", "practice")
-Offer = Literal["bed_mode", "conclude_for", "exported", "reveal"]
+FOLDERS = ("bedside", "clinic", "lab", "practice", "store")
+Offer = Literal["bed_mode", "camera_mirrors", "conclude_for", "exported", "reveal"]
 
 
 def all_offered(name: Offer) -> list[Any]:
-    tables = (getattr(import_module(f"hemiface.{use}"), "OFFERS", {}) for use in USES)
+    tables = (getattr(import_module(f"hemiface.{each}"), "OFFERS", {}) for each in FOLDERS)
     return [resolve_name(table[name]) for table in tables if name in table]
 
 

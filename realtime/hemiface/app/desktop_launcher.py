@@ -76,7 +76,8 @@ def _on_linux(icon: Image.Image) -> str:
         path = folder / "hemiface.desktop"
         path.write_bytes(os.fsencode(entry))
         path.chmod(0o700)  # desktops start only what is executable
-    return "Hemiface is now in the menu of applications" + ", and on the desktop" * on_desktop + "."
+    also = ", and on the desktop" if on_desktop else ""
+    return f"Hemiface is now in the menu of applications{also}."
 
 
 def _on_macos(icon: Image.Image) -> str:

@@ -26,7 +26,7 @@ _SAMPLE = Decoder(Sample)
 
 
 class Client:
-    """Use it from one thread. No call blocks unless it is given a time to wait."""
+    """A viewer of one monitor, for one thread. No call blocks unless it is given a time to wait."""
 
     def __init__(self, address: Address, pictures: bool = False, samples: bool = True) -> None:
         """Without `samples`, it receives only the heartbeat and the modes' states until

@@ -68,7 +68,7 @@ class Command(Struct, frozen=True, tag=True):
 
 
 class Reply(Struct, frozen=True, tag=True):
-    """Sent once the command has been carried out, or with the reason why it was not."""
+    """The answer to a command, once it has been carried out or refused."""
 
     id: int
     error: str = ""
@@ -86,7 +86,7 @@ class Mark(Struct, frozen=True, tag=True):
 
 
 class StationRequest(Struct, frozen=True, tag="Ask"):
-    """From a station, across the network."""
+    """What a station asks of a bed, across the network."""
 
     id: int
     picture: bool

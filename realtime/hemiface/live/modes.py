@@ -28,7 +28,7 @@ class Context:
 
 
 class Mode:
-    """Runs in the analysis process, so it misses no analysed frame, and must not block it.
+    """A use, inside the analysis process. It misses no analysed frame, and must not block.
 
     Override what you need. A HemifaceError from `command` goes back to the sender; from anywhere
     else it ends the run with its sentence. `analyze` runs modes over videos too, with no commands.

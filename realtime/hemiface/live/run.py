@@ -14,7 +14,7 @@ from hemiface.live.capture.kinds import is_live
 from hemiface.live.capture.ring import Ring
 from hemiface.live.plan import Plan, Summary
 from hemiface.live.processes.child import Child
-from hemiface.store.preferences import camera_mirrors
+from hemiface.offers import offered
 
 FINISH_S = 10.0  # for the analysis to end its episodes and for modes to close their files
 ORPHAN_S = 2.0  # the same, once this process has been killed
@@ -27,13 +27,13 @@ class CrashError(HemifaceError):
 
 
 class LiveRun:
-    """Entering opens the source and binds the sockets; `poll` then drives the run."""
+    """A live run. Entering opens the source and binds the sockets, and `poll` then drives it."""
 
     address: Address
 
     def __init__(self, plan: Plan) -> None:
         # Done here, so that every way of starting a run applies the camera's mirror check.
-        checked = plan.camera is None and bool(camera_mirrors(plan.source))
+        checked = plan.camera is None and bool(offered("camera_mirrors")(plan.source))
         self._plan = replace(plan, mirrored=plan.mirrored or checked)
         self._every_frame = plan.every_frame and not is_live(plan.source)
         self._started_s: float | None = None

@@ -18,7 +18,7 @@ _EVERY_S = 0.06
 
 
 class Viewfinder:
-    """`picture` is the newest, just as the source gave it. A file gives only its first."""
+    """A source's newest `picture`, just as it was given. A file gives only its first."""
 
     def __init__(self, source: str) -> None:
         self.picture: Picture | None = None

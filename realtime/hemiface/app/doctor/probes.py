@@ -14,6 +14,7 @@ from hemiface.live.capture.rate import GOOD_FPS, LEAST_FPS
 _SETTLE_S, _WATCH_S = 1.0, 2.0  # a camera takes a moment to find its exposure
 _DARK = 40  # of 255, over the whole picture
 _WARM_FRAMES, _TIMED_FRAMES = 10, 60
+_TOO_SLOW = "Frames will be skipped. Close other programs, and plug a laptop in."
 _GET_CUDA = "Run `make cuda` in the checkout, or install Hemiface with its extra: hemiface[cuda]."
 
 
@@ -108,7 +109,7 @@ def analysis() -> Iterator[DoctorCheck]:
         "speed",
         "ok" if fps >= GOOD_FPS else "note" if fps >= LEAST_FPS else "problem",
         f"The demo is analysed at {fps:.0f} frames a second.",
-        "Frames will be skipped. Close other programs, and plug a laptop in." * (fps < GOOD_FPS),
+        _TOO_SLOW if fps < GOOD_FPS else "",
         {"fps": round(fps, 1), "median_ms": round(1000 * median(costs_s), 1)},
     )
 

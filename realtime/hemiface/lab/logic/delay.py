@@ -19,7 +19,7 @@ _LEAST_SEEN = 5
 
 
 class Delay(Struct, frozen=True):
-    """From a change of the screen to `captured_at`. It includes the screen's own delay."""
+    """The time from a change of the screen to `captured_at`, the screen's own delay included."""
 
     delay_ms: float  # the median
     least_ms: float
@@ -30,7 +30,7 @@ class Delay(Struct, frozen=True):
 
 
 class Brightness:
-    """Takes the place of the ring, and keeps no picture."""
+    """A sink in the ring's place, which keeps each frame's brightness and no picture."""
 
     def __init__(self) -> None:
         self.readings: list[tuple[float, float]] = []  # when, by `steady_s`, and how bright

@@ -34,7 +34,9 @@ class _Change(NamedTuple):
 
 
 class Review:
-    """`traces` is (frame, 7): brow, eye and mouth on the left and the right, then the global index.
+    """One rater's sitting with a session.
+
+    `traces` is (frame, 7): brow, eye and mouth on the left and the right, then the global index.
     They are movement from rest if `from_rest`; with no rest, as in photos, heights and opening.
     `watching` is nobody's sitting: it has no tier and no corrections of its own."""
 

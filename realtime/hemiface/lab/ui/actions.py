@@ -45,7 +45,7 @@ _ENDINGS = {
 
 
 class Actions:
-    """`news` stands until the next action or move."""
+    """What the buttons and keys do. `news` stands until the next action or move."""
 
     def __init__(self, window: QWidget, player: Player) -> None:
         self._window, self._player = window, player
@@ -198,13 +198,9 @@ def chosen(player: Player) -> tuple[str, str, theme.Ink]:
             )
         return wording.grade_line(grade), CAVEAT, theme.TEXT
     start, end = precise_clock(item.onset_s), precise_clock(review.end_of(item))
-    when = (
-        f"from {start}"
-        if item.duration_s is None
-        else start
-        if start == end
-        else f"{start} to {end}"
-    )
+    when = start if start == end else f"{start} to {end}"
+    if item.duration_s is None:
+        when = f"from {start}"
     if isinstance(item, Annotation):
         again = "press its key again to end it" if item.duration_s is None else None
         return words(item), DOT.join(filter(None, (when, item.rater, again))), RATER

@@ -50,7 +50,7 @@ def precise_clock(t_s: float, digits: int = 2) -> str:
 
 
 class TimelineChart:
-    """Laid out once for a size and a stretch of time, then drawn and asked what is where."""
+    """The traces and tiers of a stretch of time, laid out once for one size."""
 
     def __init__(self, review: Review, box: QRectF, start_s: float, span_s: float) -> None:
         self.review, self.box, self.start_s, self.span_s = review, box, start_s, span_s

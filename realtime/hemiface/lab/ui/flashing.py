@@ -19,7 +19,7 @@ _AIM = (
 
 
 class FlashingWindow(Painted[None]):
-    """`changes_s` is when each change was handed to the screen. The first is to white."""
+    """A window that turns white and black. `changes_s` is when each was handed to the screen."""
 
     def __init__(self, changes: int, aiming_s: float = AIMING_S) -> None:
         super().__init__(None)

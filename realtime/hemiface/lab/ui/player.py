@@ -19,7 +19,7 @@ LONGEST_WAIT_S = 1.0  # in a gap, which may last hours
 
 
 class Player(QObject):
-    """The session must have a frame. `start_s` and `span_s` are the stretch that is charted."""
+    """The place in a session, which must have a frame. `span_s` from `start_s` is charted."""
 
     changed = Signal()
     failed = Signal(str)  # the session can no longer be read, as when its disk is unplugged

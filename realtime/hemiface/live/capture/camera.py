@@ -41,7 +41,7 @@ _SLOW = (
 
 
 class Camera:
-    """Iterating gives (picture, seconds from the first picture), then releases the camera."""
+    """An open camera. Iterating gives (picture, seconds from the first), then releases it."""
 
     def __init__(self, number: int, mirrored: bool = False) -> None:
         self.name = f"camera {number}"

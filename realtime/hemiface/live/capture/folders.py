@@ -49,7 +49,7 @@ def media_in(folder: Path) -> Iterator[Path]:
 def passed_over(paths: Sequence[Path]) -> str:
     """A sentence that names the files that were not read. Empty if there are none."""
     names = [printable(path.name) for path in paths[:_MOST_NAMED]]
-    more = f", and {len(paths) - len(names)} more" * (len(paths) > len(names))
+    more = f", and {len(paths) - len(names)} more" if len(paths) > len(names) else ""
     return f"Passed over: {', '.join(names)}{more}." if names else ""
 
 

@@ -54,7 +54,7 @@ def _nameless_memory(size: int) -> Arena:
 
 
 class RingReader:
-    """Give it to a process as an argument when that is started."""
+    """A reader's end of the ring. Give it to a process as an argument when that is started."""
 
     def __init__(self, memory: Arena, pipe: Connection) -> None:
         self._memory = memory

@@ -44,7 +44,7 @@ class Sink(Protocol):
 
 
 class Capture(threading.Thread):
-    """Stamps each frame and writes it. A recording is played at its own rate.
+    """The thread that stamps each frame and writes it. A recording is played at its own rate.
 
     A stream or a known camera that is lost is opened again for `patience_s`, and the clock goes on
     meanwhile. With `reconnect` that is for as long as it takes. It must be there at the start, so

@@ -39,7 +39,7 @@ _log = logging.getLogger(__name__)
 
 
 class LslBridge:
-    """Nothing that it sends names a patient, a bed or a file, and sending never waits."""
+    """A run's LSL streams. They name no patient, bed or file, and sending never waits."""
 
     def __init__(self, plan: Plan) -> None:
         settings = load_lsl()

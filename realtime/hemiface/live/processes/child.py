@@ -27,7 +27,7 @@ def usable_cores() -> int:
 
 
 class Child:
-    """Runs `target(pipe, *arguments)`. The target is named as "module:function", so that the
+    """A process that runs `target(pipe, *arguments)`, named as "module:function" so that the
     parent need not import Qt or the networks. If the parent is killed, the child has
     `orphan_s` to close its files. It can start processes only with `has_children`."""
 

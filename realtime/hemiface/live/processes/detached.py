@@ -34,8 +34,8 @@ def read_arguments() -> list[str]:
 
 
 class DetachedCommand:
-    """Starts once `ready` returns, which may block. `status` is the exit status, or None while the
-    command runs."""
+    """A `hemiface` command, started once `ready` returns, which may block. `status` is its exit
+    status, or None while it runs."""
 
     def __init__(self, arguments: Sequence[str], ready: Callable[[], None] = lambda: None) -> None:
         self.arguments = tuple(arguments)

@@ -29,7 +29,7 @@ def answer_pings(pipe: Connection) -> list[Any]:
 
 
 class SupervisedChild(Child):
-    """Counts as hung when a ping goes unanswered for `hung_s`. Only one ping is ever outstanding,
+    """A Child that is hung once a ping goes unanswered for `hung_s`. Only one is ever outstanding,
     so neither end can fill the pipe and block."""
 
     def __init__(
