@@ -110,7 +110,8 @@ def test_espeak_speaks(language):
 
 def test_practice_is_spoken_to_its_last_sentence_before_the_run_ends(tmp_path):
     speaker, modes, settings = Unplugged(), {}, Settings("left")
-    context = Context(SimpleNamespace(settings=settings), settings, "story", False, print, modes)
+    core = SimpleNamespace(settings=settings, analyzer=SimpleNamespace())
+    context = Context(core, settings, "story", False, print, modes)
     modes[RECORDER] = Recording(tmp_path / "session", "practice", "P1", video=False)(context)
     programme = Programme("", (Exercise("pucker", 1, 2, quiet_eye_mm=1),))
     mode, blocks = Coaching(programme, speaker=lambda: speaker)(context), []
