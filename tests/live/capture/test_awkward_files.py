@@ -99,6 +99,30 @@ def test_streams_that_were_joined_end_to_end(tmp_path):
     assert_true_times(tmp_path / "a.ts")
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.ts"])
+@pytest.mark.parametrize("spoilt", ["cut", 0, 30, COUNT - 5])
+def test_more_threads_give_the_same_frames_and_the_same_complaint(tmp_path, name, spoilt):
+    path = encode(tmp_path / name, PICTURES, g="10")
+    if spoilt == "cut":
+        path.write_bytes(path.read_bytes()[: 3 * path.stat().st_size // 4])
+    else:
+        with av.open(str(path)) as video:
+            packet = [bytes(each) for each in video.demux() if each.size][spoilt][:100]
+        before, _, after = path.read_bytes().rpartition(packet)
+        path.write_bytes(before + b"\x7f" * len(packet) + after)
+
+    def read(threads):
+        seen = []
+        try:
+            (video := Video.from_file(path)).decode_on(threads)
+            seen.extend(t_s for _, t_s in video)
+        except HemifaceError as error:
+            seen.append(str(error))
+        return seen
+
+    assert read(4) == read(1)
+
+
 def test_a_transport_stream_that_lost_part_of_a_picture_is_still_named(tmp_path):
     noise = list(np.random.default_rng(0).integers(0, 255, (9, 96, 96, 3), np.uint8))
     whole = encode(tmp_path / "a.ts", noise).read_bytes()
@@ -129,7 +153,8 @@ def test_slow_motion_and_time_lapse(tmp_path, capture_fps, sound, true_fps, note
 
 @pytest.mark.parametrize("held_back", ["0", "3"])
 @pytest.mark.parametrize("later_px", [48, 96])
-def test_pixels_that_change_shape_within_a_video(tmp_path, later_px, held_back):
+@pytest.mark.parametrize("threads", [1, 4])
+def test_pixels_that_change_shape_within_a_video(tmp_path, later_px, held_back, threads):
     shapes = ((96, Fraction(1)), (later_px, Fraction(2)))
     parts = [
         encode(
@@ -138,7 +163,8 @@ def test_pixels_that_change_shape_within_a_video(tmp_path, later_px, held_back):
         for px, aspect in shapes
     ]
     (tmp_path / "a.ts").write_bytes(b"".join(parts))
-    widths = [picture.shape[1] for picture, _ in Video.from_file(tmp_path / "a.ts")]
+    (video := Video.from_file(tmp_path / "a.ts")).decode_on(threads)
+    widths = [picture.shape[1] for picture, _ in video]
     assert widths == [96] * 9 + [2 * later_px] * 9
 
 

@@ -129,6 +129,7 @@ def _run(
     killed, and lose every job if one worker crashes."""
     cores = batch.cores or usable_cores()
     count = min(cores, len(jobs), max(1, psutil.virtual_memory().available // WORKER_BYTES))
+    share = -(-cores // count)
     sizes = [_size_bytes(job.path) for job in jobs]
     # The largest first, so that no core is left alone with a long video at the end.
     queue = deque(sorted(jobs, key=lambda job: -sizes[job.number]))
@@ -138,7 +139,7 @@ def _run(
 
     def employ(worker: Child | None) -> None:
         if queue:
-            worker = worker or Child("hemiface.lab.analyze.batch_worker:run", batch, count < cores)
+            worker = worker or Child("hemiface.lab.analyze.batch_worker:run", batch, share)
             busy[worker] = job = queue.popleft()
             job.folder.mkdir()
             worker.send(job)

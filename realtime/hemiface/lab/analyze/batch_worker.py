@@ -1,11 +1,8 @@
 """A process that analyses one file after another, every frame of each."""
 
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from math import nan
 from multiprocessing.connection import Connection
-from typing import TypeVar
 
 from hemiface.bus.messages import BED
 from hemiface.errors import HemifaceError
@@ -26,17 +23,18 @@ from hemiface.live.modes import Context, Mode
 from hemiface.store.tables import Tables
 from hemiface.tracking.face import Face
 
-Item = TypeVar("Item")
 PROGRESS_S = 0.2
+# Each decodes one frame ahead, and two more than the cores ride out a key frame.
+_MOST_THREADS = 8
 
 
-def run(pipe: Connection, batch: Batch, spare_core: bool) -> None:
-    """Answers each Job with fractions done, then its Outcome."""
+def run(pipe: Connection, batch: Batch, cores: int) -> None:
+    """Answers each Job with fractions done, then its Outcome. `cores` are its own share."""
     core = Core(batch.settings, "cpu" if batch.cpu else "auto", batch.mirrored)
     while job := pipe.recv():
         try:
             with Tables(job.folder, header=False) as tables:
-                outcome = _File(core, batch, job, tables).analyse(pipe, spare_core)
+                outcome = _File(core, batch, job, tables).analyse(pipe, cores)
         except OSError as error:
             raise HemifaceError(
                 f"Cannot write the results ({error.strerror}): choose another folder."
@@ -53,7 +51,7 @@ class _File:
         self._frames = self._measured = 0
         self._notes: tuple[str, ...] = ()
 
-    def analyse(self, pipe: Connection, spare_core: bool) -> FileOutcome:
+    def analyse(self, pipe: Connection, cores: int) -> FileOutcome:
         job, error, doubts = self._job, "", PictureDoubts()
         photo = is_photo(job.path)
         self._core.reset()
@@ -61,7 +59,7 @@ class _File:
             if photo:
                 doubts = self._photo()
             else:
-                self._video(pipe, spare_core)
+                self._video(pipe, cores)
         except HemifaceError as failure:
             error = str(failure)
         for event in self._core.finish():
@@ -96,15 +94,16 @@ class _File:
             self._add(face, Result(0.0, measures))
         return PictureDoubts(own.faces, own.number) if own else PictureDoubts()
 
-    def _video(self, pipe: Connection, spare_core: bool) -> None:
+    def _video(self, pipe: Connection, cores: int) -> None:
         batch, core, told_s = self._batch, self._core, 0.0
         video = Video.from_file(self._job.path, batch.mirrored)
+        video.decode_on(1 if cores == 1 else min(cores + 2, _MOST_THREADS))
         self._notes = video.notes
         context = Context(core, batch.settings, self._job.source, batch.mirrored, self._emit)
         self._modes = [factory(context) for factory in batch.modes]
         at_bed = any(mode.name == BED for mode in self._modes)
         core.scene, found = "bed" if at_bed else "video", False
-        for seq, (picture, t_s) in enumerate(_ahead(iter(video)) if spare_core else video):
+        for seq, (picture, t_s) in enumerate(video):
             face, result = core.process(picture, t_s)
             found |= face is not None
             self._add(face, result)
@@ -129,12 +128,3 @@ class _File:
         self._series.add(result.t_s, result.measures)
         self._frames += 1
         self._measured += result.measures.status == "ok"
-
-
-def _ahead(items: Iterator[Item]) -> Iterator[Item]:
-    """Makes the next item on another thread while this one is used."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
-            yield item

@@ -22,7 +22,18 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 logging.getLogger("PIL").addHandler(logging.NullHandler())
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "HEIF")
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
-_STRIP_PX = 256  # rows converted at a time, which saves several copies of a large photo
+_STRIP_PX = 128  # rows turned and converted at a time, so that a large photo is copied only once
+# By EXIF's number for an orientation.
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_ON_ITS_SIDE, _TOP_AT_THE_END = (5, 6, 7, 8), (3, 4, 7, 8)
 _MOST_ASPECT = 3.0  # densities that differ by more than this are a mistake in the tag
 _DIM = 64  # 14-bit values read no brighter than this when only the top 8 of 16 bits are kept
 
@@ -68,14 +79,21 @@ def read_photo(path: Path, mirrored: bool = False) -> Picture:
 
 
 def _pixels(image: Image.Image, mirrored: bool) -> Picture:
-    ImageOps.exif_transpose(image, in_place=True)
+    image.load()  # A TIFF is turned as it loads, and loses its tag.
+    orientation = image.getexif().get(ExifTags.Base.Orientation)
     if image.mode.startswith(("I", "F")):  # deep grey, which Pillow would clip instead of scaling
         image = Image.fromarray(_eight_bits(np.asarray(image)))
-    picture = np.empty((image.height, image.width, 3), np.uint8)
-    for top in range(0, image.height, _STRIP_PX):
-        strip = image.crop((0, top, image.width, min(top + _STRIP_PX, image.height)))
-        rgb = _as_rgb(ImageOps.mirror(strip) if mirrored else strip)
+    across = orientation in _ON_ITS_SIDE
+    width, height = image.size[::-1] if across else image.size
+    picture = np.empty((height, width, 3), np.uint8)
+    for top in range(0, height, _STRIP_PX):
         rows = picture[top : top + _STRIP_PX]
+        start = height - top - len(rows) if orientation in _TOP_AT_THE_END else top
+        end = start + len(rows)
+        strip = image.crop((start, 0, end, width) if across else (0, start, width, end))
+        if orientation in _TURNS:
+            strip = strip.transpose(_TURNS[orientation])
+        rgb = _as_rgb(ImageOps.mirror(strip) if mirrored else strip)
         rows[:] = np.frombuffer(rgb.tobytes("raw", "BGR"), np.uint8).reshape(rows.shape)
     return picture
 
@@ -92,7 +110,7 @@ def _pixel_aspect(image: Image.Image) -> float:
     aspect = float(width) / float(height) if height else 1.0
     if not 1 / _MOST_ASPECT <= aspect <= _MOST_ASPECT or abs(aspect - 1) < 0.01:
         return 1.0
-    turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    turned = image.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE
     return 1 / aspect if turned else aspect
 
 

@@ -88,9 +88,7 @@ class Video:
         self._aspects = {coded: float(stated or 1)}
         self._matrix = 1, 0, 0, 1
         # Up to 1080p one thread keeps up, for less work in all; the other cores analyse.
-        large = stream.width * stream.height > 1920 * 1088
-        stream.codec_context.thread_count = 0 if large else 1
-        stream.thread_type = "AUTO" if large else "SLICE"
+        self.decode_on(0 if stream.width * stream.height > 1920 * 1088 else 1)
         self._reformatter = VideoReformatter()
         self.recorded = not remote or self.duration_s > 0  # as against arriving live
         self.origin_s = -inf  # when a live stream's first picture was captured, by `steady_s`
@@ -135,6 +133,13 @@ class Video:
                 f"check its address and password{certificate}, and that the camera is on."
             ) from None
         return cls(container, public_url(url), mirrored, remote=True)
+
+    def decode_on(self, threads: int) -> None:
+        """Call before the first picture. With more than one, or 0 for as many as there are cores,
+        the next frames are decoded while this one is used. PyAV then says nothing of damage
+        inside the last frame for each thread, though a file that is cut off is still named."""
+        self._stream.codec_context.thread_count = threads
+        self._stream.thread_type = "AUTO"
 
     def close(self) -> None:
         self._container.close()
@@ -183,7 +188,7 @@ class Video:
         start_s, end_s, packets, damaged, any_frame = 0.0, -inf, 0, False, False
         codec, transport = self._stream.codec_context, self._container.format.name == "mpegts"
         aspects: dict[int | None, float] = {}  # by stamp, for frames that are still in the decoder
-        aspect = self._aspects[codec.sample_aspect_ratio]
+        aspect, stamps = self._aspects[codec.sample_aspect_ratio], list[int | None]()
         with suppress(av.FFmpegError):
             for packet in self._packets():
                 if packet.pts is not None and packet.time_base:
@@ -200,14 +205,16 @@ class Video:
                 except av.InvalidDataError:
                     damaged = True
                     continue
+                # Each further thread puts what the decoder says of itself one packet behind.
+                stamps = [*stamps, packet.pts][-1 - codec.delay :]
                 coded = codec.sample_aspect_ratio
-                aspects[packet.pts] = self._aspects.get(coded) or float(coded or 1)
+                aspects[stamps[0]] = self._aspects.get(coded) or float(coded or 1)
                 if len(aspects) > 2 * LOOK_AHEAD:
                     del aspects[next(iter(aspects))]
                 any_frame |= bool(frames)
                 damaged |= transport and any(frame.is_corrupt for frame in frames)
                 for frame in frames:
-                    yield _Decoded(frame, aspect := aspects.get(frame.pts, aspect))
+                    yield _Decoded(frame, aspect := aspects.pop(frame.pts, aspect))
             # Edit lists hide frames and dropped frames leave holes, so a file is cut off only if
             # both its count of frames and its length fall short.
             allowed_s = max(_SHORTFALL_S, 2 * self._played_period_s)
