@@ -53,14 +53,15 @@ def moving(person: str, size: Size, seconds: int) -> Path:
 
     def write(path: Path) -> None:
         with av.open(str(once)) as source, av.open(str(path), "w") as video:
-            given = source.streams.video[0]
-            stream, step = video.add_stream_from_template(given), round(1 / FPS / given.time_base)
-            packets = [each for each in source.demux(given) if each.size]
+            stream = video.add_stream_from_template(source.streams.video[0])
+            packets = [each for each in source.demux(video=0) if each.size]
             for number in range(seconds * FPS):
                 repeat, place = divmod(number, len(packets))
-                old, shift = packets[place], repeat * len(packets) * step
-                packet = av.Packet(bytes(old))
-                packet.stream, packet.time_base = stream, given.time_base
+                old, packet = packets[place], av.Packet(bytes(packets[place]))
+                assert old.pts is not None and old.dts is not None
+                step = round(1 / (FPS * old.time_base))
+                shift = repeat * len(packets) * step
+                packet.stream, packet.time_base = stream, old.time_base
                 packet.pts, packet.dts, packet.duration = old.pts + shift, old.dts + shift, step
                 packet.is_keyframe = old.is_keyframe
                 video.mux(packet)

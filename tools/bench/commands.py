@@ -22,7 +22,7 @@ from tools.bench.timing import Spent, on_cores, timed
 from tools.paths import DATA
 from tools.scorecard.data import prepared
 
-_SHORT_S, _LONG_S, _LONGEST_S = 1, 10, 120
+_SHORT_S, _LONG_S, _LONGEST_S = 1, 10, 61
 _TWO_CORES = 1.7
 _OVER_DECODING = 1.5  # "the cost of decoding, and little more"
 _PHOTO_PX, _PHOTOS = (6048, 8064), 7
@@ -97,18 +97,24 @@ def against_landmarker(tuning: bool, rounds: int) -> list[Row]:
     ]
 
 
-def _two_cores(name: str, paths: Sequence[Path]) -> Row:
-    """By the clock, with start-up and plots."""
-    one_s, two_s = (_analyze(paths, cores).wall_s for cores in (1, 2))
+def _two_cores(name: str, seconds: Callable[[int], float], rounds: int) -> Row:
+    one_s, two_s = map(median, zip(*((seconds(1), seconds(2)) for _ in range(rounds)), strict=True))
     measured = f"{one_s / two_s:.2f}× ({one_s:.1f} s and {two_s:.1f} s)"
     return Row(name, measured, f"{_TWO_CORES}×", met=one_s >= _TWO_CORES * two_s)
 
 
-def cores(tuning: bool) -> list[Row]:
+def cores(tuning: bool, rounds: int) -> list[Row]:
+    """By the clock."""
     people = TUNING if tuning else REPORTED
+    long, short = (moving(people[-1], FULL_HD, s) for s in (_LONGEST_S, _SHORT_S))
+    many = [moving(person, VGA, _LONG_S) for person in people] * 3
     return [
-        _two_cores("Two minutes of 1080p", [moving(people[-1], FULL_HD, _LONGEST_S)]),
-        _two_cores("Twelve 10 s videos at 640×480", [moving(p, VGA, _LONG_S) for p in people] * 3),
+        _two_cores(
+            "One 1080p video, for each minute",
+            lambda cores: _analyze([long], cores).wall_s - _analyze([short], cores).wall_s,
+            rounds,
+        ),
+        _two_cores("Twelve 10 s videos, with start-up", lambda n: _analyze(many, n).wall_s, 1),
     ]
 
 
