@@ -98,7 +98,7 @@ def test_a_missing_pose_is_named_and_widens_its_item():
 @pytest.mark.parametrize(
     ("made", "words"),
     [
-        ({"covered": ["smile_open", "smile_closed"]}, "open smile not seen (covered)"),
+        ({"covered": ["smile_open", "smile_closed"], "without": ["brow_raise"]}, "(covered)"),
         ({"without": ["rest"]}, "resting face is missing"),
         ({"shapes": poses() | {"rest": {"eye": (20, 20)}}}, "eyes are shut at rest"),
         ({"shapes": poses(left=0.2), "given_side": "right"}, "mirrors"),
@@ -114,8 +114,9 @@ def test_what_cannot_be_assessed_says_why(made, words):
 def test_a_hidden_brow_is_named_with_its_side(side, step):
     sight = (("covered", "ok", "ok"), ("ok", "ok", "ok"))[::step]
     each = assessment(examination(covered=["brow_raise"], sight=sight))
-    assert each.house_brackmann is None
-    assert f"({side} brow covered, perhaps by hair)" in each.reason
+    assert each.headline == "House-Brackmann I (I to II)"
+    assert f"({side} brow covered, perhaps by hair)" in each.poses["brow_raise"].fault
+    assert "the brow raise would narrow it" in each.notes[0]
 
 
 @given(SHARES, SHARES, SHARES, st.floats(0, 5))

@@ -83,7 +83,7 @@ def test_a_central_pattern_is_warned_of_whatever_else_is_wrong(made):
         (smiling(5.5, 10), False),
         (smiling(2, 10, brow=0.7), True),
         (smiling(2, 10, brow=0.55), False),
-        (smiling(2, 10, eye=0.4), False),
+        (smiling(2, 10, eye=0.4), True),
     ],
 )
 def test_the_limits_of_a_central_pattern(shapes, central):

@@ -9,6 +9,9 @@ from functools import cache
 from multiprocessing import get_context
 from typing import TypeVar
 
+import cv2
+import numpy as np
+
 from hemiface.face.analysis.core import Core
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.skin import SkinReader, halves
@@ -21,7 +24,11 @@ Item = TypeVar("Item")
 Made = TypeVar("Made")
 Trace = list[tuple[float, Face | None]]
 
-_INPUTS = ("realtime/hemiface/tracking/*.py", "models/[rs]*.onnx", "tools/simulate/**/*.py")
+_SIMULATOR = "tools/simulate/**/*.py"
+_INPUTS = {
+    "renders": [_SIMULATOR],
+    "traces": ["realtime/hemiface/tracking/*.py", "models/[rst]*.onnx", _SIMULATOR],
+}
 
 
 def video(patient: Patient, script: Script, scene: Scene, fps: float) -> Trace:
@@ -43,7 +50,7 @@ def photos(patient: Patient, shots: Sequence[tuple[Movement, Scene]]) -> list[Fa
     """One series, in which each pose comes once."""
 
     def track() -> list[Face | None]:
-        return series({pose: still(patient, pose, scene).picture for pose, scene in shots})
+        return series(rendered(patient, shots))
 
     return cached((patient, tuple(shots)), track)
 
@@ -64,9 +71,20 @@ def on_every_core(work: Callable[[Item], Made], items: Iterable[Item]) -> list[M
         return list(pool.map(work, items))
 
 
-def cached(key: object, make: Callable[[], Made]) -> Made:
+def rendered(patient: Patient, shots: Sequence[tuple[Movement, Scene]]) -> dict[Movement, Picture]:
+    """Kept apart from the traces, since rendering costs more and outlasts a tracker."""
+
+    def render() -> dict[Movement, Picture]:
+        pictures = {pose: still(patient, pose, scene).picture for pose, scene in shots}
+        return {pose: cv2.imencode(".jpg", picture)[1] for pose, picture in pictures.items()}
+
+    jpegs = cached((patient, tuple(shots)), render, "renders")
+    return {pose: np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)) for pose, jpeg in jpegs.items()}
+
+
+def cached(key: object, make: Callable[[], Made], kind: str = "traces") -> Made:
     name = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
-    path = cache_dir(f"traces/{_fingerprint()}") / name
+    path = cache_dir(f"{kind}/{_fingerprint(kind)}") / name
     if not path.exists():
         partial = path.with_suffix(f".{os.getpid()}")
         partial.write_bytes(pickle.dumps(make()))
@@ -86,8 +104,8 @@ def _photo_readers() -> tuple[Tracker, SkinReader]:
 
 
 @cache
-def _fingerprint() -> str:
-    """Set HEMIFACE_TRACES to a name of your own to keep traces while editing the tracker."""
-    files = sorted(path for pattern in _INPUTS for path in REPO.glob(pattern))
+def _fingerprint(kind: str) -> str:
+    """Set HEMIFACE_TRACES or HEMIFACE_RENDERS to a name of your own to keep them through edits."""
+    files = sorted(path for pattern in _INPUTS[kind] for path in REPO.glob(pattern))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]
-    return os.environ.get("HEMIFACE_TRACES", digest)
+    return os.environ.get(f"HEMIFACE_{kind.upper()}", digest)

@@ -43,9 +43,7 @@ def sitting_of(
 def of_trace(trace: Iterable[tuple[float, Face | None]], given: Side | None = None) -> Examination:
     """As `grade` reads a video."""
     sitting = sitting_of(trace, given)
-    return of_takes(
-        sitting.takes, given_side=given, prompted=False, unconfirmed=sitting.unconfirmed
-    )
+    return of_takes(sitting.takes, given_side=given, prompted=False, observed=sitting.observed)
 
 
 def visit(patient: Patient, number: int, split: Split, which: int = 0) -> Examination:

@@ -22,7 +22,6 @@ from tools.simulate import (
     draw_scene,
     family,
     peak,
-    still,
     truth_of,
 )
 from tools.simulate.families import Split, alternating
@@ -64,7 +63,7 @@ def shots(number: int, split: Split, visit: int = 0, poor: bool = False) -> Shot
 
 def photographed(person: Patient, sitting: Shots) -> tuple[Faces, dict[Movement, MosaicTile]]:
     def make() -> tuple[Faces, dict[Movement, MosaicTile]]:
-        pictures = {pose: still(person, pose, scene).picture for pose, scene in sitting}
+        pictures = filmed.rendered(person, sitting)
         faces = dict(zip(pictures, filmed.series(pictures), strict=True))
         return faces, {pose: tile(pictures[pose], face) for pose, face in faces.items() if face}
 

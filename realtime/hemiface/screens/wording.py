@@ -113,9 +113,10 @@ def blinks(result: Result | None) -> str:
 def grade_detail(grade: Grade) -> str:
     if grade.house_brackmann is None:
         return words.reason(grade)
+    side = "Neither side weak" if grade.house_brackmann == 1 else "No side is clearly weak"
     if grade.affected:
-        return f"{grade.affected.capitalize()} side weak"
-    return "Neither side weak" if grade.house_brackmann == 1 else "No side is clearly weak"
+        side = f"{grade.affected.capitalize()} side weak"
+    return f"{side}. {words.narrowing(grade)}" if grade.needs else side
 
 
 def grade_line(grade: Grade) -> str:

@@ -34,7 +34,7 @@ def replayed(session: Session) -> UnpromptedTakes:
     analyzer.finish()
     unprompted = analyzer.last_unprompted
     takes = tuple(replace(take, peak_s=take.peak_s - origin_s) for take in unprompted.takes)
-    return UnpromptedTakes(takes, unprompted.unconfirmed, unprompted.doubts)
+    return UnpromptedTakes(takes, unprompted.observed, unprompted.doubts)
 
 
 def replay_part(

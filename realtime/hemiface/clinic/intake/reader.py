@@ -190,7 +190,7 @@ class ExaminationReader:
         examination = replace(
             examination,
             prompted=False,
-            unconfirmed=unprompted.unconfirmed,
+            observed=unprompted.observed,
             doubts=unprompted.doubts,
             notes=(*examination.notes, *video.notes),
             key=key_from(path.name, path.stat().st_size),

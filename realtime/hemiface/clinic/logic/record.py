@@ -11,14 +11,15 @@ from hemiface.clinic.logic.entries import Entries, Rating
 from hemiface.clinic.logic.reference import Treated, restored
 from hemiface.clinic.logic.treatment import Treatment
 from hemiface.face.account.doubts import PictureDoubts
+from hemiface.face.account.observations import Observation
 from hemiface.face.account.performance import Performance
 from hemiface.face.account.takes import Take, TakeOutcome, outcome
 from hemiface.face.grading import conclusion, danger
 from hemiface.face.grading.classifier import Classifier, MeasuresModel
-from hemiface.face.grading.estimate import Grade
+from hemiface.face.grading.estimate import Grade, Warnings
 from hemiface.face.grading.mosaic import POSES, MosaicTile
 from hemiface.face.measures.values import Measures
-from hemiface.vocabulary import Movement, Region, Side
+from hemiface.vocabulary import Movement, Side
 
 VERSION = 1
 # A visit of which only the day is known is stored at exactly this time, which is never shown.
@@ -54,7 +55,7 @@ class Examination(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()  # what a reader should know of how it was put together
     entries: Entries = Entries()  # the leading rater's
     prompted: bool = True  # each pose was asked for; otherwise they were recognised in a video
-    unconfirmed: tuple[Region, ...] = ()  # as in `Performance`
+    observed: tuple[Observation, ...] = ()  # as in `Performance`
     mixed: bool = False  # its photos are not of one sitting, or not all the same way round
     undated: bool = False  # `taken_at` is then only when its files were copied
     manual: tuple[Movement, ...] = ()  # the poses in which someone has moved a point
@@ -120,7 +121,7 @@ class Examination(Struct, frozen=True, kw_only=True):
 
     @property
     def performance(self) -> Performance:
-        return Performance.of(self.takes, self.prompted, self.unconfirmed)
+        return Performance.of(self.takes, self.prompted, self.observed)
 
     @property
     def untreated_performance(self) -> Performance:
@@ -151,7 +152,8 @@ def mirror_image(examination: Examination) -> Examination:
         replace(take, peak=swapped(take.peak), rest=take.rest and swapped(take.rest))
         for take in examination.takes
     )
-    return replace(examination, takes=takes)
+    observed = tuple(each.mirrored() for each in examination.observed)
+    return replace(examination, takes=takes, observed=observed)
 
 
 def graded(
@@ -169,20 +171,30 @@ def with_warnings(examination: Examination) -> Examination:
     IV."""
     grade, performance = examination.grade, examination.performance
     if grade.probabilities and grade.affected and danger.never_shuts(performance, grade.affected):
-        grade = conclusion.with_eye_rule(grade.probabilities, performance, grade.affected)
-    grade = replace(grade, warnings=danger.warnings(performance))
+        ruled = conclusion.with_eye_rule(grade.probabilities, performance, grade.affected)
+        grade = replace(ruled, needs=grade.needs)
+    grade = replace(grade, warnings=_warnings(examination))
     grade = conclusion.with_doubts(grade, examination.doubts, examination.given_side)
     return replace(examination, grade=grade)
+
+
+def _warnings(examination: Examination) -> Warnings:
+    """Among mixed photos, a brow that seems weak on the other side is the mirrored one."""
+    performance = examination.performance
+    found = danger.warnings(performance, examination.given_side)
+    mirrored = examination.mixed and performance.evidence().uneven("brow")
+    return replace(found, central=None) if mirrored else found
 
 
 def _grade(
     examination: Examination, model: Classifier, tiles: Mapping[Movement, MosaicTile]
 ) -> Grade:
-    if examination.outcome("rest") != "done":
-        return Grade(needs=("rest",))
     performance, side = examination.performance, examination.given_side
+    if examination.outcome("rest") != "done":
+        warnings = danger.warnings(performance)
+        return Grade(affected=performance.weak_side(), needs=("rest",), warnings=warnings)
     if examination.mixed:
-        return Grade(withheld="mixed_photos", warnings=danger.warnings(performance))
+        return Grade(withheld="mixed_photos", warnings=_warnings(examination))
     if isinstance(model, MeasuresModel):
         return conclusion.conclude(performance, model, side)
     if lacking := tuple(pose for pose in POSES if pose not in tiles):

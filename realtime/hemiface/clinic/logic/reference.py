@@ -69,6 +69,8 @@ def restored(performance: Performance, treated: Iterable[Treated]) -> Performanc
             else performance.rest,
             peaks=peaks,
             prompted=performance.prompted - unknown,
+            observed=tuple(seen for seen in performance.observed if seen.region != each.region),
+            stills=tuple(seen for seen in performance.stills if seen.region != each.region),
         )
     return performance
 

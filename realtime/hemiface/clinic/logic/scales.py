@@ -9,7 +9,9 @@ from math import isnan
 from msgspec import Struct
 
 from hemiface.clinic.logic.entries import SUNNYBROOK_MOVEMENTS, Entries
-from hemiface.face.account.performance import Performance, Travel
+from hemiface.face.account.evidence import MARKED
+from hemiface.face.account.observations import Observation, observe
+from hemiface.face.account.performance import Performance
 from hemiface.face.account.synkinesis import Synkinesis
 from hemiface.face.grading.danger import leaves_gap
 from hemiface.face.tables import limits
@@ -96,9 +98,6 @@ def sunnybrook(
         least = max([entered or 0, *(each.score for each in found if each.trigger == made)])
         known = entered is not None and made in performance.peaks
         synkinesis[item] = Score(least, least if known else 3)
-    # The tracker reads a weak side's upper lip as stronger than it is, so the smile caps it.
-    if voluntary["snarl"].value and voluntary["smile_open"].value:
-        voluntary["snarl"] = min(voluntary["snarl"], voluntary["smile_open"], key=lambda s: s.low)
     moved, resting, unwanted = (_total(part.values()) for part in (voluntary, rest, synkinesis))
     worst, best = _SUNNYBROOK_RANGE
     low = 4 * moved.low - 5 * resting.high - unwanted.high
@@ -112,7 +111,7 @@ def _total(scores: Iterable[Score]) -> Score:
     return Score(sum(lows), sum(highs))
 
 
-def _fngs_region(travel: Travel, side: Side) -> Score:
+def _fngs_region(travel: Observation, side: Side) -> Score:
     """Its steps are the scale's own, so a healthy but uneven face may score 2."""
     share = travel.share(side)
     if isnan(share):
@@ -159,12 +158,12 @@ def _eye_function(performance: Performance, closure: Movement, side: Side) -> fl
 def _voluntary(performance: Performance, movement: Movement, side: Side) -> int | None:
     if movement not in performance.peaks:
         return None
-    travel = Travel.of(movement, performance.peaks[movement])
+    travel = observe(movement, performance.peaks[movement])
     if movement in CLOSURES:
         complete = not leaves_gap(performance, movement, side)
         share = _eye_function(performance, movement, side)
     else:
         share = travel.share(side)
-        uneven = movement == "brow_raise" and not travel.weakness(side)
+        uneven = movement == "brow_raise" and share > 1 - MARKED  # as healthy brows may be
         complete = uneven or share >= limits.SUNNYBROOK_COMPLETE_SHARE
     return 5 if complete else 4 - sum(share < step for step in limits.SUNNYBROOK_STEPS)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from hemiface.clinic.logic.change import FINDINGS, ChangeVerdict, retest, verdict_of
-from hemiface.face.account.closure import awake, is_ajar
+from hemiface.face.account.closure import awake
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits
-from hemiface.face.tables.movements import CLOSURES, SMILES, family
+from hemiface.face.tables.movements import SMILES, family
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.tracking.neutral import EYE_DISTANCE_MM
-from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side, larger, own_and_other
+from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side, larger
 
 # Simulator, 160 training patients on draped heads (`tools.evaluate.smiles`): a turn of the head
 # tilts the mouth by this much, two photos of one smile differ by this standard deviation, and they
@@ -82,18 +82,6 @@ def lone_poses(photos: Sequence[Measures]) -> list[Movement | None]:
 def smile_lead_mm(seen: Measures) -> float:
     """How much higher the left corner is than the right, as it would be from the front."""
     return seen.left.corner_mm - seen.right.corner_mm - _TILT_MM_PER_DEG * seen.pose.yaw_deg
-
-
-def open_eyes(seen: dict[Movement, Measures]) -> tuple[Side, ...]:
-    """Those that stay ajar in a closure that shuts the other."""
-    eye = REGIONS.index("eye")
-    return tuple(
-        side
-        for side in SIDES
-        for closure in [seen[m] for m in CLOSURES if m in seen][:1]
-        for own_mm, twin_mm in [own_and_other(closure.fissure_mm, side)]
-        if twin_mm < limits.OPEN_MM and is_ajar(own_mm, twin_mm, closure.error_mm[eye])
-    )
 
 
 def paired(

@@ -13,6 +13,7 @@ from hemiface.clinic.mode import prompts
 from hemiface.clinic.mode.messages import EXAM, ExamOptions, ExamState, Redo, Skip
 from hemiface.clinic.mode.narration import ExamNarrator
 from hemiface.clinic.storage.examination import EXAMINATION
+from hemiface.face.account.observations import Observation
 from hemiface.face.account.takes import Take
 from hemiface.face.analysis.result import Result
 from hemiface.face.grading.classifier import MosaicModel, open_classifier
@@ -24,7 +25,7 @@ from hemiface.live.sound.speaker import Speaker
 from hemiface.live.sound.voice import Voice
 from hemiface.store.recorder import recorder_of
 from hemiface.tracking.face import Face
-from hemiface.vocabulary import Movement, Region
+from hemiface.vocabulary import Movement
 
 _TILES_KEPT_S = 20.0  # longer than any pose
 _TILE_EVERY_S = 0.1
@@ -120,9 +121,9 @@ class ExamMode(Mode):
     def _store(self) -> None:
         protocol, followed = self._plan.protocol, self._prompt.phase == "finished"
         takes, notes = tuple(self._guide.takes.values()), []
-        unconfirmed: tuple[Region, ...] = ()
+        observed: tuple[Observation, ...] = ()
         if not self._plan.live:
-            takes, unconfirmed = self._recognised(followed)
+            takes, observed = self._recognised(followed)
             if not followed:
                 notes.append("The video did not follow the prompts, so its poses were recognised.")
         examination = Examination(
@@ -135,7 +136,7 @@ class ExamMode(Mode):
             given_side=self._context.settings.affected,
             notes=(*notes, *self._plan.notes),
             prompted=self._plan.live or followed,
-            unconfirmed=unconfirmed,
+            observed=observed,
             doubts=self._context.core.analyzer.last_unprompted.doubts,
         )
         tiles = {m: self._tile_at(take.peak_s) for m, take in examination.done.items()}
@@ -148,12 +149,12 @@ class ExamMode(Mode):
         else:
             self._fault = self._recorder.state().warning
 
-    def _recognised(self, followed: bool) -> tuple[tuple[Take, ...], tuple[Region, ...]]:
+    def _recognised(self, followed: bool) -> tuple[tuple[Take, ...], tuple[Observation, ...]]:
         """A video is read as `grade` would read it. One that followed the protocol was asked for
         each movement, so a one-sided one needs no repeat."""
         unprompted = self._context.core.analyzer.last_unprompted
         if not followed:
-            return unprompted.takes, unprompted.unconfirmed
+            return unprompted.takes, unprompted.observed
         seen = {family(take.movement) for take in unprompted.takes}
         asked = (take for take in self._guide.takes.values() if family(take.movement) not in seen)
         return (*unprompted.takes, *asked), ()

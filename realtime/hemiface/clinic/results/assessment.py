@@ -4,21 +4,21 @@ from datetime import date, datetime
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from hemiface.clinic.logic import scales, stills
+from hemiface.clinic.logic import scales
 from hemiface.clinic.logic.emotrics import AutoEface, Emotrics, auto_eface, emotrics
 from hemiface.clinic.logic.entries import Entries, Rating
 from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.results import faults
+from hemiface.face.account.observations import uneven_regions
 from hemiface.face.account.synkinesis import SideStatus, Synkinesis, synkineses
 from hemiface.face.account.takes import Take, TakeOutcome
-from hemiface.face.grading import danger, words
-from hemiface.face.grading.estimate import Danger, Warnings, Withheld
+from hemiface.face.grading import words
+from hemiface.face.grading.estimate import Danger, Withheld
 from hemiface.face.grading.features import likelier_side
 from hemiface.face.measures.values import Indices, Measures
 from hemiface.face.tables import limits
-from hemiface.vocabulary import ROMAN, Movement, Side
+from hemiface.vocabulary import REGIONS, ROMAN, Movement, Region, Side
 
 VERSION = 1
 # The scales compare one side with the other, so with the side in doubt they would describe the
@@ -49,6 +49,9 @@ class Assessment(Struct, frozen=True, kw_only=True):
     version: int = VERSION
     house_brackmann: int | None
     probabilities: tuple[float, ...] | None
+    range: tuple[int, int] | None  # the best and the worst grade that are likely
+    needs: tuple[Movement, ...]  # what would give a grade, or narrow it
+    uneven: dict[Region, Side]  # with the side that lacks; in one photo, the lower or wider
     affected: Side | None
     affected_given: Side | None
     reason: str  # why there is no grade
@@ -74,6 +77,9 @@ class Assessment(Struct, frozen=True, kw_only=True):
 
     @property
     def headline(self) -> str:
+        if self.house_brackmann and self.range and self.needs and len(set(self.range)) > 1:
+            best, likely, worst = sorted((*self.range, self.house_brackmann))
+            return f"House-Brackmann {ROMAN[likely - 1]} ({ROMAN[best - 1]} to {ROMAN[worst - 1]})"
         if self.house_brackmann:
             return f"House-Brackmann {ROMAN[self.house_brackmann - 1]}"
         return "No grade" if self.withheld == "central" else "Not assessable"
@@ -84,7 +90,7 @@ class Assessment(Struct, frozen=True, kw_only=True):
             how = "as given" if self.affected == self.affected_given else "inferred from movement"
             return f"{self.affected.capitalize()} side weak ({how})"
         if self.house_brackmann == 1:
-            return "Neither side weak"
+            return "No weakness in what was tested" if self.needs else "Neither side weak"
         return "No side is clearly weak" if self.house_brackmann else ""
 
 
@@ -94,7 +100,7 @@ def assessment(examination: Examination) -> Assessment:
         examination.untreated_performance,
         examination.entries,
     )
-    warnings = warnings_of(examination)
+    warnings = grade.warnings
     lost = " ".join(". ".join(faults.loss(each)) for each in examination.unexplained)
     side = grade.affected or examination.given_side
     standing: SideStatus = "confirmed" if grade.affected else "given" if side else "unknown"
@@ -105,10 +111,15 @@ def assessment(examination: Examination) -> Assessment:
     if grade.withheld == "two_sided" and not grade.affected:
         # The scales would wrongly score such a face as normal.
         side = None
-    involuntary = synkineses(performance, side, standing) if side else []
+    involuntary = synkineses(performance.peaks, side, standing) if side else []
     reasons = [] if examination.in_doubt else words.findings(performance, grade.affected)
     reasons += map(words.synkinesis, involuntary)
-    if grade.house_brackmann and danger.vigour(performance) < limits.SMALL_SHARE:
+    evidence = performance.evidence()
+    uneven = {region: lacking for region in REGIONS if (lacking := evidence.uneven(region))}
+    for seen in examination.seen.values() if examination.lone and examination.prompted else ():
+        uneven = uneven_regions(seen)
+        reasons = [words.unevenness(seen, *each) for each in uneven.items()]
+    if grade.house_brackmann and performance.vigour < limits.SMALL_SHARE:
         reasons.append(words.SMALL_MOVEMENTS)
     peaks = {movement: take.peak for movement, take in examination.done.items()}
     treated = any(each.side != side for each in examination.treated)  # its ratios would mislead
@@ -118,6 +129,9 @@ def assessment(examination: Examination) -> Assessment:
         advice=[*[lost] * bool(lost), *words.warning_lines(warnings)],
         house_brackmann=grade.house_brackmann,
         probabilities=grade.probabilities,
+        range=grade.range,
+        needs=grade.needs,
+        uneven={} if examination.in_doubt else uneven,
         affected=grade.affected,
         affected_given=examination.given_side,
         reason=faults.reason(examination),
@@ -137,17 +151,14 @@ def assessment(examination: Examination) -> Assessment:
         taken_at=examination.when,
         source=examination.source,
         protocol=examination.protocol,
-        notes=(*faults.context(examination), *examination.notes),
+        notes=(
+            *filter(None, [words.narrowing(grade)]),
+            *faults.context(examination),
+            *examination.notes,
+        ),
         model=examination.model,
         caveat=examination.caveat,
     )
-
-
-def warnings_of(examination: Examination) -> Warnings:
-    """The warnings. A closure shows that an eye stays open even when there is no resting face."""
-    if examination.done:
-        return examination.grade.warnings
-    return replace(examination.grade.warnings, open_eyes=stills.open_eyes(examination.seen))
 
 
 def _pose(examination: Examination, movement: Movement) -> PoseResult:

@@ -15,7 +15,7 @@ from hemiface.clinic.logic.entries import SCALES, Scale, leading
 from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.logic.stills import StillChange, still_changes
 from hemiface.clinic.logic.treatment import Treatment
-from hemiface.clinic.results.assessment import Assessment, PoseResult, assessment, warnings_of
+from hemiface.clinic.results.assessment import Assessment, PoseResult, assessment
 from hemiface.face.account.synkinesis import showing
 from hemiface.face.grading.estimate import Danger, Warnings
 from hemiface.face.grading.features import likelier_side
@@ -103,7 +103,7 @@ def compare(before: Examination, after: Examination) -> Comparison:
     changes = Changes(earlier, later, side or likelier_side(earlier))
     shared = [m for m in old.poses if m in before.done and m in after.done]
     expressions = [_change(m, changes, side, old.poses[m], new.poses[m]) for m in shared]
-    warnings = _new(warnings_of(before), warnings_of(after))
+    warnings = _new(before.grade.warnings, after.grade.warnings)
     lost = [] if before.in_doubt or after.in_doubt else lost_since(before, after)
     stills = still_changes(before.seen, after.seen, side) if len(shared) < 2 else []
     cautions = _cautions(before, after, len(shared) >= 2 or bool(stills))

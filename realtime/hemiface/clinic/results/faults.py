@@ -28,6 +28,8 @@ def reason(examination: Examination) -> str:
     """Why there is no grade. Unlike the live monitor, which says what it is waiting for, this says
     what failed."""
     grade = examination.grade
+    if grade.house_brackmann:
+        return ""
     if not examination.asked:
         return "No photo or video was measured at this visit."
     if grade.withheld in ("several_faces", "mirror_changed"):

@@ -61,7 +61,7 @@ def as_replayed(session: Session) -> Examination:
         asked=asked(unprompted.takes),
         takes=unprompted.takes,
         prompted=False,
-        unconfirmed=unprompted.unconfirmed,
+        observed=unprompted.observed,
         doubts=unprompted.doubts,
         patient=about.patient,
         source=about.source,

@@ -4,22 +4,16 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import isnan, nan
-from typing import NamedTuple
 
 from msgspec import Struct
 
+from hemiface.face.account.observations import Observation, closing
 from hemiface.face.event import Event
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits
 from hemiface.vocabulary import REGIONS, SIDES, Pair
 
 _EYE = REGIONS.index("eye")
-
-
-class Blink(NamedTuple):
-    t_s: float
-    open_mm: Pair
-    lowest_mm: Pair
 
 
 class Blinks(Struct, frozen=True):
@@ -63,9 +57,9 @@ class _Eye:
 class BlinkDetector:
     def __init__(self, ids: Iterator[int]) -> None:
         self.blinks = Blinks()
-        self.last: Blink | None = None
+        self.observed: Observation | None = None  # the blink that ended on the last frame
         self._ids = ids
-        self._least_mm = limits.BLINK_LEAST_MM
+        self._error_mm = 0.0
         self._recent: deque[tuple[float, Pair]] = deque()
         self._dip: _Dip | None = None
         self._eyes = (_Eye(), _Eye())
@@ -82,10 +76,9 @@ class BlinkDetector:
         return not any(map(_reopened, dip.open_mm, dip.lowest_mm, self._recent[-1][1]))
 
     def step(self, measures: Measures, t_s: float) -> list[Event]:
-        fissure_mm = measures.fissure_mm
+        fissure_mm, self.observed = measures.fissure_mm, None
         if self._dip is None:
-            noise_mm = limits.BLINK_ERRORS * measures.error_mm[_EYE]
-            self._least_mm = max(limits.BLINK_LEAST_MM, noise_mm)
+            self._error_mm = measures.error_mm[_EYE]
         elapsed_s = min(t_s - self._recent[-1][0], limits.CLOSURE_S) if self._recent else 0.0
         while len(self._recent) > 1 and t_s - self._recent[0][0] > limits.BLINK_CLOSING_S:
             self._recent.popleft()
@@ -129,7 +122,8 @@ class BlinkDetector:
 
         self._dip = None
         self._recent.clear()
-        self.last = Blink(dip.peak_s, dip.open_mm, (lowest[0], lowest[1]))
+        gaps_mm = lowest[0], lowest[1]
+        self.observed = closing(dip.open_mm, gaps_mm, self._error_mm, "blink", dip.peak_s)
         events = []
         for index, side in enumerate(SIDES):
             blinked = self._blinked(dip.open_mm[index], lowest[index])
@@ -153,7 +147,8 @@ class BlinkDetector:
         return events
 
     def _blinked(self, open_mm: float, closed_mm: float) -> bool:
-        return open_mm - closed_mm >= max(self._least_mm, limits.BLINK_LEAST_SHARE * open_mm)
+        least_mm = max(limits.BLINK_LEAST_MM, limits.BLINK_ERRORS * self._error_mm)
+        return open_mm - closed_mm >= max(least_mm, limits.BLINK_LEAST_SHARE * open_mm)
 
 
 def _reopened(open_mm: float, closed_mm: float, now_mm: float) -> bool:

@@ -10,7 +10,7 @@ was a gesture: a wink, a smirk or a finger. What was not seen says nothing.
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from math import hypot, isnan, log
+from math import exp, hypot, isnan, log
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from hemiface.face.account.closure import is_ajar, is_shut
 from hemiface.face.account.observations import Observation, Source
-from hemiface.face.tables.movements import family
+from hemiface.face.tables.movements import SMILES, family
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import REGIONS, SIDES, Region, Side
 
@@ -40,20 +40,23 @@ class Reliability(NamedTuple):
 
 SOURCES: dict[Source, Reliability] = {
     "asked": Reliability(0.05, 0.002, 6),
-    "free": Reliability(0.08, 0.3, 6),
+    "free": Reliability(0.08, 0.15, 6),
     "blink": Reliability(0.12, 0.05, 4),
     "speech": Reliability(0.2, 0.1, 4),
     "still": Reliability(0.0, 0.005, 1),
     "rest": Reliability(0.0, 0.0, 1, blind=0.7),
 }
 HEALTHY_LEAN: dict[Region, float] = {"brow": 0.12, "eye": 0.03, "mouth": 0.1}
-# Healthy sides differ by this much however small the movement is: a small smile is often a smirk.
-_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.1}
+# Healthy sides differ by this much however small the movement is.
+_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.3}
+_SMIRK, _SMALL_SMILE_MM = 0.3, 4.7  # the further chance of a gesture, for a smile under this size
 _TAILS = 5  # the degrees of freedom of every Student's t
-_GESTURE_LEAN = 0.5  # a gesture is about this one-sided or more
+# A gesture is about this one-sided, or more.
+_GESTURE_LEAN: dict[Region, float] = {"brow": 0.5, "eye": 0.2, "mouth": 0.5}
 _FINGER = 0.1  # the chance that a weak side can seem to make a gesture
-_ONSET = 0.25  # the odds that a weakness has only begun, against its having been there all along
-_STRAY = 0.003  # the chance that a region is uneven for a reason of its own, such as hair
+_ONSET = 0.15  # the odds that a weakness has only begun, against its having been there all along
+# The chance that a region is uneven for a reason of its own, such as hair.
+_STRAY: dict[Region, float] = {"brow": 0.02, "eye": 0.003, "mouth": 0.003}
 _SYNKINESIS_ODDS = 12.0  # for an injured nerve, from each movement that brings synkinesis
 
 
@@ -66,7 +69,8 @@ class _Pattern(NamedTuple):
 
 
 _PERIPHERAL = _Pattern(0.1, 0.15, {"brow": (1.0, 0.15), "eye": (0.55, 0.3), "mouth": (1.15, 0.15)})
-_CENTRAL = _Pattern(0.05, 0.4, {"brow": (0.05, 0.05), "eye": (0.05, 0.08), "mouth": (1.0, 0.1)})
+_CENTRAL = _Pattern(0.05, 0.35, {"brow": (0.05, 0.05), "eye": (0.05, 0.08), "mouth": (1.15, 0.1)})
+_NOT_EXCLUDED = 0.35  # a missed stroke costs more, so this chance of one counts as certainty
 _GIVEN_ODDS = 4.0  # for the side that the clinician named
 _TWO_SIDED = 0.01  # the chance that the better side is weak too
 _FEEBLE_SHARE = 0.72  # of an adult's usual movement: less speaks for that, and more against
@@ -84,9 +88,11 @@ def _explanations(seen: Observation, usual: float = 0.0) -> tuple[NDArray, NDArr
     scale = hypot(source.spread, noise_mm / max(seen.size_mm, 0.1))
     meant = student(LEANS - lean, scale)
     meant = (1 - source.blind) * meant + source.blind * meant[len(LEANS) // 2]
-    one_sided = 1 / (1 + np.exp((_GESTURE_LEAN - abs(lean)) / (scale / 2)))
+    one_sided = 1 / (1 + np.exp((_GESTURE_LEAN[seen.region] - abs(lean)) / (scale / 2)))
     able = np.where(LEANS * np.sign(lean) < -MARKED, _FINGER, 1.0)
-    return (1 - source.gesture) * meant, source.gesture * one_sided * able
+    small = exp(-((seen.size_mm / _SMALL_SMILE_MM) ** 6)) if seen.movement in SMILES else 0.0
+    gesture = source.gesture + _SMIRK * small
+    return (1 - gesture) * meant, gesture * one_sided * able
 
 
 def likelihood(seen: Observation, usual: float = 0.0) -> NDArray:
@@ -123,7 +129,7 @@ def _hypotheses() -> _Hypotheses:
         uneven = student(LEANS - lacks, HEALTHY_LEAN[region])
         bell = np.exp(-np.square((wide - mean) / spread) / 2)
         leans = bell @ (uneven / uneven.sum(axis=1, keepdims=True))
-        return (1 - _STRAY) * leans / leans.sum() + _STRAY / len(LEANS)
+        return (1 - _STRAY[region]) * leans / leans.sum() + _STRAY[region] / len(LEANS)
 
     well = 1 - 2 * (_PERIPHERAL.chance + _CENTRAL.chance)
     rows = [(well, 0, False, np.array([prior(region, -1, 0.1) for region in REGIONS]))]
@@ -153,6 +159,7 @@ class Evidence:
             for region, seen in zip(REGIONS, regions, strict=True)
             if any(each.source != "rest" for each in seen)
         )
+        self._moved = any(s.source not in ("rest", "still") for seen in regions for s in seen)
         self.two_sided = _two_sided(regions)
         self._joint = known.leans * np.array(list(map(_filtered, regions, known.leans[0])))
         self._fits = self._joint.sum(axis=2)
@@ -172,24 +179,22 @@ class Evidence:
 
     @property
     def side(self) -> Side | None:
-        """Never from rest alone, since an early palsy droops and an old one is tight."""
-        return next((side for side in SIDES if self.tested and self.weak(side) >= SURE), None)
+        """Never from heights alone, since an early palsy droops and an old one is tight."""
+        return next((side for side in SIDES if self._moved and self.weak(side) >= SURE), None)
 
     @property
     def likelier_side(self) -> Side:
         return max(SIDES, key=self.weak)
 
     def central(self, side: Side) -> float:
-        """That this side of the mouth is weak under a forehead that is spared, or was not tested.
-        The eye is left out, since a stroke may weaken it too."""
+        """That this side of the mouth is markedly weak, as far as the forehead leaves room for a
+        central cause. The eye is left out, since a stroke may weaken it too."""
         if "mouth" not in self.tested:
             return 0.0
         known, mouth = self._hypotheses, REGIONS.index("mouth")
-        own = self._given("brow", "mouth") * (known.toward == TOWARD[side])
-        if "brow" in self.tested:
-            return float(own @ known.central)
-        marked = self._joint[:, mouth] @ (LEANS * TOWARD[side] >= MARKED)
-        return float(own @ (marked / self._fits[:, mouth]))
+        marked = self._joint[:, mouth] @ (LEANS * TOWARD[side] >= MARKED) / self._fits[:, mouth]
+        weak = self._given("brow", "mouth") * (known.toward == TOWARD[side]) * marked
+        return float(min(weak.sum(), weak @ known.central / _NOT_EXCLUDED))
 
     @property
     def peripheral(self) -> float:

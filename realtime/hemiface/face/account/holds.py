@@ -104,13 +104,10 @@ class Segmenter:
 
     def _file(self, window: MedianWindow, shape: NDArray, same_mm: NDArray) -> None:
         hold = self.current
-        if not (window.still or window.talking):
-            self.current = None
-            return
         changed = (np.abs(shape - self._shape) > same_mm) | (
             np.isnan(shape) != np.isnan(self._shape)
         )
-        if hold is None or hold.talking != window.talking or (window.still and changed.any()):
+        if hold is None or hold.talking != window.talking or (changed.any() and not hold.talking):
             hold = self.current = Hold(window.t_s, window.talking)
             self._shape = shape
         hold.windows.append(window)

@@ -21,6 +21,7 @@ Source = Literal["asked", "free", "blink", "speech", "still", "rest", "synkinesi
 # Healthy faces: how far the corners' or the brows' heights differ, beyond their error, and how
 # much more for each degree that the head is turned.
 _UNEVEN_MM, _UNEVEN_MM_PER_DEG = 1.3, 0.08
+_UNEVEN_SPREADS = 2.2
 # Simulator: a corner that is quite still rests this far under its twin, if it droops at all.
 _DROOP_MM = 5.0
 
@@ -74,9 +75,17 @@ def observe(
         return closing(
             moved.rest_fissure_mm, moved.fissure_mm, moved.error_mm(region), source, t_s, movement
         )
-    return Observation(
+    seen = Observation(
         region, moved.effort_mm(movement), moved.error_mm(region), source, t_s, movement
     )
+    if movement not in SMILES:
+        return seen
+    # A weakness takes from a corner's rise and from its widening alike. Where the two disagree,
+    # the head's frame has slipped or the smile is crooked by habit.
+    up = replace(seen, mm=(moved.left.corner_up_mm, moved.right.corner_up_mm))
+    out = replace(seen, mm=(moved.left.corner_out_mm, moved.right.corner_out_mm))
+    crooked_mm = abs(up.lean - out.lean) * max(min(up.size_mm, out.size_mm), 0.0)
+    return replace(seen, error_mm=hypot(seen.error_mm, crooked_mm))
 
 
 def closing(
@@ -124,6 +133,17 @@ def lead_mm(seen: Measures, region: Region) -> Pair:
     if region == "mouth" and not isnan(wider_mm):
         higher_mm += wider_mm / 2
     return higher_mm, hypot(error_mm, _UNEVEN_MM, _UNEVEN_MM_PER_DEG * seen.pose.yaw_deg)
+
+
+def uneven_regions(seen: Measures) -> dict[Region, Side]:
+    """Those that differ more than healthy faces' do, with the side that is lower or, of the eyes,
+    wider. It need not be the weak side: an old palsy is tight."""
+    leads = {region: lead_mm(seen, region) for region in REGIONS}
+    return {
+        region: "left" if (higher_mm < 0) != (region == "eye") else "right"
+        for region, (higher_mm, spread_mm) in leads.items()
+        if abs(higher_mm) >= _UNEVEN_SPREADS * spread_mm
+    }
 
 
 def _of_heights(

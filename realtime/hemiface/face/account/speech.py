@@ -1,21 +1,28 @@
-"""Detecting talking and chewing, which change direction several times a second, unlike a held
-movement."""
+"""Talking and chewing, in which the lips part and the mouth changes direction several times a
+second, and how evenly the corners move in them."""
 
 from collections import deque
-from math import hypot, inf, isnan
+from math import hypot, inf, isnan, sqrt
 
+import numpy as np
+
+from hemiface.face.account.observations import Observation
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits
 from hemiface.vocabulary import REGIONS
 
 _MOUTH = REGIONS.index("mouth")
+_SYLLABLE_S = 0.15
+_STEPS = 16  # of a syllable each, in one observation
+# Footage: corners that draw back seem this much more uneven for each degree of the head's turn.
+_LEAN_PER_DEG = 0.015
 
 
 class _Swings:
     """When one signal changed direction."""
 
     def __init__(self) -> None:
-        self.turns_s: deque[float] = deque(maxlen=limits.SPEECH_TURNS)
+        self.turns_s = deque([-inf] * limits.SPEECH_TURNS, maxlen=limits.SPEECH_TURNS)
         self._extreme = inf
         self._direction = -1.0
 
@@ -29,20 +36,52 @@ class _Swings:
 
 
 class SpeechDetector:
+    """Tells speech from a held movement, which turns once, and from noise, which parts no lips.
+
+    Attributes:
+        observed: the stretch of speech that ended on the last frame, if one did.
+    """
+
     def __init__(self) -> None:
-        self._signals = (_Swings(), _Swings(), _Swings())
+        self.observed: Observation | None = None
+        self._gap, self._width = _Swings(), _Swings()
         self._until_s = -inf
+        self._last = -inf, Measures()
+        self._steps: list[tuple[float, float, float]] = []  # each corner outward, and the yaw
 
     def step(self, measures: Measures, t_s: float) -> bool:
         left, right = measures.left, measures.right
-        gap = (left.dental_show_mm + right.dental_show_mm) / 2
-        half_width = (left.corner_out_mm + right.corner_out_mm) / 2
-        jaw = ((left.ala_mm + right.ala_mm) / 2 - measures.chin_mm) / 2
         swing_mm = hypot(limits.SPEECH_SWING_MM, measures.error_mm[_MOUTH] / 2)
-        for swings, value in zip(self._signals, (gap, half_width, jaw), strict=True):
-            if not isnan(value):
-                swings.step(value, swing_mm, t_s)
-            turns = swings.turns_s
-            if len(turns) == turns.maxlen and turns[-1] - turns[0] <= limits.SPEECH_WITHIN_S:
-                self._until_s = max(self._until_s, turns[-1] + limits.SPEECH_PAUSE_S)
-        return t_s < self._until_s
+        self._gap.step((left.dental_show_mm + right.dental_show_mm) / 2, swing_mm, t_s)
+        self._width.step((left.corner_out_mm + right.corner_out_mm) / 2, swing_mm, t_s)
+        turned_s = max(self._gap.turns_s[0], min(self._width.turns_s[0], self._gap.turns_s[-1]))
+        last_s = max(self._gap.turns_s[-1], self._width.turns_s[-1])
+        if last_s - turned_s <= limits.SPEECH_WITHIN_S:
+            self._until_s = last_s + limits.SPEECH_PAUSE_S
+        self.observed, talking = None, t_s < self._until_s
+        if t_s - self._last[0] >= _SYLLABLE_S:
+            before = self._last[1]
+            out_mm = (
+                left.corner_out_mm - before.left.corner_out_mm,
+                right.corner_out_mm - before.right.corner_out_mm,
+            )
+            self._last = t_s, measures
+            if talking and not isnan(sum(out_mm)):
+                self._steps.append((*out_mm, measures.pose.yaw_deg))
+            if len(self._steps) == _STEPS:
+                self.observed, self._steps = _observe(np.array(self._steps), t_s), []
+        return talking
+
+
+def _observe(steps: np.ndarray, t_s: float) -> Observation:
+    """Each corner's part in the mouth's widening and narrowing. What moves both corners one way,
+    as the jaw or the head does, changes no width and is only noise."""
+    out_mm, wider_mm = steps[:, :2], steps[:, :2].sum(axis=1)
+    power = float(wider_mm @ wider_mm) + 1e-6
+    shares = wider_mm @ out_mm / power
+    aside_mm = out_mm[:, 0] - shares[0] * wider_mm
+    size_mm = 2 * sqrt(2 * power / len(steps))  # of the width, from trough to peak
+    turned = _LEAN_PER_DEG * float(np.abs(steps[:, 2]).mean()) / 2
+    error_mm = size_mm * hypot(2 * float(aside_mm.std()) / sqrt(power), turned)
+    left_mm, right_mm = (size_mm * shares).tolist()
+    return Observation("mouth", (left_mm, right_mm), error_mm, "speech", t_s, "sentence")

@@ -3,18 +3,28 @@
 The live flags, the reports and the coach all use these functions.
 """
 
+from collections.abc import Mapping
 from math import inf, isnan, nan
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from hemiface.face.account.performance import Performance, Travel
+from hemiface.face.account.observations import Observation, observe
 from hemiface.face.measures.motion import Motion
 from hemiface.face.measures.values import Excursion
 from hemiface.face.tables import limits
-from hemiface.face.tables.movements import MOVEMENT_TABLE, family
+from hemiface.face.tables.movements import MOVEMENT_TABLE
 from hemiface.face.tables.regions import FLAG_TABLE
-from hemiface.vocabulary import SKIN_REGIONS, Movement, Region, Side, larger, other, own_and_other
+from hemiface.vocabulary import (
+    SIDES,
+    SKIN_REGIONS,
+    Movement,
+    Region,
+    Side,
+    larger,
+    other,
+    own_and_other,
+)
 
 # What is known of a side: the clinician named it, it has proved weak or synkinetic, both, or
 # neither.
@@ -92,7 +102,7 @@ def threshold_mm(
     row = MOVEMENT_TABLE[trigger]
     if region not in row.watched:
         return inf
-    own, twin = own_and_other(Travel.of(trigger, motion).mm, side)
+    own, twin = own_and_other(observe(trigger, motion).mm, side)
     lead = (own - twin) / max(own, twin, 0.01)
     borne_out = standing in ("suspected", "confirmed") or lead < -limits.HEALTHY_LEAD_SHARE
     telling = borne_out and region not in row.joined
@@ -110,15 +120,22 @@ def threshold_mm(
         return inf
     if borne_out:
         return palsied_mm
-    margin_mm = limits.HEALTHY_MARGIN_MM[region in row.joined]
-    return floor + max(margin_mm, FLAG_TABLE[region].joins_unevenly_share * shown.twin_mm)
+    return _healthy_mm(motion, trigger, side, region)
 
 
-def synkineses(performance: Performance, side: Side, standing: SideStatus) -> list[Synkinesis]:
+def _healthy_mm(motion: Motion, trigger: Movement, side: Side, region: Region) -> float:
+    margin_mm = limits.HEALTHY_MARGIN_MM[region in MOVEMENT_TABLE[trigger].joined]
+    uneven_mm = FLAG_TABLE[region].joins_unevenly_share * showing(motion, side, region).twin_mm
+    return floor_mm(motion, region) + max(margin_mm, uneven_mm)
+
+
+def synkineses(
+    peaks: Mapping[Movement, Motion], side: Side, standing: SideStatus
+) -> list[Synkinesis]:
     """What would be flagged at the peak of each movement, largest first."""
     found = [
         Synkinesis(side, region, trigger, *shown)
-        for trigger, peak in performance.peaks.items()
+        for trigger, peak in peaks.items()
         for region in MOVEMENT_TABLE[trigger].watched
         if (shown := showing(peak, side, region)).excess_mm
         >= threshold_mm(peak, trigger, side, region, standing)
@@ -126,6 +143,20 @@ def synkineses(performance: Performance, side: Side, standing: SideStatus) -> li
     return sorted(found, key=lambda each: -each.excess_mm)
 
 
-def several_triggers(found: list[Synkinesis]) -> bool:
-    """Whether a side shows synkinesis in several movements. In only one, it may just be a habit."""
-    return len({family(each.trigger) for each in found}) >= limits.REPEATS
+def observe_synkinesis(trigger: Movement, peak: Motion, t_s: float = nan) -> list[Observation]:
+    """As evidence of an injured nerve, so nothing is assumed of the side. Only the eye and the
+    corner count, since a healthy brow or chin joins in nearly as often."""
+    return [
+        Observation(
+            found.region,
+            own_and_other((found.excess_mm, 0.0), side),
+            peak.error_mm(found.region),
+            "synkinesis",
+            t_s,
+            trigger,
+        )
+        for side in SIDES
+        for found in synkineses({trigger: peak}, side, "unknown")
+        if found.region in ("eye", "mouth")
+        and found.excess_mm >= _healthy_mm(peak, trigger, side, found.region)
+    ]

@@ -123,6 +123,7 @@ class Analyzer:
             moved=moved_map(face.skin if face else None, measures),
             onsets=self._onsets.step(seen, account.motion, t_s),
             frozen=frozen,
+            observed=tuple(account.observed),
         )
 
     def retake_rest(self) -> None:

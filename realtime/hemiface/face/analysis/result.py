@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from hemiface.face.account.blinks import Blinks
+from hemiface.face.account.observations import Observation
 from hemiface.face.account.onsets import Onset
 from hemiface.face.event import Event
 from hemiface.face.grading.estimate import Grade
@@ -48,3 +49,4 @@ class Result(Struct, frozen=True):
     moved: bytes = b""  # the map of the lower face, as `measures.skin.moved_map` gives it
     onsets: tuple[Onset, ...] = ()  # first seen on this frame
     frozen: bool = False  # the video has stalled: `measures` are of an old picture
+    observed: tuple[Observation, ...] = ()  # the holds, blinks and speech that ended on this frame

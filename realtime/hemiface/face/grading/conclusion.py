@@ -5,22 +5,21 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from hemiface.face.account.closure import awake
 from hemiface.face.account.doubts import PictureDoubts
+from hemiface.face.account.evidence import SURE, SUSPECTED, Evidence
 from hemiface.face.account.performance import Performance
-from hemiface.face.account.synkinesis import several_triggers, synkineses
 from hemiface.face.grading import danger
 from hemiface.face.grading.estimate import Grade, Warnings, Withheld
-from hemiface.face.grading.features import likelier_side
 from hemiface.face.tables import limits
 from hemiface.face.tables.regions import REGION_TABLE
-from hemiface.vocabulary import REGIONS, SIDES, Side, other
+from hemiface.vocabulary import REGIONS, SIDES, Movement, Side, other
 
 # The six grades' probabilities, given which side to take as the weak one.
 GradeModel = Callable[[Performance, Side], Sequence[float]]
 # Like `conclude`; it is given the side that the clinician named.
 Conclude = Callable[[Performance, GradeModel, Side | None], Grade]
 
+SLIGHT_GRADE = 2  # which healthy unevenness can resemble, so that it names no side
 OPEN_EYE_GRADE = 4  # House and Brackmann's first grade in which the eye does not close
 
 
@@ -34,39 +33,43 @@ def conclude(
 
     `warnings` are given where more is known than the performance shows, as after a treatment.
     """
-    needs = tuple(REGION_TABLE[r].tests[0] for r in REGIONS if not performance.tests(r))
-    if performance.rest.status != "ok" or not awake(performance.rest):
-        return Grade(needs=needs)
-    warnings = warnings or danger.warnings(performance)
-    weak = performance.weak_side() or warnings.central or _only_open_eye(performance)
-    withheld = _withheld(performance, warnings, weak, given)
-    if withheld or needs:
-        if withheld == "unconfirmed":
-            needs = tuple(REGION_TABLE[region].tests[0] for region in performance.unconfirmed)
+    evidence, warnings = (
+        performance.evidence(given),
+        warnings or danger.warnings(performance, given),
+    )
+    missing = [region for region in REGIONS if not performance.tests(region)]
+    needs = tuple(REGION_TABLE[region].tests[0] for region in missing)
+    only_open = warnings.open_eyes[0] if len(warnings.open_eyes) == 1 else None
+    weak = evidence.side or (warnings.central or only_open if performance.peaks else None)
+    if again := _unconfirmed(performance, evidence):
+        return Grade(None, None, weak, again, "unconfirmed", warnings)
+    withheld = _withheld(performance, evidence, warnings, weak, given)
+    if withheld or len(missing) > 1:
         doubted = withheld in ("brow_alone", "sides_conflict")
         return Grade(None, None, None if doubted else weak, needs, withheld, warnings)
 
-    if weak is None and danger.vigour(performance) < limits.FEEBLE_SHARE:
-        return Grade(withheld="small_efforts", warnings=warnings)
-    side = given or weak or likelier_side(performance)
-    probabilities = tuple(model(performance, side))
-    found = synkineses(performance, side, "suspected" if weak else "unknown")
-    signs = len(found) + sum(performance.travel(region).weakness(side) > 0 for region in REGIONS)
-    if not (signs or weak) and median_grade(probabilities) > 1:
-        # No difference exceeds its error and what healthy faces show, so normal gets at least half
-        # of the probability.
-        worse = 0.5 / sum(probabilities[1:])
-        probabilities = (0.5, *(worse * each for each in probabilities[1:]))
-    grade = with_eye_rule(probabilities, performance, side)
-    if given and not weak and likelier_side(performance) != given:
+    side = given or weak or evidence.likelier_side
+    grade = _grade(performance, evidence, model, side, warnings)
+    if given and not weak and performance.evidence().likelier_side != given:
         # A moderate weakness does not settle the side by itself, so the other side is graded too.
-        own = conclude(performance, model, None, warnings)
-        if own.affected == other(given) and (own.house_brackmann or 0) > median_grade(
-            probabilities
-        ):
-            return Grade(None, None, own.affected, (), "other_side", warnings)
-    sure = weak or several_triggers(found) or (grade.house_brackmann or 0) > 2 or given
-    return replace(grade, affected=grade.affected if sure else None, warnings=warnings)
+        worst = _grade(performance, performance.evidence(), model, other(given), warnings)
+        if (worst.house_brackmann or 0) > max(grade.house_brackmann or 0, SLIGHT_GRADE):
+            return Grade(None, None, other(given), needs, "other_side", warnings)
+    sure = weak or given or (grade.house_brackmann or 0) > SLIGHT_GRADE
+    return replace(grade, affected=grade.affected if sure else None, needs=needs, warnings=warnings)
+
+
+def _grade(
+    performance: Performance, evidence: Evidence, model: GradeModel, side: Side, warnings: Warnings
+) -> Grade:
+    """The model's, as far as the evidence leaves room for a weakness: it knows less than the
+    evidence does of how uneven healthy faces are."""
+    normal, *worse = model(performance, side)
+    room = 1.0 if warnings.open_eyes else min(evidence.weak(side) / SUSPECTED, 1.0)
+    probabilities = (normal + (1 - room) * sum(worse), *(room * each for each in worse))
+    if warnings.open_eyes or evidence.side:
+        probabilities = _at_least(probabilities, SLIGHT_GRADE)
+    return with_eye_rule(probabilities, performance, side)
 
 
 def with_doubts(grade: Grade, doubts: PictureDoubts, given: Side | None) -> Grade:
@@ -84,8 +87,7 @@ def with_doubts(grade: Grade, doubts: PictureDoubts, given: Side | None) -> Grad
 def with_eye_rule(probabilities: tuple[float, ...], performance: Performance, side: Side) -> Grade:
     """An eye that does not close with effort rules out the better grades, whatever a model says."""
     if danger.never_shuts(performance, side):
-        better, others = probabilities[:OPEN_EYE_GRADE], probabilities[OPEN_EYE_GRADE:]
-        probabilities = (*[0.0] * (OPEN_EYE_GRADE - 1), sum(better), *others)
+        probabilities = _at_least(probabilities, OPEN_EYE_GRADE)
     grade = median_grade(probabilities)
     return Grade(grade, probabilities, side if grade > 1 else None)
 
@@ -95,26 +97,41 @@ def median_grade(probabilities: Sequence[float]) -> int:
     return int(np.searchsorted(np.cumsum(probabilities), 0.5)) + 1
 
 
-def _only_open_eye(performance: Performance) -> Side | None:
-    sides = [side for side in SIDES if danger.never_shuts(performance, side)]
-    return sides[0] if len(sides) == 1 else None
+def _at_least(probabilities: tuple[float, ...], grade: int) -> tuple[float, ...]:
+    return (*[0.0] * (grade - 1), sum(probabilities[:grade]), *probabilities[grade:])
+
+
+def _unconfirmed(performance: Performance, evidence: Evidence) -> tuple[Movement, ...]:
+    """The movements that were only ever one-sided, too seldom to tell a weakness from a gesture."""
+    return tuple(
+        REGION_TABLE[region].tests[0]
+        for region in REGIONS
+        if not performance.tests(region)
+        and any(each.region == region and each.source == "free" for each in performance.observed)
+        and any(SUSPECTED <= evidence.lacks(region, side) < SURE for side in SIDES)
+    )
 
 
 def _withheld(
-    performance: Performance, warnings: Warnings, weak: Side | None, given: Side | None
+    performance: Performance,
+    evidence: Evidence,
+    warnings: Warnings,
+    weak: Side | None,
+    given: Side | None,
 ) -> Withheld | None:
-    travels = {region: performance.travel(region) for region in REGIONS}
-    if {travel.weak_side(gross=True) for travel in travels.values()} >= set(SIDES):
-        return "sides_conflict"
     if warnings.two_sided:
         return "two_sided"
+    if not performance.peaks:
+        return None
+    uneven = {region: side for region in REGIONS if (side := evidence.uneven(region))}
+    if set(uneven.values()) == set(SIDES):
+        return "sides_conflict"
     # The tracker can take a fringe for the brow, and a fringe does not rise.
-    if weak and weak != given:
-        regions = [region for region, travel in travels.items() if travel.weakness(weak)]
-        if regions == ["brow"] and not synkineses(performance, weak, "suspected"):
-            return "brow_alone"
+    alone = list(uneven) == ["brow"] and performance.whole and not (weak or warnings.open_eyes)
+    if alone and uneven["brow"] != given:
+        return "brow_alone"
     if given and weak and weak != given:
         return "other_side"
-    if warnings.central and danger.plainly_central(performance, warnings.central):
+    if warnings.central and evidence.peripheral < 0.5:
         return "central"
-    return "unconfirmed" if performance.unconfirmed else None
+    return "small_efforts" if not weak and performance.vigour < limits.FEEBLE_SHARE else None

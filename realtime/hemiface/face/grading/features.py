@@ -10,7 +10,7 @@ from hemiface.face.account.synkinesis import showing
 from hemiface.face.measures.motion import Motion
 from hemiface.face.tables.limits import OPEN_MM
 from hemiface.face.tables.movements import SMILES
-from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side, other, own_and_other
+from hemiface.vocabulary import Movement, Region, Side, other, own_and_other
 
 _SYNKINESIS: dict[str, tuple[tuple[Movement, ...], Region]] = {
     "eye_in_pucker": (("pucker",), "eye"),
@@ -23,8 +23,6 @@ _SYNKINESIS: dict[str, tuple[tuple[Movement, ...], Region]] = {
     "cheek_in_other": (("brow_raise", "eyes_gentle", "pucker"), "cheek"),
     "chin_in_other": (("brow_raise", "eyes_gentle", "smile_closed"), "chin"),
 }
-# Healthy faces never make these, so they can tell the side when movement is nearly even.
-_TELLING = ("eye_in_pucker", "corner_in_brow_raise", "corner_in_closure")
 _LIFTS = ("mouth_mm", "corner_up_mm", "upper_lip_mm")
 
 FEATURES = (
@@ -57,12 +55,7 @@ FEATURES = (
 
 def likelier_side(performance: Performance) -> Side:
     """The side to describe, even when neither is clearly weak. Mirroring the face swaps it."""
-    travels = [performance.travel(region) for region in REGIONS]
-    lack = np.nansum([min(t.share("right"), 1) - min(t.share("left"), 1) for t in travels])
-    for name in _TELLING:
-        left, right = (max(np.nan_to_num(_synkinesis(performance, s, name)), 0.5) for s in SIDES)
-        lack += 0.15 * (left - right)
-    return "right" if lack < 0 else "left"
+    return performance.evidence().likelier_side
 
 
 def features(performance: Performance, weak: Side) -> NDArray[np.float32]:

@@ -5,13 +5,15 @@ from math import isnan
 from msgspec.structs import asdict
 
 from hemiface.face.account.doubts import IN_TURN
+from hemiface.face.account.observations import lead_mm
 from hemiface.face.account.performance import Performance
 from hemiface.face.account.synkinesis import Synkinesis
 from hemiface.face.grading.danger import leaves_gap
 from hemiface.face.grading.estimate import Grade, Warnings
+from hemiface.face.measures.values import Measures
 from hemiface.face.tables.movements import CLOSURES
 from hemiface.face.tables.regions import REGION_TABLE
-from hemiface.vocabulary import MOVEMENT_WORDS, SIDES, Region, Side, other, own_and_other
+from hemiface.vocabulary import MOVEMENT_WORDS, ROMAN, SIDES, Region, Side, other, own_and_other
 
 PARTS: dict[Region, str] = {"brow": "brow", "eye": "eye", "mouth": "mouth corner"}
 SMALL_MOVEMENTS = (
@@ -39,9 +41,10 @@ def warnings(found: Warnings, new: bool = False) -> list[tuple[str, str]]:
         return "One" if found.mirror_changed else f"The {side}"
 
     if found.central:
+        forehead = "the forehead was not tested" if found.forehead_untested else "that brow is not"
         said.append(
             (
-                f"{the(found.central)} side of the mouth is weak by itself",
+                f"{the(found.central)} side of the mouth is weak, and {forehead}",
                 "A central cause, such as a stroke, is not excluded. If this is new, it needs "
                 "emergency assessment.",
             )
@@ -106,8 +109,8 @@ def reason(grade: Grade) -> str:
     match grade.withheld:
         case "central":
             return (
-                "The scale is not meant for a mouth that is weak by itself. A central cause is not "
-                "excluded: if this is new, it needs emergency assessment."
+                "The scale is not meant for a weak mouth under a better upper face. A central "
+                "cause is not excluded: if this is new, it needs emergency assessment."
             )
         case "two_sided":
             return (
@@ -145,15 +148,23 @@ def reason(grade: Grade) -> str:
             return f"Once more, please: {needs}. It was one-sided, which may have been on purpose."
         case "small_efforts":
             return "The movements are too small to grade. Ask for full effort."
-    return f"Still needs: {needs}." if needs else ""
+    return f"Still needs: {needs}." if needs and not grade.house_brackmann else ""
+
+
+def narrowing(grade: Grade) -> str:
+    """For a grade that lacks a region: its range, and what would narrow it."""
+    if not (grade.range and grade.needs):
+        return ""
+    best, worst = (ROMAN[each - 1] for each in grade.range)
+    span = f"It may be {best} to {worst}" if best != worst else "One region was not tested"
+    return f"{span}: the {MOVEMENT_WORDS[grade.needs[0]]} would narrow it."
 
 
 def as_json(grade: Grade) -> dict[str, object]:
     """For other programs: the codes, and the same in words."""
     said = {"warnings": grade.warnings.codes, "advice": warning_lines(grade.warnings)}
-    return (
-        said | {k: v for k, v in asdict(grade).items() if k not in said} | {"reason": reason(grade)}
-    )
+    codes = {name: value for name, value in asdict(grade).items() if name not in said}
+    return said | codes | {"range": grade.range, "reason": reason(grade)}
 
 
 def synkinesis(found: Synkinesis) -> str:
@@ -174,7 +185,7 @@ def findings(performance: Performance, side: Side | None) -> list[str]:
         elif not isnan(travel.share(side)):
             own, twin = own_and_other(travel.mm, side)
             found.append(
-                f"{side} {part} moves {travel.share(side):.0%} of the {other(side)} "
+                f"{side} {part} moves {max(own, 0.0) / max(twin, 0.1):.0%} of the {other(side)} "
                 f"({max(own, 0.0):.1f} against {twin:.1f} mm)"
             )
     for region, (more, less) in _AT_REST.items():
@@ -183,6 +194,15 @@ def findings(performance: Performance, side: Side | None) -> list[str]:
             how = (more if offset_mm > 0 else less).format(abs(offset_mm))
             found.append(f"{side} {PARTS[region]} {how}")
     return found
+
+
+def unevenness(seen: Measures, region: Region, side: Side) -> str:
+    """Of a photo by itself. `side` is the lower, or has the wider eye."""
+    size_mm = abs(lead_mm(seen, region)[0])
+    if region == "eye":
+        return f"{side} eye is {size_mm:.1f} mm wider than the {other(side)}"
+    part = "brow" if region == "brow" else "side of the mouth"
+    return f"{side} {part} is uneven, {size_mm:.1f} mm behind the {other(side)}"
 
 
 def _eye_findings(performance: Performance, side: Side) -> list[str]:

@@ -149,15 +149,6 @@ LIP_OVER_JAW = 1.4
 FULL_EFFORT_SHARE = 0.6
 # Footage: a movement that was asked for was made if it went this far.
 LEAST_PERFORMED_MM = 1.0
-# Footage: a side that makes under this share of a movement may have been left out on purpose.
-ONE_SIDED_SHARE = 0.6
-# Literature: a corner that rests this much lower than its twin is noticed as a droop.
-DROOP_MM = 3.5
-# Footage: two attempts whose shortfalls differ by this much are not those of one weakness.
-INCONSISTENT_SHARE = 0.3
-# Chosen: an unprompted deficit must be seen this often; after an even movement, this often.
-REPEATS = 2
-REPEATS_AFTER_EVEN = 3
 # Chosen: a patient can change within a visit, so an attempt this old gives way to any new one.
 STALE_S = 300.0
 # Chosen: after this long with no face, the next one may be someone else's.
@@ -199,19 +190,9 @@ SPASM_OTHER_EYE_SHARE = 0.3
 
 # Conclusions
 
-# Healthy faces: the summed shortfall beyond healthy unevenness that names a side.
-WEAK_SIDE_SHARE = 0.08
-# Healthy faces and simulator: a central pattern is a corner that makes at most this share of the
-# other's movement, under a brow that makes at least this much. Healthy people's small smiles are
-# often smirks, so one smile alone must be this large. A corner that travels this far outward
-# against its twin's pull is not weak.
-CENTRAL_MOUTH_SHARE = 0.5
-CENTRAL_BROW_SHARE = 0.65
-CENTRAL_SMILE_MM = 5.0
-CENTRAL_OUTWARD_MM = 4.0
-# Literature: brow and smile together, as a share of the usual. The first is about two standard
-# deviations under it, and the second one.
-FEEBLE_SHARE = 0.53
+# Literature: brow and smile together, as a share of the usual. Under the first, even movements
+# are too small to grade; the second is about one standard deviation under the usual.
+FEEBLE_SHARE = 0.4
 SMALL_SHARE = 0.75
 
 # Scales. They are written in words, so the limits that turn measures into their steps are ours.

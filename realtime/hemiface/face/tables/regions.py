@@ -27,7 +27,7 @@ FLAG_TABLE: dict[Region, FlagRow] = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class RegionRow:
     """Of a region that is graded."""
 
@@ -38,46 +38,10 @@ class RegionRow:
     usual_mm: float
     # Footage: how far it wanders in a still face. Lids take a while to settle after a blink.
     still_mm: float
-    # Healthy faces: how much less one side may move than the other, as a share and in mm.
-    uneven_share: float
-    uneven_mm: float
-    # Healthy faces: a lack beyond these names a side with no other region to bear it out.
-    gross_share: float
-    gross_mm: float
 
 
 REGION_TABLE: dict[Region, RegionRow] = {
-    "brow": RegionRow(
-        height="brow_mm",
-        tests=("brow_raise",),
-        noticed_mm=3.0,
-        usual_mm=10.6,
-        still_mm=0.7,
-        uneven_share=0.35,
-        uneven_mm=1.5,
-        gross_share=0.5,
-        gross_mm=3.5,
-    ),
-    "eye": RegionRow(
-        height="fissure_mm",
-        tests=("eyes_gentle", "eyes_tight"),
-        noticed_mm=1.0,
-        usual_mm=9.0,
-        still_mm=1.0,
-        uneven_share=0.15,
-        uneven_mm=1.2,
-        gross_share=0.25,
-        gross_mm=2.0,
-    ),
-    "mouth": RegionRow(
-        height="corner_mm",
-        tests=("smile_open", "smile_closed"),
-        noticed_mm=3.0,
-        usual_mm=9.3,
-        still_mm=0.7,
-        uneven_share=0.33,
-        uneven_mm=3.0,
-        gross_share=0.5,
-        gross_mm=5.0,
-    ),
+    "brow": RegionRow("brow_mm", ("brow_raise",), 3.0, 10.6, 0.7),
+    "eye": RegionRow("fissure_mm", ("eyes_gentle", "eyes_tight"), 1.0, 9.0, 1.0),
+    "mouth": RegionRow("corner_mm", ("smile_open", "smile_closed"), 3.0, 9.3, 0.7),
 }

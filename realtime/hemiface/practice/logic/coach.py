@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from hemiface.face.account.holds import Segmenter
-from hemiface.face.account.performance import Travel
+from hemiface.face.account.observations import Observation
 from hemiface.face.account.rest import RestFinder
 from hemiface.face.account.speech import SpeechDetector
 from hemiface.face.measures.motion import Motion, motion
@@ -302,6 +302,6 @@ def _flaccid(repetitions: list[Repetition], affected: Side | None) -> bool:
     may stay still in a recovered face."""
     if len(repetitions) != _FLACCID_SMILES or family(repetitions[0].movement) != "smile_closed":
         return False
-    travels = [Travel("mouth", (each.left_mm, each.right_mm)) for each in repetitions]
+    travels = [Observation("mouth", (each.left_mm, each.right_mm)) for each in repetitions]
     sides = (affected,) if affected else SIDES
     return any(all(travel.share(side) < _FLACCID_SHARE for travel in travels) for side in sides)
