@@ -70,7 +70,7 @@ class _Pattern(NamedTuple):
 
 _PERIPHERAL = _Pattern(0.1, 0.15, {"brow": (1.0, 0.15), "eye": (0.55, 0.3), "mouth": (1.15, 0.15)})
 _CENTRAL = _Pattern(0.05, 0.35, {"brow": (0.05, 0.05), "eye": (0.05, 0.08), "mouth": (1.15, 0.1)})
-_NOT_EXCLUDED = 0.35  # a missed stroke costs more, so this chance of one counts as certainty
+_NOT_EXCLUDED = 0.42  # a missed stroke costs more, so this chance of one counts as certainty
 _GIVEN_ODDS = 4.0  # for the side that the clinician named
 _TWO_SIDED = 0.01  # the chance that the better side is weak too
 _FEEBLE_SHARE = 0.72  # of an adult's usual movement: less speaks for that, and more against

@@ -97,9 +97,10 @@ def closing(
     movement: Movement | None = None,
 ) -> Observation:
     """A closure goes by the share of its gap that each eye closes: a wide, slack eye has further
-    to go, and may still not shut."""
+    to go, and may still not shut. A lid that droops at rest is not held to its own small gap."""
+    full_mm = fmean(open_mm)
     left, right = (
-        fmean(open_mm) * (1 - gap / max(top, 1.0))
+        full_mm * (1 - gap / max(top, full_mm, 1.0))
         for top, gap in zip(open_mm, gaps_mm, strict=True)
     )
     return Observation("eye", (left, right), error_mm, source, t_s, movement, gaps_mm)
