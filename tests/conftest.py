@@ -17,6 +17,7 @@ from tools.paths import DATA
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 limit_threads()
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"  # not the user's own
 
 # These take longest, and go first so that no worker is left with them at the end.
 _LONGEST = ("tests/journeys/", "tests/face/analysis/", "tests/tracking/")

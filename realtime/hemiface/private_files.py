@@ -28,7 +28,7 @@ def make_private(folder: Path) -> None:
 def write_whole(path: Path, content: bytes) -> None:
     """Its folder is made too. After a kill or a power cut, the file is whole or as it was."""
     make_private(path.parent)
-    descriptor, draft = mkstemp(prefix=".unfinished-", dir=path.parent)
+    descriptor, draft = mkstemp(prefix=f".unfinished-{path.name[:40]}", dir=path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(content)

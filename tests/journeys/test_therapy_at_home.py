@@ -73,6 +73,7 @@ def test_prescribe_practise_at_home_in_spanish_with_a_taped_eye_and_review(
         home.see("^Escriba la clave")
         home.type(passphrase.replace(" ", ""))
         home.click("^Abrir$")
+        home.click("^Soy el paciente$")
         home.see(f"^Su clínica: {PHONE}$", "PatientWindow")
         home.see("^Hoy: 0 de 2$")
         home.click("^Empezar$")

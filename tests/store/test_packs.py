@@ -19,7 +19,7 @@ from msgspec.structs import replace
 
 from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.storage.scores import read_ratings, save_rating
-from hemiface.clinic.storage.visits import keep_unmeasured
+from hemiface.clinic.storage.visits import correct_day, keep_unmeasured
 from hemiface.errors import HemifaceError
 from hemiface.face.analysis.result import Result, Settings
 from hemiface.face.measures.values import Measures
@@ -32,15 +32,15 @@ from hemiface.practice.storage.practice import (
     programme_path,
     save_programme,
 )
-from hemiface.store import at_home
-from hemiface.store.metadata import DATABASE, describe, read_metadata, write_metadata
-from hemiface.store.packs import contents, envelope, packing, passphrase
+from hemiface.store import at_home, elsewhere
+from hemiface.store.metadata import DATABASE, describe, read_metadata
+from hemiface.store.packs import copies, envelope, packing, passphrase
 from hemiface.store.packs.errors import PackError
 from hemiface.store.packs.manifest import Manifest, PackedFile
+from hemiface.store.packs.merging import Choices
 from hemiface.store.packs.packing import pack
 from hemiface.store.packs.unpacking import unpack
-from hemiface.store.patient_list import side_of
-from hemiface.store.patients import Patient, add_patient, load_patient, save_patient
+from hemiface.store.patients import Patient, add_patient, load_patient, save_patient, side_of
 from hemiface.store.places import PICTURES, data_folder, find_sessions, patient_folder, patient_mark
 from hemiface.store.session import Session
 from hemiface.store.writer import SessionWriter
@@ -84,9 +84,8 @@ def file(tmp_path):
 
 
 def tree(folder):
-    return {
-        p.relative_to(folder).as_posix(): p.is_file() and p.read_bytes() for p in folder.rglob("*")
-    }
+    paths = (p for p in folder.rglob("*") if p.is_file() and p.name != "records.lock")
+    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths}
 
 
 @contextmanager
@@ -101,9 +100,9 @@ def test_a_programme_goes_home_alone_and_the_practice_comes_back_once(at, file):
     pack(file, SECRET, CODE.lower(), home=True)
     assert CODE.lower().encode() not in file.read_bytes().lower()
     home = at("home")
-    assert unpack(file, "123456-789012 345678").own_computer
+    assert unpack(file, "123456-789012 345678", own_computer=True).own_computer
     assert {path.name for path in home.iterdir()} == {
-        *("programme.toml", "programmes", "media", "home.json", "patient.json")
+        *("programme.toml", "programmes", "media", "patient.json")
     }
     assert list(tree(home / "media")) == ["a.jpg"] and len(list(home.parent.iterdir())) == 1
     assert (prescription(CODE), side_of(CODE), at_home.language_for(CODE)) == (
@@ -137,7 +136,7 @@ def test_a_newer_programme_is_never_overwritten_in_either_direction(at, file, tm
     os.utime(programme_path(CODE), (2e9, 2e9))  # as after copying it to a new computer
     pack(file, SECRET, CODE, home=True)
     at("clinic")
-    assert unpack(file, SECRET).kept == 1 and prescription(CODE) == newer
+    assert unpack(file, SECRET).practice_only and prescription(CODE) == newer
     pack(file, SECRET, CODE, home=True)
     at("home")
     assert unpack(file, SECRET).new_programme and not unpack(old, SECRET).new_programme
@@ -151,11 +150,11 @@ def test_a_record_is_all_of_one_patient_and_a_backup_everything_but_keys(at, fil
     for path in (stay, data_folder() / "labels.json", data_folder() / "ward" / "keys.json"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("{}")
-    everything, own = tree(data_folder()), tree(patient_folder(CODE))
     pack(file, SECRET, CODE)
+    everything, own = tree(data_folder()), tree(patient_folder(CODE))
     folder = at("other clinic")
     assert not unpack(file, SECRET).own_computer
-    assert tree(folder) == own and len(list(data_folder().glob("*/*"))) == 2
+    assert tree(folder) == own and len(list(data_folder().glob("[bp]*/*"))) == 2
     at("clinic")
     pack(file, SECRET)
     at("restored")
@@ -172,19 +171,20 @@ def test_what_both_sides_changed_is_not_lost(at, file):
     pack(file, SECRET, CODE)
     ours = at("clinic")
     (ours / "empty").write_text("ours")
-    assert unpack(file, SECRET).replaced == 1
-    assert sorted(path.read_text() for path in ours.glob("*empty")) == ["ours", "theirs"]
-    assert (ours / "empty").read_text() == "theirs"
+    assert unpack(file, SECRET).kept == 1
+    assert sorted(path.read_text() for path in ours.glob("empty*")) == ["ours", "theirs"]
 
 
 def test_long_practice_travels_without_its_frames_which_stay_where_they_are(at, file, monkeypatch):
+    pack(file, SECRET, CODE, home=True)
     at("home")
+    unpack(file, SECRET, own_computer=True)
     frame = Frame(np.zeros((8, 8, 3), np.uint8), 0, 0.0, 0.0)
     about = describe("practice", CODE, "", Settings("left"), video=False)
     with SessionWriter(patient_folder(CODE) / "long", about) as writer:
         writer.add(frame, None, Result(0.0, Measures()))
         writer.put(REPETITION, repetition(0.1))
-    monkeypatch.setattr(contents, "WHOLE_BYTES", 0)
+    monkeypatch.setattr(copies, "WHOLE_BYTES", 0)
 
     def carry(sender, receiver, home):
         at(sender)
@@ -205,7 +205,7 @@ def test_a_session_recorded_elsewhere_is_packed_without_its_neighbours(
 ):
     away = write_weeks(CODE, 1)[0].rename(tmp_path / "Documents")
     (away / "letter.txt").write_text("Not ours")
-    monkeypatch.setattr(contents, "sessions_of", lambda each: [away] * (each.code == CODE))
+    elsewhere.note(patient_folder(CODE), away)
     pack(file, SECRET)
     assert unpack(file, SECRET).added == 0
     folder = at("restored")
@@ -216,10 +216,10 @@ def test_a_session_recorded_elsewhere_is_packed_without_its_neighbours(
 
 def test_a_visit_whose_date_was_corrected_is_not_doubled_by_an_older_pack(at, file):
     visit = patient_folder(CODE) / "visit"
-    (visit / "visit.json").write_text('{"version": 1, "key": "0a1b2c"}')
     pack(file, SECRET, CODE)
-    write_metadata(visit, replace(read_metadata(visit), started_at=FIRST))
-    assert unpack(file, SECRET).added == 0 and read_metadata(visit).started_at == FIRST
+    correct_day(visit, FIRST.date())
+    assert unpack(file, SECRET).added == 0
+    assert read_metadata(visit).started_at.date() == FIRST.date()
 
 
 def test_an_older_pack_does_not_bring_back_pictures_whose_consent_was_withdrawn(at, file):
@@ -269,12 +269,18 @@ def test_two_people_who_were_given_one_code_are_not_merged_unasked(at, file, tmp
     add_patient(CODE, "left")
     with changing_nothing(tmp_path, "begun apart"):
         unpack(file, SECRET)
-    assert unpack(file, SECRET, same_patient=True).sessions == 1 and (folder / "visit").is_dir()
+    assert (
+        unpack(file, SECRET, choices=Choices(same_patients=(CODE,))).sessions == 1
+        and (folder / "visit").is_dir()
+    )
 
 
 def test_two_sessions_with_one_name_are_both_kept_and_never_doubled(at, file):
     write_weeks(CODE, 1)
+    pack(file, SECRET, CODE, home=True)
     at("home")
+    unpack(file, SECRET)
+    shutil.rmtree(patient_folder(CODE) / f"{FIRST:%F}_practice")
     write_weeks(CODE, 1, FIRST + timedelta(hours=1))
     for sender, receiver in (("home", "clinic"), ("clinic", "home")) * 2:
         at(sender)
@@ -315,7 +321,7 @@ def test_a_session_that_is_being_recorded_is_packed_with_its_log_and_completed_l
         (lambda content: content[:70_000] + b"altered" + content[70_007:], "cut off or damaged"),
         (lambda content: content[:20], "not packed by Hemiface"),
         (lambda content: b"", "not packed by Hemiface"),
-        (lambda content: content.replace(b"pack 1", b"pack 2", 1), "newer Hemiface"),
+        (lambda content: content.replace(b"pack 2", b"pack 3", 1), "newer Hemiface"),
     ],
 )
 def test_a_spoilt_file_changes_nothing(at, file, tmp_path, spoil, told):
@@ -346,8 +352,6 @@ def test_a_wrong_passphrase_or_another_patients_file_changes_nothing(at, file, t
         ("record", "OWN/../other/patient.json", 1, "outside its folder"),
         ("record", "patients/other/patient.json", 1, "outside its folder"),
         ("record", "preferences.json", 1, "outside its folder"),
-        ("from_home", "OWN/patient.json", 1, "more than a programme and practice"),
-        ("from_home", "OWN/programme.toml", 1, "cannot be read"),
         ("record", "OWN/large", 1 << 41, "over 1 TB"),
         ("record", "OWN/large", 1 << 30, "cut off"),
         ("record", "OWN/small", 0, "more than it says"),
@@ -359,7 +363,7 @@ def test_a_file_that_oversteps_is_refused(at, file, tmp_path, kind, path, size, 
     )
     manifest = Manifest(kind, date.today(), [PackedFile(path, size, 1 << 61)], CODE)
     with file.open("wb") as opened:
-        envelope.seal(iter([msgspec.json.encode(manifest), b"\nx"]), opened, SECRET)
+        envelope.seal(iter([msgspec.json.encode(manifest), b"\nx"]), opened, SECRET, bytes(16))
     with changing_nothing(tmp_path, told):
         unpack(file, SECRET)
 
@@ -382,7 +386,7 @@ KILLING = """
 import os, shutil, sys
 from itertools import count
 from pathlib import Path
-from hemiface.sessions.packs import packing, passphrase, unpacking
+from hemiface.store.packs import packing, passphrase, unpacking
 passphrase._SCRYPT["n"] = 2
 work, start, file, secret = sys.argv[1:]
 for fatal in count():
@@ -402,6 +406,7 @@ for fatal in count():
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("work", ["pack", "unpack"])
 def test_a_kill_at_any_step_loses_nothing_and_the_next_run_completes(at, file, tmp_path, work):
+    pack(file, SECRET)
     shutil.copytree(tmp_path / "clinic", tmp_path / "start")
     write_weeks(CODE, 2)
     save_programme(programme_path(CODE), replace(PROGRAMME, name="Newer"))
@@ -418,17 +423,16 @@ def test_a_kill_at_any_step_loses_nothing_and_the_next_run_completes(at, file, t
         own = at(folder.name)
         left = tree(folder)
         assert all(left[name] in (before[name], whole[name]) for name in before)
-        assert all(content in left.values() for content in before.values())
         assert all((session / DATABASE).exists() for session in find_sessions(own))
         unpack(folder.with_suffix(".hemiface"), SECRET)  # the earlier pack or the new, but whole
         unpack(file, SECRET)
-        assert {k: v for k, v in tree(folder).items() if "/.replaced-" not in k} == whole
+        assert tree(folder) == whole
 
 
 def test_a_pack_of_the_first_format_opens(at, monkeypatch):
     monkeypatch.setattr(passphrase, "_SCRYPT", REAL_SCRYPT)
     at("home")
-    assert unpack(Path(__file__).with_name("version-1.hemiface"), SECRET).own_computer
+    assert unpack(Path(__file__).with_name("version-1.hemiface"), SECRET).may_be_own
     assert prescription("P1").steps[0].step == "massage"
 
 

@@ -22,7 +22,6 @@ from hemiface.assets import DEMO_CLIP
 from hemiface.clinic.intake.reader import ExaminationReader
 from hemiface.clinic.logic.record import VERSION, Examination, on_day
 from hemiface.clinic.storage.examination import EXAMINATION
-from hemiface.clinic.storage.photos import replace_document
 from hemiface.clinic.storage.scores import change_note
 from hemiface.clinic.storage.visits import delete_session, keep_visit
 from hemiface.store.metadata import read_metadata, write_metadata
@@ -45,10 +44,12 @@ def write_clinic(examination: Examination, visits: int, table: Path) -> None:
             patient = add_patient(f"P{number // _EACH}", "left", onset=_ONSET)
         day = _ONSET + timedelta(30 * (number % _EACH + 1))
         folder = shutil.copytree(template, patient.folder / str(day))
-        write_metadata(folder, replace(about, patient=patient.code, started_at=on_day(day)))
+        write_metadata(
+            folder, replace(about, id=f"id{number}", patient=patient.code, started_at=on_day(day))
+        )
         change_note(folder, key=f"key{number}")
         own = replace(examination, patient=patient.code, taken_at=on_day(day), undated=False)
-        replace_document(Session(folder), EXAMINATION, own, VERSION)
+        Session(folder).put(EXAMINATION, own, VERSION)
         rows += [
             (patient.code, day, rater, random.integers(1, 7), random.integers(101))
             for rater in "ABC"

@@ -6,7 +6,7 @@ from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.logic.treatment import Treatment
 from hemiface.clinic.reports import examinations, fhir, redcap
 from hemiface.clinic.results.assessment import assessment
-from hemiface.clinic.storage.export_keys import identifier_system, kept_instances
+from hemiface.clinic.storage.export_keys import identifier_system, kept_instances, namespace_of
 from hemiface.clinic.storage.treatments import answers_of, treatments_of
 from hemiface.store.places import patient_folder
 
@@ -33,7 +33,12 @@ def exports(
         (any(each.ratings for each in assessed), lambda: redcap.ratings_table(assessed)),
         (any(given.values()), lambda: examinations.treatments_table(given)),
         (any(answers.values()), lambda: examinations.answers_table(answers)),
-        (True, lambda: fhir.bundle(assessed, identifier_system(system), name, given, answers)),
+        (
+            True,
+            lambda: fhir.bundle(
+                assessed, identifier_system(system), name, given, answers, namespace_of
+            ),
+        ),
     ]
     named = zip(ALL, makers, strict=True)
     return {file: make() for file, (filled, make) in named if filled and file in names}

@@ -5,18 +5,21 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from hemiface.errors import HemifaceError
 from hemiface.language import Language
-from hemiface.store.places import data_folder, patient_folder
+from hemiface.store.log import Entry, Log, typed
+from hemiface.store.patients import editing, log_of
+from hemiface.store.places import data_folder, patient_folder, patient_folders
+from hemiface.store.records import patient_log
 from hemiface.store.small_files import Versioned, read_json, write_json
 
-SETTINGS, REPORTED, OWNER = "home.json", "reported.json", "own-computer.json"
+OWNER = "own-computer.json"
 LONGEST_PHONE = 40
 
 
-class HomeSettings(Versioned, frozen=True):
+class HomeSettings(Struct, frozen=True):
     """Set at the clinic, and carried home with the programme."""
 
     language: Language = "en"
@@ -30,16 +33,12 @@ class Owner(Versioned, frozen=True):
     language: Language | None = None  # their own choice, which goes before the clinic's
 
 
-class _Reported(Versioned, frozen=True):
-    until: date
-
-
 def home_settings(patient: str) -> HomeSettings:
-    return read_json(patient_folder(patient) / SETTINGS, HomeSettings) or HomeSettings()
+    return log_of(patient).read("home/", HomeSettings)
 
 
 def readable_settings(patient: str) -> HomeSettings:
-    """For a form, where a file that cannot be read is mended by choosing again."""
+    """For a form, which opens even if the record cannot be read."""
     with suppress(HemifaceError):
         return home_settings(patient)
     return HomeSettings()
@@ -47,17 +46,17 @@ def readable_settings(patient: str) -> HomeSettings:
 
 def save_home_settings(patient: str, settings: HomeSettings) -> None:
     if settings != readable_settings(patient):
-        write_json(patient_folder(patient) / SETTINGS, settings)
+        with editing(patient) as log:
+            log.write("home/", log.read("home/", HomeSettings), settings)
 
 
 def usual_phone() -> str:
     """The number that was last given to any patient, so that it is typed once."""
-    paths = patient_folder("").parent.glob(f"*/{SETTINGS}")
-    for path in sorted(paths, key=lambda each: -each.stat().st_mtime):
+    given: list[Entry] = []
+    for folder in patient_folders():
         with suppress(HemifaceError):
-            if (settings := read_json(path, HomeSettings)) and settings.clinic_phone:
-                return settings.clinic_phone
-    return ""
+            given += (each for each in patient_log(folder).heads("home/clinic_phone") if each.value)
+    return str(max(given, key=lambda each: each.at).value) if given else ""
 
 
 def owner() -> Owner | None:
@@ -85,12 +84,14 @@ def language_for(patient: str) -> Language:
 def reported_until(folder: Path) -> date | None:
     """The day on which the patient last sent their practice. Nothing is known of later days."""
     with suppress(HemifaceError):
-        if found := read_json(folder / REPORTED, _Reported):
-            return found.until
+        return _reported(patient_log(folder))
     return None
 
 
-def note_report(patient: str, day: date) -> None:
-    folder = patient_folder(patient)
-    if day > (reported_until(folder) or date.min):
-        write_json(folder / REPORTED, _Reported(day))
+def note_report(log: Log, day: date) -> None:
+    if day > (_reported(log) or date.min):
+        log.put("reported", day)
+
+
+def _reported(log: Log) -> date | None:
+    return max(typed(log.values("reported"), list[date]), default=None)

@@ -52,6 +52,10 @@ CREATE TABLE corrections (
 );
 CREATE TABLE ending (reason TEXT NOT NULL, video_bytes INTEGER NOT NULL);
 """
+NEXT_ANALYSIS = (
+    "SELECT max(CAST(substr(name, 10) AS INTEGER)) + 1 FROM sqlite_master "
+    "WHERE name GLOB 'measures_*'"
+)
 BUSY_S = 10.0
 # Connections in one process share their view of the log, so a read-only one would make a writer
 # read-only too. Each connection is brief, and they take turns.

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from hemiface.clinic import words
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
+from hemiface.store import elsewhere
 from hemiface.store.holdings import Holding
 from hemiface.store.metadata import VIDEO, SessionKind, read_metadata
-from hemiface.store.places import ANSWERS, PICTURES, RATINGS, TREATMENTS
+from hemiface.store.own_notes import NOTES
+from hemiface.store.places import PATIENT_FILE, PICTURES, PROGRAMME_FILE
+from hemiface.store.records import patient_log, visit_log
 from hemiface.vocabulary import counted
 
 STAYS = "Reports, exports and the files that you added stay where they are."
@@ -21,13 +23,9 @@ KINDS: dict[SessionKind, str] = {
     "imported": "Video",
 }
 _FILES = {
-    "patient.json": "Their code, side, onset and cause",
-    "scale.json": "The distance between their eyes",
-    "programme.toml": "Their programme of exercises",
-    "elsewhere": "The list of where else they were recorded",
-    "instances": "The numbers under which their visits were exported",
+    PROGRAMME_FILE: "Their programme of exercises",
+    elsewhere.FOLDER: "The list of where else they were recorded",
 }
-_COUNTED = {TREATMENTS: "treatment", ANSWERS: "questionnaire day"}
 
 
 def described(held: Sequence[Holding]) -> list[str]:
@@ -44,22 +42,36 @@ def described(held: Sequence[Holding]) -> list[str]:
         elif kind == "stay":
             day = f"{path.name[:4]}-{path.name[4:6]}-{path.name[6:8]}"
             lines.append(f"The log of a stay in {printable(path.parent.name)}, from {day}")
-        elif path.name in _COUNTED:
-            lines.append(counted(len(list(path.glob("[!.]*.json"))), _COUNTED[path.name]))
+        elif path.name == PATIENT_FILE:
+            lines += _entries(path.parent)
         else:
             lines.append(_FILES.get(path.name, printable(path.name)))
     return lines
 
 
+def _entries(folder: Path) -> list[str]:
+    counts = {}
+    with suppress(HemifaceError):
+        log = patient_log(folder)
+        days = {name.partition("/")[0] for name in log.under("answers/")}
+        counts = {"treatment": len(log.under("treatment/")), "questionnaire day": len(days)}
+        counts["note"] = len(log.under(NOTES))
+    kept = (counted(number, noun) for noun, number in counts.items() if number)
+    return ["Their code, side, onset and cause", *kept]
+
+
 def _session(folder: Path) -> str:
-    title = printable(folder.name)
+    title, raters = printable(folder.name), 0
     with suppress(HemifaceError):
         about = read_metadata(folder)
-        title = f"{KINDS[about.kind]}, {words.day(None if about.undated else about.started_at)}"
-    pictures, raters = (len(list((folder / name).glob("[!.]*.j*"))) for name in (PICTURES, RATINGS))
-    parts = (
-        "video" * (folder / VIDEO).exists(),
-        counted(pictures, "picture") * bool(pictures),
-        f"the scores of {counted(raters, 'rater')}" * bool(raters),
-    )
-    return title + (f", with {' and '.join(filter(None, parts))}" if any(parts) else "")
+        day = "Undated" if about.undated else f"{about.started_at.day} {about.started_at:%b %Y}"
+        title = f"{KINDS[about.kind]}, {day}"
+        raters = len(visit_log(folder).under("rater/"))
+    pictures = len(list((folder / PICTURES).glob("[!.]*.jpg")))
+    parts = {
+        "video": (folder / VIDEO).exists(),
+        counted(pictures, "picture"): pictures,
+        f"the scores of {counted(raters, 'rater')}": raters,
+    }
+    held = " and ".join(words for words, there in parts.items() if there)
+    return f"{title}, with {held}" if held else title

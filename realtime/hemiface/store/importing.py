@@ -15,10 +15,14 @@ from hemiface.files import no_such_face, printable
 from hemiface.live.capture.frame import Frame
 from hemiface.live.capture.video import Video
 from hemiface.offers import offered
-from hemiface.store.elsewhere import note_elsewhere
+from hemiface.store import elsewhere
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO, Metadata, describe
+from hemiface.store.patients import load_patient
+from hemiface.store.places import VISIT_FILE, patient_folder
+from hemiface.store.records import editing_visit
 from hemiface.store.scales import keep_scale, with_kept_scale
 from hemiface.store.session import Progress, Session
+from hemiface.store.whereabouts import FILM_BY_CONSENT
 from hemiface.store.writer import SessionWriter
 from hemiface.tracking.face import Face, Picture
 
@@ -34,11 +38,14 @@ def import_video(
     *,
     taken_at: datetime | None = None,
     mirrored: bool = False,
-    video: bool = True,
+    video: bool | None = True,
     progress: Progress = lambda share: None,
     note: Callable[[str], None] = lambda sentence: None,
 ) -> Session:
-    """Analyses every frame. The session has its own upright copy of the pictures."""
+    """Analyses every frame. With `video` the session has its own upright copy of the pictures.
+    None leaves that to the patient's consent, and the copy then goes if that is withdrawn."""
+    by_consent = video is None and load_patient(patient).pictures
+    video = (by_consent or not patient.strip()) if video is None else video
     core.settings = with_kept_scale(core.settings, patient)
     metadata = describe(
         "imported", patient, path.name, core.settings, mirrored=mirrored, video=video
@@ -49,6 +56,9 @@ def import_video(
     core.analyzer.conclude = offered("conclude_for")(patient, taken_at)
     with closing(Video.from_file(path, mirrored)) as source, _whole(folder, metadata) as writer:
         found = False
+        if by_consent:
+            with editing_visit(folder) as log:
+                log.find(FILM_BY_CONSENT, True)
         for sentence in source.notes:
             note(sentence)
         for seq, (picture, t_s) in enumerate(source):
@@ -64,7 +74,6 @@ def import_video(
             raise no_such_face(printable(path.name), core.settings.face)
         for event in core.finish():
             writer.add_event(event)
-    note_elsewhere(patient, "session", folder)
     keep_scale(patient, core.settings, core.analyzer.learnt_scale_mm)
     return Session(folder)
 
@@ -87,8 +96,9 @@ def _whole(folder: Path, metadata: Metadata) -> Iterator[SessionWriter]:
         with writer:
             yield writer
     except BaseException:
-        for name in (METADATA, VIDEO, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"):
+        for name in (METADATA, VISIT_FILE, VIDEO, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"):
             (folder / name).unlink(missing_ok=True)
         with suppress(OSError):
             folder.rmdir()
+        elsewhere.forget(patient_folder(metadata.patient), folder)
         raise

@@ -31,6 +31,7 @@ class Software(Struct, frozen=True):
 
 class Metadata(Struct, frozen=True, kw_only=True):
     version: int = VERSION
+    id: str = ""  # random, and given by its writer; earlier versions gave none
     kind: SessionKind
     patient: str
     affected: Side | None  # the side that the clinician named; never inferred

@@ -49,7 +49,7 @@ class Correction(Struct, frozen=True):
 SessionRating = Annotation | FlagVerdict | Correction
 Rated = TypeVar("Rated", Annotation, FlagVerdict, Correction)
 # Each kind's table, and how many of its first fields make its key.
-_TABLES: dict[type, tuple[str, int]] = {
+TABLES: dict[type, tuple[str, int]] = {
     Annotation: ("annotations", 1),
     FlagVerdict: ("verdicts", 3),
     Correction: ("corrections", 4),
@@ -67,31 +67,35 @@ def rater_name(given: str | None) -> str:
 
 
 def key(rating: SessionRating) -> tuple:
-    return astuple(rating)[: _TABLES[type(rating)][1]]
+    return astuple(rating)[: TABLES[type(rating)][1]]
 
 
 def read(database: Database, kind: type[Rated]) -> list[Rated]:
     names = kind.__struct_fields__
-    rows = database.rows(f"SELECT {', '.join(names)} FROM {_TABLES[kind][0]} ORDER BY rowid")
+    rows = database.rows(f"SELECT {', '.join(names)} FROM {TABLES[kind][0]} ORDER BY rowid")
     with database.decoding():
         return [
             msgspec.convert(dict(zip(names, row, strict=True)), kind, strict=False) for row in rows
         ]
 
 
-def change(database: Database, old: SessionRating | None, new: SessionRating | None) -> None:
-    """Add, replace or remove one rating. It is on the disk when this returns."""
+def check(new: SessionRating | None) -> None:
     if isinstance(new, Annotation):
         if len(new.text) > LONGEST_TEXT:
             raise HemifaceError(f"The note is over {LONGEST_TEXT:,} characters: shorten it.")
         if len(new.label) > LONGEST_NAME:
             raise HemifaceError(f"The label is over {LONGEST_NAME} characters: shorten it.")
+
+
+def change(database: Database, old: SessionRating | None, new: SessionRating | None) -> None:
+    """Add, replace or remove one rating. It is on the disk when this returns."""
+    check(new)
     with database.writing() as connection:
         if old is not None:
-            table, size = _TABLES[type(old)]
+            table, size = TABLES[type(old)]
             names = ", ".join(old.__struct_fields__[:size])
             connection.execute(f"DELETE FROM {table} WHERE ({names}) = ({marks(size)})", key(old))
         if new is not None:
             row = astuple(new)
-            table = _TABLES[type(new)][0]
+            table = TABLES[type(new)][0]
             connection.execute(f"INSERT OR REPLACE INTO {table} VALUES ({marks(len(row))})", row)

@@ -23,7 +23,7 @@ from hemiface.live.modes import Context, Mode
 from hemiface.offers import offered
 from hemiface.store import ratings
 from hemiface.store.metadata import describe
-from hemiface.store.places import is_taken, new_session_folder, part_folder
+from hemiface.store.places import check_local, is_taken, new_session_folder, part_folder
 from hemiface.store.ratings import Annotation
 from hemiface.store.recorder_messages import (
     RECORDER,
@@ -194,6 +194,7 @@ class Recorder(Mode):
     def _start(
         self, folder: Path, patient: str, video: bool, part: int = 1, first_event_id: int = 1
     ) -> None:
+        check_local(folder)
         context = self._context
         source, settings, kind = context.source, self._settings, self._plan.kind
         metadata = describe(

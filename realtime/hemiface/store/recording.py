@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hemiface.store.elsewhere import note_elsewhere
 from hemiface.store.metadata import SessionKind
-from hemiface.store.places import already_taken, is_taken, new_session_folder
+from hemiface.store.places import already_taken, check_local, is_taken, new_session_folder
 from hemiface.store.recorder_messages import RecorderOptions
 
 if TYPE_CHECKING:
@@ -20,12 +19,11 @@ class Recording(RecorderOptions, frozen=True):
         from hemiface.store.recorder import Recorder
 
         recorder = Recorder(context, self)
-        if self.folder:
-            note_elsewhere(self.patient, "session", self.folder)
         if self.folder and self.hidden:
-            from hemiface.clinic.storage.scores import change_note
+            from hemiface.store.records import editing_visit
 
-            change_note(self.folder, hidden=True)
+            with editing_visit(self.folder) as log:
+                log.find("hidden", True)
         return recorder
 
 
@@ -49,4 +47,6 @@ def plan_recording(
             raise already_taken(record)
     elif always:
         record, no_video = new_session_folder(patient, kind), True
+    if record is not None:
+        check_local(record)
     return Recording(record, kind, patient, not no_video, rater)

@@ -2,26 +2,26 @@
 millimetres. It is set at their first visit, and then only by someone's own measurement."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from hemiface.errors import HemifaceError
 from hemiface.face.analysis.result import Settings
+from hemiface.store.log import typed
+from hemiface.store.patients import editing, log_of
 from hemiface.store.places import patient_folder
-from hemiface.store.small_files import Versioned, read_json, write_json
 
 
-class PatientScale(Versioned, frozen=True):
+class PatientScale(Struct, frozen=True):
     eye_distance_mm: Annotated[float, Meta(ge=30, le=90)]
     entered: bool = False  # measured by someone, and not from the irises
 
 
 def kept_scale(code: str) -> PatientScale | None:
     """None for a patient with no code, since those sessions may be of several people."""
-    return read_json(scale_path(code), PatientScale) if code.strip() else None
+    return typed(value, PatientScale) if (value := log_of(code).value("scale")) else None
 
 
 def kept_scale_mm(code: str) -> float | None:
@@ -39,13 +39,13 @@ def keep_scale(code: str, settings: Settings, learnt_mm: float | None) -> None:
     enough were seen. The visit is safe by now, so a failure here is no reason to stop."""
     with suppress(HemifaceError):
         kept, given_mm = kept_scale(code), settings.eye_distance_mm
-        if not (code.strip() and scale_path(code).parent.is_dir()):
-            return
         if given_mm and given_mm != (kept and kept.eye_distance_mm):
-            write_json(scale_path(code), PatientScale(given_mm, entered=True))
+            set_scale(code, PatientScale(given_mm, entered=True))
         elif learnt_mm and not kept:
-            write_json(scale_path(code), PatientScale(round(learnt_mm, 2)))
+            set_scale(code, PatientScale(round(learnt_mm, 2)))
 
 
-def scale_path(code: str) -> Path:
-    return patient_folder(code) / "scale.json"
+def set_scale(code: str, scale: PatientScale | None) -> None:
+    if patient_folder(code).is_dir():
+        with editing(code) as log:
+            log.change("scale", scale)

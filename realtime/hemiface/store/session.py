@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from hemiface.errors import HemifaceError
 from hemiface.face.event import Event
 from hemiface.face.grading.estimate import Grade
-from hemiface.store import columns, ratings
+from hemiface.store import columns, contents, ratings, records
 from hemiface.store.columns import Analysis
 from hemiface.store.part import Document, Part, StoredFrame
 from hemiface.store.places import is_session, is_taken, part_folder
@@ -254,10 +254,15 @@ class Session:
         ]
 
     def rate(self, old: SessionRating | None, new: SessionRating | None) -> None:
-        """As `ratings.change`. Each is kept in the part that it is about."""
+        """As `ratings.change`, with an entry for it. Each is kept in the part that it is about."""
         part, place = self._home(old or new)
         old, new = (r and _moved_rating(r, place, -1, part.analysis.number) for r in (old, new))
-        ratings.change(part.database, old, new)
+        ratings.check(new)
+        part.database.check()
+        with records.locked():
+            with records.editing_visit(part.folder) as log:
+                contents.note_mark(log, part.database, old, new)
+            ratings.change(part.database, old, new)
 
     def _home(self, rating: SessionRating | None) -> tuple[Part, PartOffset]:
         parts = list(self.parts.items())

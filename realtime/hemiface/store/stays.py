@@ -8,7 +8,6 @@ import msgspec
 
 from hemiface.live.capture.devices import Device
 from hemiface.private_files import write_whole
-from hemiface.store.elsewhere import note_elsewhere
 from hemiface.store.places import data_folder
 from hemiface.vocabulary import Side
 
@@ -49,7 +48,6 @@ def read_stay(folder: Path, name: str = PRESENT) -> Stay | None:
 
 def write_stay(folder: Path, stay: Stay) -> None:
     write_whole(folder / PRESENT, msgspec.json.encode(stay))
-    note_elsewhere(stay.patient, "bed")
 
 
 def present_stays() -> dict[Path, Stay]:

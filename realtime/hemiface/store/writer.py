@@ -25,9 +25,11 @@ from hemiface.private_files import make_private
 from hemiface.store import columns, film
 from hemiface.store.columns import Analysis, AnalysisRows
 from hemiface.store.database import SCHEMA, Database, checkpoint, connect_to_write, leave_log_mode
+from hemiface.store.log import new_id
 from hemiface.store.metadata import DATABASE, VIDEO, Metadata, write_metadata
 from hemiface.store.part import WRITER, document_row, put_document
 from hemiface.store.places import already_taken, is_taken
+from hemiface.store.whereabouts import enrol
 from hemiface.tracking.face import Face
 
 # `add` waits rather than get further than this ahead of the last commit, so a kill loses no more.
@@ -56,7 +58,7 @@ class SessionWriter:
     """
 
     def __init__(self, folder: Path, metadata: Metadata, first_event_id: int = 1) -> None:
-        self.folder, self.metadata = folder, metadata
+        self.folder, self.metadata = folder, replace(metadata, id=new_id())
         self.frames = 0
         self.free_bytes = WARN_BYTES
         self.fault: str | None = None
@@ -85,6 +87,7 @@ class SessionWriter:
         make_private(folder)
         if is_taken(folder):
             raise already_taken(folder)
+        enrol(metadata.patient, folder if metadata.part == 1 else None)
         if not any(folder.iterdir()):
             with suppress(OSError):  # a share or a memory stick may have no such permissions
                 folder.chmod(folder.stat().st_mode & 0o700)

@@ -14,7 +14,7 @@ def start_screen(context: typer.Context) -> None:
         return
     start_qt()
     from hemiface.store.at_home import owner
-    from hemiface.store.packs.workspace import clear_abandoned
+    from hemiface.store.holdings import clear_abandoned
 
     clear_abandoned()
     if patient := owner():

@@ -16,8 +16,7 @@ from hemiface.screens.dialogs import show_message
 from hemiface.screens.layout import fill
 from hemiface.store import at_home
 from hemiface.store.packs.words import unpacked_sentences
-from hemiface.store.patient_list import has_patients
-from hemiface.store.patients import Patient, list_patients
+from hemiface.store.patients import Patient, has_patients, list_patients
 from hemiface.store.places import patient_folder
 
 

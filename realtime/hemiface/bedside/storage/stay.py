@@ -21,6 +21,7 @@ from hemiface.private_files import make_private
 from hemiface.store import stays
 from hemiface.store.places import data_folder, patient_folder, patient_mark
 from hemiface.store.stays import PRESENT, Stay
+from hemiface.store.whereabouts import enrol
 from hemiface.vocabulary import Side
 
 # When a patient leaves, the present stay's file is renamed to this. Renaming works even on a full
@@ -113,6 +114,7 @@ class BedFolder:
         reports it."""
         with suppress(OSError):
             stays.write_stay(self.folder, stay)
+            enrol(stay.patient)
             (self.folder / _LEFT).unlink(missing_ok=True)
         return stay
 

@@ -12,5 +12,6 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     scoring.score,
     scoring.treat,
     patient_record.summary,
+    patient_record.settle,
     patient_record.delete,
 )

@@ -1,9 +1,10 @@
 """`hemiface patient`, `summary` and `delete`."""
 
+from contextlib import nullcontext
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +12,10 @@ from hemiface.clinic.commands import reading
 from hemiface.errors import HemifaceError
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, say, warn
+from hemiface.vocabulary import counted
+
+if TYPE_CHECKING:
+    from hemiface.clinic.conflicts import Conflict
 
 
 class Sides(StrEnum):
@@ -42,6 +47,7 @@ def patient(
     from msgspec.structs import asdict, replace
 
     from hemiface.clinic import words
+    from hemiface.clinic.conflicts import conflicts_of
     from hemiface.clinic.history import background
     from hemiface.clinic.logic.entries import SCALES
     from hemiface.clinic.storage.examination import visits_of
@@ -49,6 +55,8 @@ def patient(
     from hemiface.clinic.storage.visits import check_day
     from hemiface.files import printable
     from hemiface.store import patients
+    from hemiface.store.metadata import VIDEO
+    from hemiface.store.records import locked
 
     changes: dict[str, object] = {}
     if onset:
@@ -62,13 +70,15 @@ def patient(
     if affected:
         side = affected.value if affected in (Sides.left, Sides.right) else None
         changes |= {"affected": side, "both_sides": affected == Sides.both}
-    if affected and not patients.is_known(code):
-        patients.add_patient(code, None)
-    found = replace(patients.find_patient(code), **changes)
-    if changes:
-        patients.save_patient(found)
+    with locked() if changes else nullcontext():
+        if affected and not patients.is_known(code):
+            patients.add_patient(code, None)
+        found = replace(patients.find_patient(code), **changes)
+        if changes:
+            patients.save_patient(found)
 
     (visits, problems), given, answers = visits_of(code), treatments_of(code), answers_of(code)
+    conflicts = conflicts_of(code)
     if as_json:
         listed = [
             {
@@ -83,13 +93,14 @@ def patient(
             }
             for key, folder, each, ratings in visits
         ]
-        print_json(
-            {**asdict(found), "visits": listed, "treatments": given, "questionnaires": answers}
-        )
+        record = {"visits": listed, "treatments": given, "questionnaires": answers}
+        disputed = [{"key": c.key, "about": c.about, "choices": c.choices} for c in conflicts]
+        print_json({**asdict(found), **record, "conflicts": disputed})
     else:
-        say(
-            f"{found.code}. {background(code)} Pictures are {'' if found.pictures else 'not '}kept."
-        )
+        kept = "Pictures are kept" if found.pictures else "Pictures are not kept"
+        films = sum((each / VIDEO).exists() for each in patients.sessions_of(found))
+        but = f", but for {counted(films, 'recording')} with video" if films else ""
+        say(f"{found.code}. {background(code)} {kept}{'' if found.pictures else but}.")
         for key, _, each, ratings in visits:
             own = "; ".join(words.rating_lines(ratings)) or "not scored"
             ours = "hidden" if each.hidden else words.numeral(each.grade.house_brackmann, "none")
@@ -101,7 +112,44 @@ def patient(
             say(f"{treatment.key}  {words.day(treatment.day):12} {words.treatment(treatment)}")
         for filled in answers:
             say(f"{'':14}{words.day(filled.day):12} {words.answers(filled)}")
+        _say_conflicts(conflicts)
     reading.fail_for(problems)
+
+
+def settle(
+    code: reading.Code,
+    key: Annotated[str, typer.Argument(metavar="[KEY]", help="With none, they are listed.")] = "",
+    choice: Annotated[int, typer.Argument(metavar="[N]", help="Which value is right.")] = 0,
+    history: Annotated[bool, typer.Option("--history", help="List the earlier values.")] = False,
+) -> None:
+    """List the fields that were edited on two computers, and say which value is right."""
+    from hemiface.clinic import conflicts
+    from hemiface.store.patients import find_patient
+
+    found = conflicts.conflicts_of(code := find_patient(code).code)
+    if key:
+        one = next((each for each in found if each.key == key), None)
+        if one is None or not 1 <= choice <= len(one.choices):
+            raise HemifaceError(
+                "Give a key and a number that `hemiface settle` lists without them."
+            )
+        conflicts.settle(code, one, choice - 1)
+        say(f"{one.about}: {one.choices[choice - 1]}")
+    elif history:
+        for line in conflicts.history_of(code):
+            say(line)
+    elif found:
+        _say_conflicts(found)
+    else:
+        say("There is nothing to settle.")
+
+
+def _say_conflicts(conflicts: "list[Conflict]") -> None:
+    if conflicts:
+        say("Conflicts, each with the value in use first. `hemiface settle KEY N` settles one:")
+    for each in conflicts:
+        choices = "; ".join(f"({n}) {choice}" for n, choice in enumerate(each.choices, 1))
+        say(f"{each.key}  {each.about}: {choices}")
 
 
 def summary(
@@ -142,16 +190,19 @@ def delete(
     """List all that is kept of a patient, wherever it was recorded, and delete it for good."""
     from hemiface.store.elsewhere import note_found
     from hemiface.store.holding_words import STAYS, described
-    from hemiface.store.holdings import check_unused, holdings
+    from hemiface.store.holdings import check_unused, clear_abandoned, holdings
     from hemiface.store.patients import Patient, delete_patient
+    from hemiface.store.whereabouts import finish
 
+    finish()
+    clear_abandoned()
     for folder in search or ():
         note_found(code, folder)
     if not (held := holdings(code)):
         raise HemifaceError(f"Nothing of “{code}” is kept here: check the code.")
     for line in described(held):
         say(line)
-    check_unused(code)
+    check_unused(Patient(code).folder)
     if not yes:
         warn("Nothing was deleted: add --yes.")
         return

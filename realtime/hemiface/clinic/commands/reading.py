@@ -116,6 +116,7 @@ class Inputs:
         self.eye_distance_mm = eye_distance_mm or record.eye_distance_mm
         self.photos: dict[Path, Sequence[Photo]] = {}
         self.errors: list[str] = []
+        self._of_files: list[Examination] = []
         # What lies in a given folder, and was not opened, is named at the end.
         self.given: list[Path] = []
         self.opened = self._reader.opened
@@ -126,6 +127,7 @@ class Inputs:
         """With `go_on`, one that cannot be read is left out, unless all are. With `courses`, a
         folder of several visits gives each under its first photo."""
         from hemiface.errors import HemifaceError
+        from hemiface.store.places import is_session
 
         found: dict[Path, ReadExamination] = {}
         self.given += paths
@@ -145,6 +147,7 @@ class Inputs:
                     raise HemifaceError(errors[-1])
                 found |= reads
                 self.errors += [*errors, *(each for read in reads.values() for each in read.errors)]
+        self._of_files += [r.examination for path, r in found.items() if not is_session(path)]
         self.photos |= {path: read.photos for path, read in found.items()}
         return self._in_records({path: read.examination for path, read in found.items()})
 
@@ -152,9 +155,12 @@ class Inputs:
         """Notes that these estimates have been seen. Call it before printing or writing them."""
         from hemiface.clinic.intake.reader import session_at
         from hemiface.clinic.storage.scores import reveal
+        from hemiface.clinic.storage.visits import reveal_files
 
         for folder in filter(None, map(session_at, paths)):
             reveal(folder)
+        for examination in self._of_files:
+            reveal_files(self._patient.code, examination)
 
     def finish(self) -> None:
         from hemiface.clinic.intake.files import unread

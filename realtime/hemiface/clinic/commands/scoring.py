@@ -47,12 +47,13 @@ def score(
     from hemiface.clinic.storage import scores, treatments, visits
     from hemiface.clinic.storage.examination import as_recorded, visits_of
     from hemiface.store.patients import find_patient
+    from hemiface.store.records import locked
     from hemiface.store.session import Session
 
     def entered(old: scales.Entries) -> scales.Entries:
         if grade is not None:
             old = replace(old, house_brackmann=scales.parse_grade(grade))
-        if sunnybrook is not None and sunnybrook.strip().isdecimal():
+        if sunnybrook is not None and sunnybrook.strip().lstrip("-").isdecimal():
             old = replace(old, sunnybrook=scales.parse_composite(sunnybrook), sunnybrook_items={})
         elif sunnybrook is not None:
             items = scales.parse_items(sunnybrook, scales.SUNNYBROOK_ITEMS)
@@ -69,38 +70,39 @@ def score(
         raise HemifaceError("Nothing to enter: add --help to see the options.")
     if visit and day:
         raise HemifaceError("Give a visit or --date, not both: `hemiface correct` changes a date.")
-    if visit:
-        session = Session(folder := reading.stored_visit(visit, patient))
-        examination, patient = as_recorded(session), session.metadata.patient
-        if totals and (session.metadata.undated or (examination and examination.undated)):
-            raise HemifaceError(
-                "A questionnaire needs its day, and this visit has none: give --date."
+    with locked():
+        if visit:
+            session = Session(folder := reading.stored_visit(visit, patient))
+            examination, patient = as_recorded(session), session.metadata.patient
+            if totals and (session.metadata.undated or (examination and examination.undated)):
+                raise HemifaceError(
+                    "A questionnaire needs its day, and this visit has none: give --date."
+                )
+            when = (examination.taken_at if examination else session.metadata.started_at).date()
+        else:
+            visits.check_day(when := day.date() if day else date.today())
+            found = find_patient(patient)
+            known = [
+                v for v in visits_of(patient)[0] if v.examination.when and v.examination.day == when
+            ]
+            if rated and len(known) > 1:
+                keys = ", ".join(each.key for each in known)
+                raise HemifaceError(f"{patient} has several visits on {when}: give one of {keys}.")
+            if rated:
+                folder = known[0].folder if known else visits.keep_unmeasured(found, when)
+        if totals:
+            code = find_patient(patient).code
+            old = next(
+                (each for each in treatments.answers_of(code) if each.day == when), Answers(when)
             )
-        when = (examination.taken_at if examination else session.metadata.started_at).date()
-    else:
-        visits.check_day(when := day.date() if day else date.today())
-        found = find_patient(patient)
-        known = [
-            v for v in visits_of(patient)[0] if v.examination.when and v.examination.day == when
-        ]
-        if rated and len(known) > 1:
-            keys = ", ".join(each.key for each in known)
-            raise HemifaceError(f"{patient} has several visits on {when}: give one of {keys}.")
+            treatments.save_answers(code, answers := replace(old, **totals))
+            say(f"{words.day(when)}: {words.answers(answers)}")
         if rated:
-            folder = known[0].folder if known else visits.keep_unmeasured(found, when)
-    if totals:
-        code = find_patient(patient).code
-        old = next(
-            (each for each in treatments.answers_of(code) if each.day == when), Answers(when)
-        )
-        treatments.save_answers(code, answers := replace(old, **totals))
-        say(f"{words.day(when)}: {words.answers(answers)}")
-    if rated:
-        rating = scores.rating_by(scores.read_ratings(Session(folder)), rater)
-        rating = replace(rating, entries=entered(rating.entries))
-        scores.save_rating(folder, rating.entries, rater)
-        said = words.scores(rating) or "some items, and no total yet"
-        say(f"{words.day(when)}, {words.rater(rating.rater)}: {said}")
+            rating = scores.rating_by(scores.read_ratings(Session(folder)), rater)
+            rating = replace(rating, entries=entered(rating.entries))
+            scores.save_rating(folder, rating.entries, rater)
+            said = words.scores(rating) or "some items, and no total yet"
+            say(f"{words.day(when)}, {words.rater(rating.rater)}: {said}")
 
 
 def treat(
@@ -130,6 +132,7 @@ def treat(
     from hemiface.clinic.storage import treatments
     from hemiface.clinic.storage.visits import check_day
     from hemiface.store.patients import find_patient
+    from hemiface.store.records import locked
 
     code, label, product = find_patient(code).code, reading.short(label), reading.short(product)
     if remove:
@@ -151,5 +154,7 @@ def treat(
         product, injections = last.product, (*last.injections, *injections)
     if not (label or injections):
         raise HemifaceError("Nothing to record: give the treatment in words, or --inject.")
-    saved = treatments.save_treatment(code, Treatment(when, label or TOXIN, product, injections))
+    with locked():  # or a patient who was deleted meanwhile would be made again
+        given = Treatment(when, label or TOXIN, product, injections)
+        saved = treatments.save_treatment(find_patient(code).code, given)
     say(f"{saved.key}  {words.day(when)}: {words.treatment(saved)}")

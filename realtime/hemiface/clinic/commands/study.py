@@ -62,6 +62,7 @@ def study(
 ) -> None:
     """Write one table of any number of patients, with a row for each visit."""
     from hemiface.clinic.storage import scores
+    from hemiface.clinic.study.gathering import replace_names
     from hemiface.clinic.study.table import FILES, VISITS, study_tables
     from hemiface.clinic.study.validation_words import counted
     from hemiface.files import printable
@@ -75,6 +76,8 @@ def study(
         raise HemifaceError("That would replace a table of scores: give another --out.")
     check_free(places.values(), overwrite)
     visits, problems = _gathered(paths, codes, tables, blind, mirrored, cpu)
+    if days_from_onset:
+        replace_names(visits)
     made = study_tables(visits, this_software().models, not days_from_onset, reveal)
     hidden = [visit for visit in visits if visit.hidden]
     for visit in hidden if reveal else ():

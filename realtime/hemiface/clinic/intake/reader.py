@@ -19,7 +19,6 @@ from hemiface.clinic.logic.photos import Photo, flipped
 from hemiface.clinic.logic.record import Examination, graded, mirror_image, on_day
 from hemiface.clinic.storage.examination import as_recorded, as_replayed
 from hemiface.clinic.storage.photos import photos_of
-from hemiface.clinic.storage.scores import key_from
 from hemiface.errors import HemifaceError
 from hemiface.face.account.takes import Take
 from hemiface.face.analysis.result import Settings
@@ -28,6 +27,7 @@ from hemiface.face.grading.mosaic import POSES, MosaicTile, tile
 from hemiface.files import no_such_face, printable
 from hemiface.live.capture.photo import is_photo
 from hemiface.live.capture.video import Video
+from hemiface.store.log import key_from
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO
 from hemiface.store.places import is_session
 from hemiface.store.session import Session

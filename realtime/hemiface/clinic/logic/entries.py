@@ -33,12 +33,15 @@ SUNNYBROOK_ITEMS: Items = {
     **{f"synk_{movement}": (0, 3) for movement in SUNNYBROOK_MOVEMENTS},
 }
 _SUNNYBROOK_WEIGHTS = {"rest": -5, "move": 4, "synk": -1}
-# 100 is normal. Where an item goes on to 200, the affected side can also be too tight.
+_LOWEST_SUM = -15  # that its items can give; the composite stops at 0
+# 100 is normal. Where an item goes on to 200, the affected side can also be too tight. The order
+# is that of Massachusetts Eye and Ear's records.
 EFACE_ITEMS: Items = {
     **{f"rest_{part}": (0, 200) for part in ("brow", "fissure", "fold", "corner")},
-    **{f"move_{part}": (0, 100) for part in ("brow", "gentle", "full", "smile")},
+    **{f"move_{part}": (0, 100) for part in ("brow", "gentle", "full")},
     "move_fold_depth": (0, 200),
     "move_fold_angle": (0, 200),
+    "move_smile": (0, 100),
     "move_lower_lip": (0, 100),
     **{f"synk_{part}": (0, 100) for part in ("eye", "midface", "chin", "neck")},
 }
@@ -151,6 +154,6 @@ def parse_chin_neck(text: str) -> tuple[int, ...]:
 
 def parse_composite(text: str) -> int:
     found = re.fullmatch(r"(-?[0-9]{1,3})(?:[.,]0+)?", unicodedata.normalize("NFKC", text).strip())
-    if not found or int(found[1]) > 100:
-        raise HemifaceError(f"“{text}” is no Sunnybrook composite: write a whole number to 100.")
-    return int(found[1])
+    if not found or not _LOWEST_SUM <= int(found[1]) <= 100:
+        raise HemifaceError(f"“{text}” is no Sunnybrook composite: write a whole number, 0 to 100.")
+    return max(0, int(found[1]))

@@ -73,7 +73,8 @@ def fngs(
         _fngs_region(performance.travel("mouth"), side),
         Score(least, 3 if None in entries.chin_neck else least),
     )
-    total = _total(parts)
+    total, most = _total(parts), limits.FNGS_GRADE_TOTALS[-1]  # where the scale ends
+    total = Score(min(total.low, most), min(total.high, most))
     low, high = (
         1 + sum(each >= step for step in limits.FNGS_GRADE_TOTALS)
         for each in (total.low, total.high)

@@ -4,7 +4,7 @@ No LOINC code was found for these scales, so they are named in text and no code 
 """
 
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from math import isnan
 from typing import Any
@@ -35,13 +35,17 @@ def bundle(
     name: str = "",
     given: Mapping[str, Sequence[Treatment]] | None = None,
     answers: Mapping[str, Sequence[Answers]] | None = None,
+    namespace_of: Callable[[str], str] = lambda code: "",
 ) -> bytes:
     """A collection, so that posting it creates nothing by itself. `system` is that of the patients'
-    codes, and `given` and `answers` are by code. A resource has the same id in every export."""
+    codes, and `given` and `answers` are by code. A resource's id comes from its patient's
+    namespace, so it is the same in every export, on any computer."""
     entries: dict[str, Json] = {}
+    namespaces = {"": ""}  # by the reference to each patient
 
-    def add(resource: Json, *key: object) -> Json:
-        identity = str(uuid.uuid5(uuid.NAMESPACE_URL, repr((system, *key))))
+    def add(resource: Json, *key: object, namespace: str = "") -> Json:
+        namespace = namespace or namespaces[resource.get("subject", {}).get("reference", "")]
+        identity = str(uuid.uuid5(uuid.NAMESPACE_URL, repr((namespace, *key))))
         url = f"urn:uuid:{identity}"
         kept = {key: value for key, value in resource.items() if value not in (None, [])}
         kept.setdefault("identifier", [{"system": "urn:ietf:rfc:3986", "value": url}])
@@ -49,10 +53,13 @@ def bundle(
         return {"reference": url}
 
     def patient(code: str, otherwise: object) -> Json:
-        identifier = [{"system": system, "value": code}] if code else []
+        namespace = namespace_of(code) if code else ""
+        identifier = [{"system": system or namespace, "value": code}] if code else []
         names = [{"text": name}] if name else []
         resource = {"resourceType": "Patient", "identifier": identifier, "name": names}
-        return add(resource, "patient", code.casefold() or otherwise)
+        subject = add(resource, "patient", code.casefold() or otherwise, namespace=namespace)
+        namespaces[subject["reference"]] = namespace
+        return subject
 
     def observe(subject: Json, when: date | None, kind: str, found: Json, *key: object) -> None:
         common = {

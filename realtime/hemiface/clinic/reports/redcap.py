@@ -1,8 +1,8 @@
 """Visits as a table that REDCap imports, and the data dictionary that describes it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, datetime
-from itertools import count
+from datetime import datetime
+from itertools import chain, count
 from math import nan
 from typing import Literal, NamedTuple
 from zlib import crc32
@@ -21,9 +21,7 @@ from hemiface.face.tables.movements import SMILES
 from hemiface.vocabulary import ALL_REGIONS, MOVEMENTS, SIDES, Movement
 
 INSTRUMENT = "hemiface"
-# A visit's instance is its day, counted from this one. Another of that day, and one with no day,
-# takes a spare number. REDCap keeps instances in 16 bits.
-_DAY_ZERO, _SPARE = date(2000, 1, 1), range(22_000, 32_768)
+_INSTANCES = range(2, 32_768)  # REDCap keeps them in 16 bits, and a form filled in there takes 1
 # Emotrics' measures in the poses where papers report them: the first of each that was measured.
 _EMOTRICS_POSES: dict[str, tuple[Movement, ...]] = {"rest": ("rest",), "smile": SMILES}
 _PREFIXES = {"house_brackmann": "hb", "sunnybrook": "sb", "eface": "eface"}
@@ -35,7 +33,7 @@ _HEADS = (
     *("Custom Alignment", "Question Number (surveys only)", "Matrix Group Name"),
     *("Matrix Ranking?", "Field Annotation"),
 )
-_IDENTIFYING = ("exam_datetime", "exam_date", "exam_source", "treatment")
+_IDENTIFYING = ("exam_datetime", "exam_date", "exam_source", "treatment", "rater")
 
 
 class Field(NamedTuple):
@@ -50,22 +48,17 @@ def record_of(visit: Assessment) -> str:
 
 
 def instances(visits: Sequence[Assessment], kept: Mapping[str, int] | None = None) -> list[int]:
-    """`kept` are the numbers that one patient's visits already have, by their keys."""
+    """Each comes from its visit's key, so it holds no date and is the same on every computer.
+    `kept` are the numbers that one patient's visits already have, by their keys."""
     kept, taken, numbers = kept or {}, dict[str, set[int]](), {}
-    keys = set[str]()
-    for place, visit in sorted(enumerate(visits), key=lambda each: str(each[1].taken_at)):
-        used = taken.setdefault(record_of(visit).casefold() * (not kept), set(kept.values()))
-        when = visit.taken_at
-        number = when.toordinal() - _DAY_ZERO.toordinal() if when else 0
-        if visit.key in kept and visit.key not in keys:
-            number = kept[visit.key]
-        # With no code, two people's folders can have one name and one day.
-        elif not visit.patient or number in used or not 0 < number < _SPARE.start:
-            spare = (_SPARE[n % len(_SPARE)] for n in count(crc32(visit.key.encode())))
-            number = next(each for each in spare if each not in used)
-        keys.add(visit.key)
-        used.add(number)
-        numbers[place] = number
+    owners = {number: key for key, number in sorted(kept.items())}
+    for place, visit in sorted(enumerate(visits), key=lambda each: each[1].key):
+        used = taken.setdefault("" if kept else record_of(visit).casefold(), set())
+        drawn = (_INSTANCES[n % len(_INSTANCES)] for n in count(crc32(visit.key.encode())))
+        tried = chain([kept[visit.key]] if visit.key in kept else [], drawn)
+        free = (n for n in tried if n not in used and owners.get(n, visit.key) == visit.key)
+        numbers[place] = next(free)
+        used.add(numbers[place])
     return [numbers[place] for place in range(len(visits))]
 
 

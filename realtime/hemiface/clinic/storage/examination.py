@@ -14,8 +14,10 @@ from hemiface.clinic.storage.scores import read_note, read_ratings
 from hemiface.clinic.storage.treatments import treatments_of
 from hemiface.errors import HemifaceError
 from hemiface.face.grading.classifier import default_model
+from hemiface.store.contents import DAY
 from hemiface.store.metadata import read_metadata
 from hemiface.store.patients import Patient, load_patient, sessions_of
+from hemiface.store.records import visit_log
 from hemiface.store.session import Session
 
 EXAMINATION = "examination"  # the name of a session's document
@@ -102,11 +104,14 @@ def _filled_in(examination: Examination, session: Session) -> Examination:
     about, note, ratings = session.metadata, read_note(session.folder), read_ratings(session)
     notes = tuple(each for each in examination.notes if not each.startswith(_UNDATED_START))
     undated = examination.undated or about.undated or notes != examination.notes
+    if DAY in visit_log(session.folder).fields:  # it has been corrected
+        examination, undated = replace(examination, taken_at=about.started_at), about.undated
     return replace(
         examination,
         # A document comes back in UTC, where a visit near midnight would be on another day.
         taken_at=examination.taken_at.astimezone(about.started_at.tzinfo),
         undated=undated,
+        patient=about.patient,
         notes=(*notes, *[UNDATED] * undated),
         entries=leading(ratings).entries,
         key=note.key,

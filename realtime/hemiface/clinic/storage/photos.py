@@ -3,17 +3,14 @@ clinic allows it for that patient."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
-import msgspec
-
 from hemiface.clinic.logic.photos import Photo, Shot
-from hemiface.clinic.storage.scores import key_from
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
 from hemiface.private_files import write_whole
-from hemiface.store.holdings import remove
+from hemiface.store.contents import document_value
+from hemiface.store.log import key_from
 from hemiface.store.patients import load_patient
 from hemiface.store.places import PICTURES
 from hemiface.store.session import Session
@@ -36,13 +33,25 @@ def photos_of(folder: Path) -> list[Photo]:
     return photos
 
 
+def documents_of(photos: Sequence[Photo]) -> dict[str, list]:
+    return {_SHOTS: document_value([photo.shot for photo in photos], VERSION)} if photos else {}
+
+
+def picture_names(photos: Sequence[Photo]) -> list[str]:
+    """Of those that may be kept, with consent."""
+    return sorted({_path(Path(), photo.shot).name for photo in photos if photo.shot.pose})
+
+
 def save_photos(session: Session, photos: Sequence[Photo]) -> None:
-    replace_document(session, _SHOTS, [photo.shot for photo in photos], VERSION)
+    """In a session that has just been made."""
+    session.put(_SHOTS, [photo.shot for photo in photos], VERSION)
+    save_pictures(session, photos)
+
+
+def save_pictures(session: Session, photos: Sequence[Photo]) -> None:
     allowed = load_patient(session.metadata.patient).pictures
     used = (photo for photo in photos if allowed and photo.jpeg and photo.shot.pose)
     wanted = {_path(session.folder, photo.shot): photo.jpeg for photo in used}
-    for path in set((session.folder / PICTURES).glob("*.jpg")) - wanted.keys():
-        remove(path)
     for path, jpeg in wanted.items():
         try:
             if not path.exists():
@@ -51,15 +60,6 @@ def save_photos(session: Session, photos: Sequence[Photo]) -> None:
             raise HemifaceError(
                 f"Cannot save {printable(path)} ({error.strerror}): check the disk."
             ) from None
-
-
-def replace_document(session: Session, name: str, document: object, version: int) -> None:
-    """Unlike `Session.put` it keeps no earlier one, which may name another patient."""
-    body = msgspec.msgpack.encode(document, enc_hook=lambda value: value.tolist())
-    row = (name, version, datetime.now().astimezone().isoformat(), body)
-    with session.database.writing() as connection:
-        connection.execute("DELETE FROM documents WHERE name = ?", (name,))
-        connection.execute("INSERT INTO documents VALUES (?, ?, ?, ?)", row)
 
 
 def _path(folder: Path, shot: Shot) -> Path:

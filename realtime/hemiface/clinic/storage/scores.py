@@ -1,59 +1,61 @@
-"""Beside a visit's measures, in its folder: its key, each rater's scores, and its summary."""
+"""A visit's own entries: its key, each rater's scores, who has seen our estimate, and its texts."""
 
-import hashlib
 import unicodedata
 from datetime import datetime
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from hemiface.clinic.logic.entries import Entries, Rating
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
+from hemiface.store import records
+from hemiface.store.log import Log, key_from, typed
 from hemiface.store.metadata import read_metadata
-from hemiface.store.places import RATINGS, VISIT_NOTE
 from hemiface.store.session import Session
-from hemiface.store.small_files import Versioned, read_json, write_json
 
 LONGEST_RATER, LONGEST_SUMMARY = 60, 20_000
-_OLD_ENTRIES = "examination.entries"  # a document of the session, from before raters had names
 
 
-class VisitNote(Versioned, frozen=True):
+class VisitNote(Struct, frozen=True):
     key: str
     hidden: bool = False  # nobody has seen our estimate yet
     summary: str = ""  # as someone has edited it
 
 
-class _RatingFile(Versioned, frozen=True):
-    rating: Rating
-
-
-def key_from(*facts: object) -> str:
-    return hashlib.sha256("\0".join(printable(str(each)) for each in facts).encode()).hexdigest()[
-        :12
-    ]
+class _Rater(Struct, frozen=True):
+    name: str
+    entered_at: datetime | None = None
+    turn: int = 0  # how many raters had begun before
 
 
 def read_note(folder: Path) -> VisitNote:
-    """A visit with no note gets a key derived from its original metadata, so write the note before
-    changing that metadata."""
-    if note := read_json(folder / VISIT_NOTE, VisitNote):
-        return note
-    about = read_metadata(folder)
-    return VisitNote(key_from(about.started_at.timestamp(), about.source, about.kind))
+    return _note(folder, records.visit_log(folder))
 
 
 def change_note(folder: Path, **changes: object) -> None:
-    read_metadata(folder)  # a visit that was deleted meanwhile is not made again
-    write_json(folder / VISIT_NOTE, replace(read_note(folder), **changes))
+    """A text that is emptied is erased. An estimate that has been seen cannot be hidden again."""
+    with records.editing_visit(folder) as log:
+        if changes.pop("hidden", False):
+            log.find("hidden", True)
+        for name, value in changes.items():
+            log.change(f"note/{name}", value or None)
 
 
 def reveal(folder: Path) -> None:
     """Notes that our estimate has been seen. Call it before the estimate is shown or written
     anywhere."""
     if read_note(folder).hidden:
-        change_note(folder, hidden=False)
+        note_seen(folder)
+
+
+def note_seen(folder: Path) -> None:
+    """The entry names the scores that came before it. Any other may have come after, on whichever
+    computer and by whichever clock, and so is not blind."""
+    with records.editing_visit(folder) as log:
+        if "seen" not in log.fields:
+            log.put("seen", [each.id for each in log.entries(lambda f: f.startswith("blind/"))])
 
 
 def rater_named(text: str) -> str:
@@ -65,12 +67,12 @@ def rater_named(text: str) -> str:
 
 def read_ratings(session: Session) -> tuple[Rating, ...]:
     """In the order in which the raters began."""
-    paths = (session.folder / RATINGS).glob("[!.]*.json")  # the hidden ones have been replaced
-    files = (read_json(path, _RatingFile) for path in paths)
-    found = [file.rating for file in files if file]
-    if all(each.rater for each in found) and (old := session.get(_OLD_ENTRIES, Entries)):
-        found.append(Rating("", old))
-    found.sort(key=lambda each: (each.entered_at.timestamp() if each.entered_at else 0, each.rater))
+    log = records.visit_log(session.folder)
+    raters = {who: typed(each, _Rater) for who, each in log.under("rater/").items()}
+    found = [
+        Rating(rater.name, log.read(f"score/{who}/", Entries), rater.entered_at, _blind(log, who))
+        for who, rater in sorted(raters.items(), key=lambda pair: _in_turn(pair[1]))
+    ]
     return tuple(each for each in found if each.entries != Entries())
 
 
@@ -81,6 +83,30 @@ def rating_by(ratings: tuple[Rating, ...], rater: str) -> Rating:
 
 
 def save_rating(folder: Path, entries: Entries, rater: str = "") -> None:
-    old = rating_by(read_ratings(Session(folder)), rater_named(rater))
-    new = replace(old, entries=entries, blind=entries if read_note(folder).hidden else old.blind)
-    write_json(folder / RATINGS / f"{key_from(old.rater.casefold())}.json", _RatingFile(new))
+    who = key_from((name := rater_named(rater)).casefold())
+    with records.editing_visit(folder) as log:
+        if f"rater/{who}" not in log.fields:
+            turn = len(log.under("rater/"))
+            log.put(f"rater/{who}", _Rater(name, datetime.now().astimezone(), turn))
+        for prefix in ("score", "blind") if _note(folder, log).hidden else ("score",):
+            log.write(f"{prefix}/{who}/", log.read(f"{prefix}/{who}/", Entries), entries)
+
+
+def _note(folder: Path, log: Log) -> VisitNote:
+    key = log.value("note/key") or read_metadata(folder).id[:12]
+    note = log.read("note/", VisitNote, key=key)
+    return replace(note, hidden="hidden" in log.fields and "seen" not in log.fields)
+
+
+def _blind(log: Log, who: str) -> Entries | None:
+    """A sighting from before there were entries is True, and had settled what was blind."""
+    sightings = [each for each in log.values("seen") if isinstance(each, list)]
+    prefix, kept = f"blind/{who}/", {}
+    for name, value in log.under(prefix).items():
+        if all(log.heads(prefix + name)[0].id in before for before in sightings):
+            kept[name] = value
+    return typed(kept, Entries) if kept else None
+
+
+def _in_turn(rater: _Rater) -> tuple[int, float, str]:
+    return rater.turn, rater.entered_at.timestamp() if rater.entered_at else 0, rater.name

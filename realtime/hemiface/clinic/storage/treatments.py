@@ -1,31 +1,20 @@
-"""A patient's treatments and questionnaires, a file each."""
+"""A patient's treatments and questionnaires, among their entries."""
 
-import secrets
 from datetime import date
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from hemiface.clinic.logic.course import Answers
 from hemiface.clinic.logic.treatment import MOST_INJECTIONS, Treatment
 from hemiface.errors import HemifaceError
-from hemiface.store.holdings import remove
-from hemiface.store.places import ANSWERS, TREATMENTS, patient_folder
-from hemiface.store.small_files import Versioned, read_json, write_json
-
-
-class _TreatmentFile(Versioned, frozen=True):
-    treatment: Treatment
-
-
-class _AnswersFile(Versioned, frozen=True):
-    answers: Answers
+from hemiface.store.log import new_id, typed
+from hemiface.store.patients import editing, log_of
 
 
 def treatments_of(code: str) -> list[Treatment]:
     """By date. One that cannot be read is an error, since it decides what is warned of."""
-    files = {path: read_json(path, _TreatmentFile) for path in _files(code, TREATMENTS)}
-    found = (replace(file.treatment, key=path.stem) for path, file in files.items() if file)
+    kept = log_of(code).under("treatment/").items()
+    found = (replace(typed(value, Treatment), key=key) for key, value in kept)
     return sorted(found, key=lambda each: (each.day, each.key))
 
 
@@ -40,31 +29,28 @@ def save_treatment(code: str, treatment: Treatment) -> Treatment:
         raise HemifaceError("Name the product: the units of one are not those of another.")
     if len(treatment.injections) > MOST_INJECTIONS:
         raise HemifaceError(f"These are over {MOST_INJECTIONS} injections: check them.")
-    treatment = replace(treatment, key=treatment.key or secrets.token_hex(6))
-    path = patient_folder(code) / TREATMENTS / f"{treatment.key}.json"
-    write_json(path, _TreatmentFile(treatment))
+    treatment = replace(treatment, key=treatment.key or new_id()[:12])
+    with editing(code) as log:
+        log.change(f"treatment/{treatment.key}", treatment)
     return treatment
 
 
 def delete_treatment(code: str, treatment: Treatment) -> None:
-    remove(patient_folder(code) / TREATMENTS / f"{treatment.key}.json")
+    with editing(code) as log:
+        log.change(f"treatment/{treatment.key}", None)
 
 
 def answers_of(code: str) -> list[Answers]:
     """By date."""
-    files = (read_json(path, _AnswersFile) for path in _files(code, ANSWERS))
-    return [file.answers for file in files if file]
+    days: dict[str, dict] = {}
+    for name, total in sorted(log_of(code).under("answers/").items()):
+        day, _, scale = name.partition("/")
+        days.setdefault(day, {"day": day})[scale] = total
+    return [typed(each, Answers) for each in days.values()]
 
 
 def save_answers(code: str, answers: Answers) -> None:
     """They replace that day's. With no total, that day is deleted."""
-    path = patient_folder(code) / ANSWERS / f"{answers.day}.json"
-    if answers.totals:
-        write_json(path, _AnswersFile(answers))
-    else:
-        remove(path)
-
-
-def _files(code: str, name: str) -> list[Path]:
-    """A patient with no code has none, since those sessions may be of several people."""
-    return sorted((patient_folder(code) / name).glob("[!.]*.json")) if code.strip() else []
+    with editing(code) as log:
+        prefix = f"answers/{answers.day}/"
+        log.write(prefix, log.read(prefix, Answers, day=answers.day), answers)

@@ -1,7 +1,5 @@
 """Keeping a visit, and correcting it afterwards: its photos, date, mirroring and patient."""
 
-import secrets
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -12,24 +10,32 @@ from msgspec.structs import replace
 from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.logic.from_photos import with_shots
 from hemiface.clinic.logic.photos import Photo, flipped
-from hemiface.clinic.logic.record import UNDATED, VERSION, Examination, graded, mirror_image, on_day
+from hemiface.clinic.logic.record import VERSION, Examination, graded, mirror_image, on_day
 from hemiface.clinic.storage.examination import EXAMINATION, as_recorded, as_replayed
-from hemiface.clinic.storage.photos import photos_of, replace_document, save_photos, shots_of
-from hemiface.clinic.storage.scores import change_note
+from hemiface.clinic.storage.photos import (
+    documents_of,
+    photos_of,
+    picture_names,
+    save_photos,
+    save_pictures,
+    shots_of,
+)
+from hemiface.clinic.storage.scores import change_note, note_seen, read_note
 from hemiface.errors import HemifaceError
 from hemiface.face.analysis.result import Settings
 from hemiface.face.grading.classifier import default_model
 from hemiface.face.grading.estimate import CAVEAT
-from hemiface.private_files import make_private
-from hemiface.store import elsewhere, holdings, scales
+from hemiface.store import contents, holdings, records, scales, whereabouts
 from hemiface.store.importing import write_photos
-from hemiface.store.metadata import describe, read_metadata, write_metadata
-from hemiface.store.patients import Patient, sessions_of
-from hemiface.store.places import find_sessions, new_session_folder, patient_folder
+from hemiface.store.log import POSES, key_from
+from hemiface.store.metadata import Metadata, describe, read_metadata
+from hemiface.store.patients import Patient, editing, is_known, log_of, sessions_of
+from hemiface.store.places import new_session_folder, patient_folder
 from hemiface.store.preferences import load_preferences
 from hemiface.store.session import Session
 
 
+@records.locked()
 def keep_visit(patient: Patient, examination: Examination, photos: Sequence[Photo] = ()) -> Path:
     """Of photos, or with no takes of the clinician's scores alone."""
     folder = new_session_folder(patient.code, "examination")
@@ -52,12 +58,15 @@ def keep_visit(patient: Patient, examination: Examination, photos: Sequence[Phot
 
 def keep_examination(session: Session, examination: Examination, photos: Sequence[Photo]) -> None:
     """In a session that has just been made."""
-    change_note(session.folder, key=secrets.token_hex(6), hidden=load_preferences().score_first)
-    _put(session, examination)
+    change_note(session.folder, hidden=load_preferences().score_first)
+    if log_of(session.metadata.patient).value(f"seen/{_files_key(session, photos)}"):
+        note_seen(session.folder)
+    session.put(EXAMINATION, _alone(examination), VERSION)
     if photos:
         save_photos(session, photos)
 
 
+@records.locked()
 def keep_unmeasured(patient: Patient, day: date) -> Path:
     check_day(day)
     empty = Examination(taken_at=on_day(day), asked=(), takes=(), given_side=patient.affected)
@@ -71,76 +80,97 @@ def check_day(day: date) -> None:
         raise HemifaceError(f"{day} is in the future, or too long ago: check the date.")
 
 
+def reveal_files(code: str, examination: Examination) -> None:
+    """For an estimate that is made from a patient's files, which may also be a visit of theirs, now
+    or later."""
+    if not is_known(code):
+        return
+    keys = {examination.key, key_from(examination.source)}
+    with records.locked():
+        with editing(code) as log:
+            for key in keys:
+                log.find(f"seen/{key}", True)
+        for folder in sessions_of(Patient(code)):
+            with suppress(HemifaceError):
+                if (
+                    read_note(folder).hidden
+                    and _files_key(Session(folder), photos_of(folder)) in keys
+                ):
+                    note_seen(folder)
+
+
+@records.locked()
 def correct_photos(folder: Path, photos: Sequence[Photo]) -> None:
     """They are measured and graded again, on the patient's scale."""
     session, examination = _opened(folder)
     if not session.metadata.photos:
         raise HemifaceError("This visit was filmed: correct its points in its review.")
-    settings = scales.with_kept_scale(Settings(), session.metadata.patient)
-    scale_mm = settings.eye_distance_mm or session.metadata.settings.eye_distance_mm
-    shots = [photo.shot for photo in photos]
-    examination = with_shots(examination, shots, scale_mm, shots_of(session))
-    _put(session, graded(examination, default_model()))
-    save_photos(session, photos)
+    _correct(session, _measured(session, session.metadata, examination, photos), photos)
 
 
+@records.locked()
 def correct_day(folder: Path, day: date) -> None:
     check_day(day)
-    session, examination = _opened(folder)
-    notes = tuple(note for note in examination.notes if note != UNDATED)
-    examination = replace(examination, taken_at=on_day(day), undated=False, notes=notes)
-    _describe(folder, started_at=examination.taken_at, undated=False)
-    _put(Session(session.folder), examination)
+    holdings.check_not_recording(folder)
+    about = read_metadata(folder)
+    corrected = replace(about, started_at=on_day(day), undated=False)
+    with records.editing_visit(folder) as log:
+        log.find(contents.DAY, contents.described(contents.DAY, about))
+        log.put(contents.DAY, contents.described(contents.DAY, corrected))
+    contents.apply(folder, log)
 
 
+@records.locked()
 def swap_sides(folder: Path) -> None:
     """For a visit that has proved to be a mirror image, or not to be one."""
     session, examination = _opened(folder)
     photos = [replace(photo, shot=flipped(photo.shot)) for photo in photos_of(folder)]
     if photos and session.metadata.photos:
-        correct_photos(folder, photos)
+        examination = _measured(session, session.metadata, examination, photos)
     else:
-        _put(session, graded(mirror_image(examination), default_model()))
-        save_photos(session, photos)
-    _describe(folder, mirrored=not session.metadata.mirrored)
+        examination = graded(mirror_image(examination), default_model())
+    about = replace(session.metadata, mirrored=not session.metadata.mirrored)
+    _correct(session, examination, photos, about)
 
 
+@records.locked()
 def move_visit(folder: Path, patient: Patient) -> Path:
     """It takes their side and, if it is of photos, their scale. Returns where it now is."""
     session, examination = _opened(folder)
-    old, photos = session.metadata.patient, photos_of(folder)
+    old, photos, own = session.metadata.patient, photos_of(folder), records.session_id(folder)
     if patient_folder(old) == patient.folder:
         raise HemifaceError(f"This visit is {patient.code}'s already.")
-    moved = folder
-    if folder.absolute().parent == patient_folder(old).absolute():
-        moved = new_session_folder(patient.code, session.metadata.kind)
-        make_private(moved.parent)
-        shutil.move(folder, moved)
-    settings = replace(session.metadata.settings, affected=patient.affected, eye_distance_mm=None)
-    changes = {"settings": settings} if photos and session.metadata.photos else {}
-    for part in find_sessions(moved):
-        _describe(part, patient=patient.code, affected=patient.affected, **changes)
-    elsewhere.note_elsewhere(patient.code, "session", moved)
-    elsewhere.forget_elsewhere(old, folder)
-    session, examination = Session(moved), replace(examination, given_side=patient.affected)
-    _put(session, graded(examination, default_model()) if examination.takes else examination)
-    if changes:
-        correct_photos(moved, photos)
-    elif photos:
-        save_photos(session, photos)
-    change_note(moved, summary="")  # The summary described the other patient.
+    about = replace(session.metadata, patient=patient.code, affected=patient.affected)
+    examination = replace(examination, given_side=patient.affected)
+    if photos and about.photos:
+        settings = replace(about.settings, affected=patient.affected, eye_distance_mm=None)
+        about = replace(about, settings=settings)
+        examination = _measured(session, about, examination, photos)
+    elif examination.takes:
+        examination = graded(examination, default_model())
+    _correct(session, examination, photos, about)
+    # Its texts described the other patient.
+    change_note(folder, **dict.fromkeys(records.visit_log(folder).under("note/").keys() - {"key"}))
+    with editing(patient.code) as log:
+        ids = log.ids
+    whereabouts.give(folder, old, ids)
     _forget_lone_scale(old)
-    return moved
+    return next(each for each in sessions_of(patient) if _is(each, own))
 
 
 def delete_session(folder: Path, code: str) -> None:
-    holdings.check_not_recording(folder)
-    if folder.absolute().parent == patient_folder(code).absolute():
-        holdings.remove(folder)
-    else:
-        holdings.remove_session(folder)
-        elsewhere.forget_elsewhere(code, folder)
-    _forget_lone_scale(code)
+    with records.locked():
+        holdings.check_not_recording(folder)
+        with suppress(HemifaceError):  # one that is damaged can still be deleted here
+            whereabouts.give(folder, code, set())
+        holdings.delete_session(folder, patient_folder(code))
+        _forget_lone_scale(code)
+
+
+def _is(folder: Path, session_id: str) -> bool:
+    with suppress(HemifaceError):
+        return records.session_id(folder) == session_id
+    return False
 
 
 def _forget_lone_scale(code: str) -> None:
@@ -149,24 +179,45 @@ def _forget_lone_scale(code: str) -> None:
     with suppress(HemifaceError):
         scale = scales.kept_scale(code)
         if scale and not scale.entered and not sessions_of(Patient(code)):
-            holdings.remove(scales.scale_path(code))
+            scales.set_scale(code, None)
+
+
+def _files_key(session: Session, photos: Sequence[Photo]) -> str:
+    """Photos are known by their content, and a video by its name."""
+    digests = [photo.shot.digest for photo in photos if photo.shot.digest]
+    return key_from(min(digests, default=session.metadata.source))
 
 
 def _opened(folder: Path) -> tuple[Session, Examination]:
     holdings.check_not_recording(folder)
     session = Session(folder)
-    examination = as_recorded(session) or as_replayed(session)
-    change_note(folder)  # which fixes its key
-    return session, examination
+    return session, as_recorded(session) or as_replayed(session)
 
 
-def _describe(folder: Path, **changes: object) -> None:
-    write_metadata(folder, replace(read_metadata(folder), **changes))
+def _measured(
+    session: Session, about: Metadata, examination: Examination, photos: Sequence[Photo]
+) -> Examination:
+    scale_mm = scales.kept_scale_mm(about.patient) or about.settings.eye_distance_mm
+    shots = [photo.shot for photo in photos]
+    return graded(with_shots(examination, shots, scale_mm, shots_of(session)), default_model())
 
 
-def _put(session: Session, examination: Examination) -> None:
-    """Stores an examination, without the fields that are filled in when it is read."""
-    alone = replace(examination, entries=Entries(), key="", ratings=(), hidden=False)
-    replace_document(
-        session, EXAMINATION, replace(alone, patient=session.metadata.patient), VERSION
-    )
+def _correct(
+    session: Session,
+    examination: Examination,
+    photos: Sequence[Photo],
+    about: Metadata | None = None,
+) -> None:
+    documents = {EXAMINATION: contents.document_value(_alone(examination), VERSION)}
+    poses = contents.described(POSES, about or session.metadata)
+    poses |= {"documents": documents | documents_of(photos), "pictures": picture_names(photos)}
+    with records.editing_visit(session.folder) as log:
+        log.find(POSES, contents.held(session.folder).get(POSES))
+        log.put(POSES, poses)
+    contents.apply(session.folder, log)
+    save_pictures(session, photos)
+
+
+def _alone(examination: Examination) -> Examination:
+    """Without the fields that are filled in when it is read."""
+    return replace(examination, patient="", entries=Entries(), key="", ratings=(), hidden=False)

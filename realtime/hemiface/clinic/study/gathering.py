@@ -1,9 +1,10 @@
 """A study's visits, from records and folders, with what its spreadsheets say of them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,10 +21,21 @@ from hemiface.clinic.study.sources import SourceIndex, StudySource, Warn, source
 from hemiface.clinic.study.visit import RaterScore, StudyPatient, StudyVisit
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
-from hemiface.store.patients import DEMO, Patient, find_patient, list_patients, load_patient
-from hemiface.store.places import patient_folder
-from hemiface.store.small_files import read_json
+from hemiface.store.log import key_from
+from hemiface.store.metadata import read_metadata
+from hemiface.store.patients import (
+    DEMO,
+    find_patient,
+    is_known,
+    list_patients,
+    load_patient,
+    patient_of,
+)
+from hemiface.store.places import is_session, patient_folder
+from hemiface.store.records import patient_log
 from hemiface.tracking.runtime import ComputeDevice
+
+_PLAINLY_A_CODE = re.compile(r"([A-Z]{1,2}|[a-z]|(?i:patient|subject|sub|case))?[-_ ]?[0-9]{1,5}")
 
 
 @dataclass(frozen=True)
@@ -71,6 +83,18 @@ def gather_study(
             "videos or photos."
         )
     return found
+
+
+def replace_names(visits: Sequence[StudyVisit]) -> None:
+    """A folder may be named for a person. So a patient who is known by no record or session gets a
+    code from their first visit's key, unless they already have one such as P-014."""
+    for _, group in groupby(visits, lambda visit: id(visit.patient)):
+        patient = (theirs := list(group))[0].patient
+        coded = any(
+            is_session(v.path) and read_metadata(v.path).patient for v in theirs if not v.unreadable
+        )
+        if not (coded or is_known(patient.code) or _PLAINLY_A_CODE.fullmatch(patient.code)):
+            patient.code = f"patient-{key_from(theirs[0].examination.key)[:8]}"
 
 
 def _sources(inputs: StudyInputs, warn: Warn) -> list[StudySource]:
@@ -139,7 +163,7 @@ def _patient(source: StudySource, rows: Iterable[ScoreRow]) -> StudyPatient:
     code, beside = source.patient, source.path.parent
     record = load_patient(code)
     if beside.name == record.folder.name and not record.folder.is_dir():  # another computer's
-        record = read_json(beside / "patient.json", Patient) or record
+        record = patient_of(patient_log(beside), code)
     side = "both" if record.both_sides else record.affected
     patient = StudyPatient(record.code, side, record.onset, record.cause, answers_of(code))
     for row in rows:

@@ -13,15 +13,16 @@ from hemiface.clinic.intake.reader import ExaminationReader
 from hemiface.clinic.logic.record import Examination, on_day
 from hemiface.clinic.storage.examination import as_recorded, as_replayed
 from hemiface.clinic.storage.photos import shots_of
-from hemiface.clinic.storage.scores import key_from
 from hemiface.clinic.study.sources import StudySource, Warn
 from hemiface.clinic.study.visit import StudyPatient, StudyVisit, scores_of
 from hemiface.errors import HemifaceError
 from hemiface.face.analysis.result import Settings
 from hemiface.files import printable
+from hemiface.store.log import key_from
 from hemiface.store.metadata import Software, read_metadata, this_software
 from hemiface.store.patients import Patient, sessions_of
-from hemiface.store.places import TREATMENTS, is_session, patient_folder
+from hemiface.store.places import is_session, patient_folder
+from hemiface.store.records import patient_log
 from hemiface.store.scales import with_kept_scale
 from hemiface.store.session import Session
 from hemiface.tracking.runtime import ComputeDevice
@@ -96,7 +97,7 @@ class VisitReader:
 
 def _session(patient: StudyPatient, folder: Path) -> StudyVisit:
     record, own = folder.parent, patient_folder(patient.code)
-    if any((record / TREATMENTS).glob("*.json")) and not own.is_dir():
+    if record.name == own.name and not own.is_dir() and patient_log(record).under("treatment/"):
         raise HemifaceError(
             f"{printable(folder)} cannot be judged without its patient's treatments, and that "
             f"record is not stored here: copy {printable(record)} into {printable(own.parent)}."

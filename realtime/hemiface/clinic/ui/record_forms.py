@@ -155,7 +155,7 @@ class DeletionForm(Question):
         super().__init__(parent, title, detail, "Delete everything", "Keep", listed, fault)
         self.no.setFocus()
         try:
-            check_unused(patient.code)
+            check_unused(patient.folder)
         except HemifaceError as error:
             fault.say(str(error), theme.FLAG)
             self.yes.setEnabled(False)

@@ -160,7 +160,12 @@ def import_(
     mirrored: options.Mirrored = False,
     face: options.Face = None,
     eye_distance: options.EyeDistance = None,
-    no_video: recording.NoVideo = False,
+    keep_video: Annotated[
+        bool | None,
+        typer.Option(
+            "--video/--no-video", help="Keep its pictures. With --patient, as their consent says."
+        ),
+    ] = None,
     cpu: options.Cpu = False,
     as_json: options.Json = False,
 ) -> None:
@@ -181,7 +186,7 @@ def import_(
             *(video, folder, core, patient),
             taken_at=taken_at,
             mirrored=mirrored,
-            video=not no_video,
+            video=keep_video,
             progress=progress,
             note=warn,
         )

@@ -13,6 +13,7 @@ from hemiface.files import printable
 from hemiface.offers import offered
 from hemiface.store import columns
 from hemiface.store.columns import Analysis, AnalysisRows
+from hemiface.store.database import NEXT_ANALYSIS
 from hemiface.store.metadata import this_software
 from hemiface.store.part import Part
 from hemiface.store.replay import REST, replay_part, source_origin_s
@@ -23,10 +24,6 @@ if TYPE_CHECKING:
     from hemiface.face.analysis.core import Core
 
 BATCH = 600  # frames to a transaction
-_NEXT_NUMBER = (
-    "SELECT max(CAST(substr(name, 10) AS INTEGER)) + 1 FROM sqlite_master "
-    "WHERE name GLOB 'measures_*'"
-)
 
 
 def reanalyse(
@@ -55,12 +52,12 @@ def reanalyse(
 
     # The number comes from the existing tables, so that it clashes with neither a killed attempt
     # nor a running one.
-    least = max(part.database.rows(_NEXT_NUMBER)[0][0] for part in parts)
+    least = max(part.database.rows(NEXT_ANALYSIS)[0][0] for part in parts)
     number, begun = 0, []
     try:
         for part, place in parts.items():
             with part.database.writing() as connection:
-                number = number or max(least, connection.execute(_NEXT_NUMBER).fetchone()[0])
+                number = number or max(least, connection.execute(NEXT_ANALYSIS).fetchone()[0])
                 columns.create_tables(connection, number)
             begun.append(part)
             for frame in _analyse(part, number, settings, core if part in filmed else None):

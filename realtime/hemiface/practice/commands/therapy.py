@@ -99,7 +99,7 @@ def _keep_choices(patient: str, language_given: bool, phone: str | None) -> str:
 def _checked(path: Path, patient: str) -> "Programme":
     from hemiface.practice.storage.programme_file import find_programme
     from hemiface.practice.storage.step_media import missing_media
-    from hemiface.store.patient_list import side_of
+    from hemiface.store.patients import side_of
 
     found, known = find_programme(str(path)), side_of(patient) if patient else None
     if found.affected and known and found.affected != known:

@@ -17,14 +17,17 @@ from hemiface.practice.storage.programme_file import programme_text, read_progra
 from hemiface.private_files import write_whole
 from hemiface.store.at_home import reported_until
 from hemiface.store.metadata import read_metadata
-from hemiface.store.places import find_sessions, patient_folder
+from hemiface.store.places import (
+    HISTORY,
+    PROGRAMME_FILE,
+    PROGRAMME_STAMP,
+    find_sessions,
+    patient_folder,
+)
 from hemiface.store.session import Session
 
 # The names of a session's documents.
 PROGRAMME, REPETITION, OUTCOME = "practice.programme", "practice.repetition", "practice.outcome"
-# In a patient's folder: the present programme, and each that has been saved, under its time.
-PROGRAMME_FILE, HISTORY = "programme.toml", "programmes"
-_STAMP = "%Y-%m-%dT%H-%M-%S.%fZ.toml"
 
 
 def programme_path(patient: str) -> Path:
@@ -72,7 +75,7 @@ def _saved(folder: Path) -> list[tuple[datetime, Path]]:
     saved = []
     for path in (folder / HISTORY).glob("[!.]*.toml"):
         with suppress(ValueError):
-            saved.append((datetime.strptime(path.name, _STAMP).replace(tzinfo=UTC), path))
+            saved.append((datetime.strptime(path.name, PROGRAMME_STAMP).replace(tzinfo=UTC), path))
     return sorted(saved)
 
 
@@ -82,12 +85,12 @@ def _keep_in_history(path: Path, content: bytes) -> None:
     since = datetime.now(UTC)
     if path.is_file():
         before, before_at = path.read_bytes(), prescribed_at(path)
-        if not (kept := path.parent / HISTORY / f"{before_at:{_STAMP}}").exists():
+        if not (kept := path.parent / HISTORY / f"{before_at:{PROGRAMME_STAMP}}").exists():
             write_whole(kept, before)
         if before == content:
             return
         since = max(since, before_at + timedelta(milliseconds=1))  # even if the clock went back
-    write_whole(path.parent / HISTORY / f"{since:{_STAMP}}", content)
+    write_whole(path.parent / HISTORY / f"{since:{PROGRAMME_STAMP}}", content)
 
 
 def read_practice(folders: Iterable[Path]) -> tuple[list[Practice], list[str]]:

@@ -9,9 +9,9 @@ from hemiface.errors import HemifaceError
 from hemiface.files import printable, unreadable
 from hemiface.practice.logic.programme import Programme, Step
 from hemiface.private_files import write_whole
+from hemiface.store.places import MEDIA
 from hemiface.tracking.face import Picture
 
-MEDIA = "media"
 LARGEST_CLIP_BYTES = 100 << 20  # about a minute from a phone
 _LONGEST_PX = 1280
 

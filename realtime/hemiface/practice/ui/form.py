@@ -45,7 +45,7 @@ from hemiface.screens.jobs import Background
 from hemiface.screens.layout import SIZE_PX, across, card
 from hemiface.store import at_home
 from hemiface.store.at_home import HomeSettings
-from hemiface.store.patient_list import side_of
+from hemiface.store.patients import side_of
 from hemiface.store.places import patient_folder
 from hemiface.vocabulary import Side
 

@@ -3,6 +3,7 @@
 from datetime import date
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
@@ -15,22 +16,22 @@ from hemiface.practice.ui.sheet import sheet_pdf
 from hemiface.screens import theme
 from hemiface.screens.choosing import choose_file
 from hemiface.screens.controls import Text
-from hemiface.screens.dialogs import Question, show_message
-from hemiface.screens.forms import Field
+from hemiface.screens.dialogs import Question, ask, confirm, show_message
+from hemiface.screens.forms import Field, Tick
 from hemiface.screens.jobs import CancelledError, wait_for
-from hemiface.store.packs import packing, unpacking
-from hemiface.store.packs.errors import PackError, PackErrorCode
+from hemiface.store import at_home
+from hemiface.store.kept_passphrases import keep_passphrase, kept_passphrase
+from hemiface.store.packs import envelope, packing, unpacking
+from hemiface.store.packs.errors import CodeTakenError, PackError, PackErrorCode
 from hemiface.store.packs.manifest import SUFFIX
-from hemiface.store.packs.passphrase import (
-    in_groups,
-    keep_passphrase,
-    kept_passphrase,
-    new_passphrase,
-)
-from hemiface.store.packs.unpacking import Unpacked
+from hemiface.store.packs.merging import Choices, Unpacked
+from hemiface.store.packs.passphrase import held_for, in_groups, new_passphrase
+from hemiface.store.packs.words import listed
+from hemiface.store.patients import LONGEST_CODE
 from hemiface.store.saving import save
+from hemiface.store.session import Progress
 
-_PASSPHRASE_PX = 44
+_PASSPHRASE_PX, _MOST_NAMED = 44, 3
 # A file's name shows no patient code.
 _NAMES = {"backup": "backup", "record": "record", "to_home": "programme", "from_home": "practice"}
 _REASONS: dict[PackErrorCode, str] = {
@@ -55,7 +56,7 @@ def send(parent: QWidget, patient: str = "", home: bool = False) -> Path | None:
             return None
         known = kept_passphrase(patient) if home else None
         passphrase = known or new_passphrase()
-        wait_for(
+        manifest = wait_for(
             parent,
             tr("Packing"),
             lambda on_progress: packing.pack(out, passphrase, patient, home, on_progress),
@@ -74,34 +75,59 @@ def send(parent: QWidget, patient: str = "", home: bool = False) -> Path | None:
     digits = Text(in_groups(passphrase), _PASSPHRASE_PX, theme.ACCENT)
     digits.setAlignment(Qt.AlignmentFlag.AlignCenter)
     digits.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    show_message(parent, tr("The file is saved"), f"{printable(out)}\n\n{advice}", digits)
+    title = (
+        "The file is saved, but is NOT complete" if manifest.lacking else tr("The file is saved")
+    )
+    told = (printable(out), *manifest.lacking[:_MOST_NAMED], advice)
+    show_message(parent, title, "\n\n".join(told), digits)
     return out
 
 
 def receive(parent: QWidget, patient: str = "", theirs_only: bool = False) -> Unpacked | None:
-    """The passphrase is asked for unless that of `patient` opens the file."""
+    """The passphrase is asked for unless one that is held here opens the file: that of the patient
+    for whom it was made, or else that of `patient`."""
     if not (path := choose_file(parent, tr("Choose the file"), SUFFIX)):
         return None
-    passphrase, fault = kept_passphrase(patient) if patient else None, ""
-    typed = False
+    try:
+        return _receive(parent, path, patient, patient if theirs_only else None)
+    except CancelledError:
+        return None
+    except HemifaceError as error:
+        explain(parent, error)
+        return None
+
+
+def _receive(parent: QWidget, path: Path, patient: str, only_for: str | None) -> Unpacked:
+    held = held_for(envelope.salt_of(path)) or kept_passphrase(patient)
+    passphrase, choices = held or _ask_passphrase(parent, ""), Choices()
+
+    def unpack(on_progress: Progress) -> Unpacked:
+        return unpacking.unpack(path, passphrase, on_progress, None, only_for, choices)
+
     while True:
         try:
-            unpacking.check_pack(path)
-            if passphrase is None:
-                passphrase, typed = _ask_passphrase(parent, fault), True
-            unpacked = _unpack(parent, path, passphrase, patient if theirs_only else None)
-            if unpacked.kind == "to_home" or (
-                unpacked.kind == "from_home" and not kept_passphrase(unpacked.patient)
-            ):
-                keep_passphrase(unpacked.patient, passphrase)
-            return unpacked
-        except CancelledError:
-            return None
-        except HemifaceError as error:
-            if not (isinstance(error, PackError) and error.reason == "passphrase"):
-                explain(parent, error)
-                return None
-            passphrase, fault = None, tr(_REASONS["passphrase"]) * typed
+            unpacked = wait_for(parent, tr("Opening the file"), unpack)
+        except PackError as error:
+            if isinstance(error, CodeTakenError) and only_for is None:
+                choices = _ask_who(parent, error, choices)
+            elif error.reason == "passphrase":
+                fault = "" if passphrase == held else tr(_REASONS["passphrase"])
+                passphrase = _ask_passphrase(parent, fault)
+            else:
+                raise
+            continue
+        if choices.restore_deleted or only_for is not None or not _ask_to_restore(parent, unpacked):
+            break
+        choices = replace(choices, restore_deleted=True)
+    if (code := unpacked.patient) and unpacked.kind in ("to_home", "from_home"):
+        if not (unpacked.practice_only and kept_passphrase(code)):
+            keep_passphrase(code, passphrase)
+        if unpacked.may_be_own and _ask_whose(parent):
+            at_home.set_owner(at_home.Owner(code))
+            unpacked.own_computer = True
+    if unpacked.problems:
+        show_message(parent, "Not all of it was merged", " ".join(unpacked.problems[:_MOST_NAMED]))
+    return unpacked
 
 
 def save_sheet(
@@ -137,12 +163,31 @@ def explain(parent: QWidget, error: HemifaceError) -> None:
     show_message(parent, tr("That did not work"), advice, Text(str(error)))
 
 
-def _unpack(parent: QWidget, path: Path, passphrase: str, only_for: str | None) -> Unpacked:
-    return wait_for(
-        parent,
-        tr("Opening the file"),
-        lambda on_progress: unpacking.unpack(path, passphrase, on_progress, only_for=only_for),
-    )
+def _ask_whose(parent: QWidget) -> bool:
+    """Whether this is the patient's own computer."""
+    title = tr("Whose computer is this?")
+    detail = tr("A patient's own computer shows only their exercises from now on.")
+    return confirm(parent, title, detail, tr("I am the patient"), tr("It is a clinic's"))
+
+
+def _ask_to_restore(parent: QWidget, unpacked: Unpacked) -> bool:
+    """A patient's own computer sends all their practice each time, so that is not asked about."""
+    if unpacked.kind in ("to_home", "from_home") or not unpacked.still_deleted:
+        return False
+    title, detail = "This file holds what was deleted", f"It has {listed(unpacked.still_deleted)}."
+    return confirm(parent, title, detail, "Bring it back", "Leave it deleted")
+
+
+def _ask_who(parent: QWidget, taken: CodeTakenError, choices: Choices) -> Choices:
+    code, same = Field("Their code here", longest=LONGEST_CODE), Tick("They are one person")
+    same.toggled.connect(code.setDisabled)
+    title = f"There is already a {taken.here} here"
+    detail = f"The {taken.theirs} in this file was begun elsewhere. Give them another code here."
+    if not ask(Question(parent, title, detail, "Unpack", "Cancel", code, same, safe=True)):
+        raise CancelledError
+    if same.isChecked():
+        return replace(choices, same_patients=(*choices.same_patients, taken.theirs))
+    return replace(choices, codes={**choices.codes, taken.theirs: " ".join(code.text().split())})
 
 
 def _ask_passphrase(parent: QWidget, fault: str) -> str:

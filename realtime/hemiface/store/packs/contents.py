@@ -1,152 +1,148 @@
-"""Which files go into each kind of pack."""
+"""Which files go into each kind of pack, and what it would lack."""
 
-import hashlib
-import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
-from itertools import accumulate
+from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+
 from hemiface.errors import HemifaceError
-from hemiface.live.capture.folders import is_litter
-from hemiface.practice.storage.practice import HISTORY, PROGRAMME_FILE, prescribed_at, prescription
-from hemiface.practice.storage.step_media import MEDIA
-from hemiface.store.database import Database, connect
+from hemiface.files import printable
+from hemiface.store import elsewhere, holdings, kept_passphrases, programmes, records, whereabouts
+from hemiface.store.log import id_from
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO, read_metadata
-from hemiface.store.packs.manifest import HOME_FILES, SCALE, PackKind, is_packable
-from hemiface.store.patients import Patient, list_patients, sessions_of
-from hemiface.store.places import data_folder, is_session, patient_folder, patient_mark
+from hemiface.store.own_notes import NOTES
+from hemiface.store.packs.manifest import PackKind, is_packable
+from hemiface.store.places import (
+    HISTORY,
+    LEDGER,
+    MEDIA,
+    PATIENT_FILE,
+    UNNAMED,
+    VISIT_FILE,
+    data_folder,
+    is_session,
+    own_files,
+    parts_of,
+    patient_folder,
+    patient_folders,
+)
+from hemiface.store.session import Session
 
-LOGS = ("-wal", "-journal")  # beside a database that is in use, or whose writer was killed
-_SIDECARS = tuple(f".sqlite{ending}" for ending in (*LOGS, "-shm"))
-WHOLE_BYTES = 10 << 20
-_NOT_OF_FRAMES = ("analyses", "documents", "annotations", "ending")
-
-
-def files_for(kind: PackKind, patient: str) -> dict[Path, Path]:
-    """Each place in the data folder, with the file that is to go there."""
-    folder = patient_folder(patient)
-    if kind == "backup":
-        found = list(_walk(data_folder()))
-    elif kind == "record":
-        stays = data_folder().glob(f"beds/*/*-{patient_mark(folder)}.sqlite")
-        found = [*_walk(folder), *stays]
-    else:
-        programme = prescription(patient)
-        named = {step.media for step in programme.steps if step.media} if programme else ()
-        # Only the clinic sets a patient's scale.
-        found = [folder / name for name in HOME_FILES if name != SCALE or kind == "to_home"]
-        found += [folder / MEDIA / name for name in named]
-        for each in (folder / HISTORY, *filter(is_practice, folder.glob("*/"))):
-            found += _walk(each)
-    files = {path: path for path in found}
-    for whose in list_patients()[0] if kind == "backup" else [Patient(patient)]:
-        for session in recorded_elsewhere(whose):
-            if kind in ("backup", "record") or is_practice(session):
-                files |= _brought_in(session, whose.folder)
-    return {
-        place: path
-        for place, path in sorted(files.items())
-        if path.is_file() and not path.name.endswith(_SIDECARS)
-    }
+_SIDECARS = (".sqlite-wal", ".sqlite-journal", ".sqlite-shm")
+# The fields of a patient's record that travel each way between their clinic and their home.
+HOME_FIELDS = {
+    "to_home": ("details/affected", "added", "scale", "home/", programmes.PROGRAMME, NOTES),
+    "from_home": (NOTES,),
+}
 
 
-def recorded_elsewhere(patient: Patient) -> list[Path]:
-    return [session for session in sessions_of(patient) if session.parent != patient.folder]
+class Gathered:
+    """What a pack is to hold.
 
+    Attributes:
+        files: each place in the data folder, with the file or the bytes that are to go there.
+        lacking: a sentence for each thing that belongs in it, and cannot be had whole.
+    """
 
-def _brought_in(session: Path, folder: Path) -> dict[Path, Path]:
-    """Only the files that we wrote, since a folder that the user named may hold others."""
-    place = folder / f"recorded_{description_digest(session)[:12]}"
-    ours = ("session.*", VIDEO, "visit.json", "visit-*/*.json", "visit-*/*.jpg")
-    paths = (
-        path for name in ours for part in ("", "part-*/") for path in session.glob(part + name)
-    )
-    return {place / path.relative_to(session): path for path in paths if not is_litter(path)}
+    def __init__(self, kind: PackKind, patient: str) -> None:
+        self._kind = kind
+        self.files: dict[Path, Path | bytes] = {}
+        self.lacking: list[str] = []
+        folders = patient_folders() if kind == "backup" else [patient_folder(patient)]
+        with records.locked():
+            whereabouts.finish()
+            for folder in folders:
+                self._patient(folder)
+            if kind == "backup":
+                self._take(*(path for path in data_folder().iterdir() if path.name != "patients"))
+            elif kind == "record":
+                self._take(*filter(Path.exists, holdings.stay_files(folders[0])))
+                ledger, ids = records.ledger(), records.patient_ids(folders[0])
+                theirs = records.LogFile.of(
+                    ledger, lambda f: ids & whereabouts.concerned(ledger, f)
+                )
+                if theirs.entries:
+                    self.files[data_folder() / LEDGER] = msgspec.json.encode(theirs)
 
+    def _patient(self, folder: Path) -> None:
+        sessions, home = elsewhere.all_sessions(folder), HOME_FIELDS.get(self._kind)
+        try:
+            self._entries(folder, home)
+        except HemifaceError as error:
+            if home:
+                raise
+            self.lacking.append(str(error))
+        for session in filter(is_practice, sessions) if home else sessions:
+            self._session(session, folder)
+        if not home:
+            self._take(*(path for path in folder.iterdir() if path not in sessions))
+            self.lacking += [
+                f"The session {printable(path)} has been moved, or its disk is not connected: "
+                "connect it, or give it up with `hemiface pack --forget-missing`."
+                for path in elsewhere.out_of_reach(folder)
+            ]
 
-def description_digest(session: Path) -> str:
-    with (session / METADATA).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    def _entries(self, folder: Path, home: tuple[str, ...] | None) -> None:
+        if folder.name == UNNAMED or not records.patient_log(folder).code:
+            return
+        with records.editing_patient(folder) as log:
+            if self._kind != "from_home":
+                programmes.take_in(folder, log)
+        sent = records.LogFile.of(log, lambda field: not home or field.startswith(home))
+        self.files[folder / PATIENT_FILE] = msgspec.json.encode(sent)
+        if self._kind == "to_home":
+            texts = str(log.values(programmes.PROGRAMME))
+            self._take(folder / HISTORY, *(p for p in folder.glob(f"{MEDIA}/*") if p.name in texts))
+        elif not home and (held := kept_passphrases.for_a_pack(folder)):
+            self.files[folder / kept_passphrases.FILE] = held
+
+    def _session(self, session: Path, folder: Path) -> None:
+        """One that is damaged goes as it is, so that someone can repair it."""
+        try:
+            records.upgrade_session(session)
+            self.lacking += filter(None, [Session(session).video_fault()])
+        except HemifaceError as error:
+            self.lacking.append(str(error))
+        inside, home = session.parent == folder, self._kind in HOME_FIELDS
+        if inside and not home:
+            self._take(session)
+            return
+        place = session if inside else folder / f"recorded_{id_from(printable(session))[:12]}"
+        for part in parts_of(session):
+            for path in own_files(part):
+                if not home or path.name in (DATABASE, VIDEO, METADATA):
+                    self._put(place / path.relative_to(session), path)
+
+    def _take(self, *paths: Path) -> None:
+        for top in paths:
+            for path in self._walk(top):
+                self._put(path, path)
+
+    def _put(self, place: Path, path: Path) -> None:
+        """Entries are read now, since they may be added to while the pack is written."""
+        if not path.name.endswith(_SIDECARS) and place not in self.files:
+            small = path.name in (VISIT_FILE, LEDGER)
+            self.files[place] = path.read_bytes() if small else path
+
+    def _walk(self, path: Path, linked: bool = False) -> Iterator[Path]:
+        """A link to a session that is kept elsewhere is followed, and no other link to a folder."""
+        if not is_packable(path.relative_to(data_folder()).parts):
+            return
+        if path.is_file():
+            yield path
+        elif (
+            path.is_symlink() and path.parent != data_folder() and (linked or not is_session(path))
+        ):
+            self.lacking.append(f"The link {printable(path)} leads to no session.")
+        elif path.is_dir():
+            for each in path.iterdir():
+                yield from self._walk(each, linked or (path.is_symlink() and is_session(path)))
+        elif path.is_symlink():
+            self.lacking.append(f"The link {printable(path)} leads nowhere.")
 
 
 def is_practice(folder: Path) -> bool:
-    try:
+    with suppress(HemifaceError):
         return read_metadata(folder).kind == "practice"
-    except HemifaceError:
-        return False
-
-
-def logs_of(path: Path) -> list[Path]:
-    beside = (path.with_name(path.name + ending) for ending in LOGS if path.suffix == ".sqlite")
-    return [log for log in beside if log.exists() and log.stat().st_size]
-
-
-def modified_ns(path: Path) -> int:
-    """Of two versions of a file, the one for which this is later wins."""
-    if path.name == PROGRAMME_FILE:
-        return round(prescribed_at(path).timestamp() * 1e6) * 1000
-    return max(0, *(each.stat().st_mtime_ns for each in (path, *logs_of(path))))
-
-
-def snapshot(path: Path, copy: Path) -> bool:
-    """A database and its log as one file, even while it is in use. False if it is damaged."""
-    with suppress(HemifaceError, sqlite3.DatabaseError):
-        reading = Database(path.parent).reading() if path.name == DATABASE else None
-        with reading or closing(connect(path, "mode=ro")) as source:
-            copy.touch(0o600)
-            with closing(connect(copy)) as target:
-                source.backup(target)
-                target.execute("PRAGMA journal_mode = DELETE")
-        return True
     return False
-
-
-def to_abridge(paths: list[Path]) -> set[Path]:
-    """Which sessions to send without their frames. Ten minutes of practice are 50 MB of frames. So
-    that the file can be e-mailed, the newest go whole as far as they fit, and the others with only
-    their repetitions."""
-    databases = (path for path in paths if path.name == DATABASE)
-    unfilmed = [path for path in databases if not path.with_name(VIDEO).exists()]
-    newest = sorted(unfilmed, key=modified_ns, reverse=True)
-    totals = accumulate(
-        sum(each.stat().st_size for each in (path, *logs_of(path))) for path in newest
-    )
-    return {path for path, total in zip(newest, totals, strict=True) if total > WHOLE_BYTES}
-
-
-def abridge(path: Path, copy: Path) -> bool:
-    """A session's database with no frames. False if it is damaged."""
-    with suppress(HemifaceError, sqlite3.DatabaseError), Database(path.parent).reading() as source:
-        copy.touch(0o600)
-        with closing(connect(copy)) as target:
-            (version,) = source.execute("PRAGMA user_version").fetchone()
-            target.executescript(
-                f"PRAGMA page_size = 512; PRAGMA user_version = {version:d}; BEGIN"
-            )
-            for (statement,) in source.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL"):
-                target.execute(statement)
-            for table in _NOT_OF_FRAMES:
-                for row in source.execute(f"SELECT * FROM {table} ORDER BY rowid"):
-                    target.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-            target.commit()
-        return True
-    return False
-
-
-def _walk(top: Path, linked: bool = False) -> Iterator[Path]:
-    """A link to a session that is kept elsewhere is followed, and no other link to a folder."""
-    if not top.is_dir():
-        return
-    with os.scandir(top) as listing:
-        paths = [Path(each) for each in listing]
-    for path in paths:
-        if not is_packable(path.relative_to(data_folder()).parts):
-            continue
-        if not path.is_dir():
-            yield path
-        elif not path.is_symlink() or path.parent == data_folder():
-            yield from _walk(path, linked)
-        elif is_session(path) and not linked:
-            yield from _walk(path, linked=True)

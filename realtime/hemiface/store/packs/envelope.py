@@ -4,7 +4,6 @@ age hides the errors of the files that it reads and writes, so they are kept and
 """
 
 import re
-import secrets
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -12,13 +11,12 @@ from typing import BinaryIO
 import pyrage
 from pyrage.x25519 import Identity
 
-from hemiface.files import printable
+from hemiface.files import printable, unreadable
 from hemiface.store.packs.errors import PackError
 from hemiface.store.packs.passphrase import key_for
 
-VERSION = 1
+VERSION = 2
 _FIRST_LINE = re.compile(rb"hemiface-pack ([0-9]{1,6}) (.*)\n")
-_SALT_BYTES = 16
 _LONGEST_HEADER_BYTES = 1024  # age's own, which it would read into memory however long
 _WRONG_KEY = "No matching keys"
 
@@ -59,9 +57,8 @@ class _Relay:
                 raise self.failure from None
 
 
-def seal(chunks: Iterator[bytes], file: BinaryIO, passphrase: str) -> Identity:
+def seal(chunks: Iterator[bytes], file: BinaryIO, passphrase: str, salt: bytes) -> Identity:
     """Gives the key, with which the file can be read back at once."""
-    salt = secrets.token_bytes(_SALT_BYTES)
     key = key_for(passphrase, salt)
     file.write(f"hemiface-pack {VERSION} {salt.hex()}\n".encode())
     _Relay(chunks, file.write).run(pyrage.encrypt_io, key.to_public())
@@ -98,10 +95,15 @@ def unseal(path: Path, secret: str | Identity, take: Callable[[bytes], object]) 
             raise
 
 
-def check_is_pack(path: Path) -> None:
-    """Before anyone is asked for a passphrase."""
-    with path.open("rb") as file:
-        _salt(file.readline(100), printable(path))
+def salt_of(path: Path) -> bytes:
+    """Refuses what is no pack, so call it before anyone is asked for a passphrase."""
+    try:
+        if path.exists() and not path.is_file():
+            raise PackError(f"{printable(path)} is not a file: give a packed one.", "not_a_pack")
+        with path.open("rb") as file:
+            return _salt(file.readline(100), printable(path))
+    except OSError as error:
+        raise unreadable(path, error) from None
 
 
 def damaged(path: Path) -> PackError:

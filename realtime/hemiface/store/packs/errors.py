@@ -11,3 +11,16 @@ class PackError(HemifaceError):
     def __init__(self, sentence: str, reason: PackErrorCode = "damaged") -> None:
         super().__init__(sentence)
         self.reason = reason
+
+
+class CodeTakenError(PackError):
+    """The pack's patient `theirs` would come under a code that another record has here."""
+
+    def __init__(self, theirs: str, here: str) -> None:
+        super().__init__(
+            f"The {theirs} in this file may not be the {here} on this computer, since their "
+            f"records were begun apart. Nothing was changed: unpack it with --as '{theirs}=CODE' "
+            "to keep them apart, or with --same-patient if they are one person.",
+            "not_theirs",
+        )
+        self.theirs, self.here = theirs, here

@@ -14,9 +14,7 @@ from msgspec import Meta, Struct
 
 from hemiface.files import printable
 from hemiface.live.capture.folders import is_litter
-from hemiface.practice.storage.practice import HISTORY, PROGRAMME_FILE
-from hemiface.practice.storage.step_media import MEDIA
-from hemiface.store.at_home import OWNER, SETTINGS
+from hemiface.store.at_home import OWNER
 from hemiface.store.packs.errors import PackError
 from hemiface.store.places import data_folder, patient_folder, patient_mark
 from hemiface.vocabulary import Side
@@ -31,9 +29,6 @@ _NEVER_PACKED = ("logs", "open", "ward", "notify", OWNER)
 _OF_THIS_COMPUTER = re.compile(
     r"beds/[^/]+/lock|patients/[^/]+/elsewhere/session-.*", re.IGNORECASE
 )
-SCALE = "scale.json"
-HOME_FILES = (PROGRAMME_FILE, SETTINGS, SCALE)
-HOME_FOLDERS = (HISTORY, MEDIA)
 
 # The whole data folder, one patient's record, or only the programme and the practice, which
 # either go to the patient or come from their own computer.
@@ -52,6 +47,7 @@ class Manifest(Struct, frozen=True):
     entries: list[PackedFile]
     patient: Annotated[str, Meta(max_length=1000)] = ""
     affected: Side | None = None
+    lacking: list[str] = []  # a sentence for each thing that it should hold, and does not
 
     @property
     def size(self) -> int:

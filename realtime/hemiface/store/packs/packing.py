@@ -1,6 +1,7 @@
 """Writing a pack. It gets its name only once it has been read back whole."""
 
 import os
+import time
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -9,10 +10,12 @@ import msgspec
 
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
-from hemiface.practice.storage.practice import programme_path
 from hemiface.private_files import make_private, private, sync_folder
 from hemiface.store.at_home import is_owner
-from hemiface.store.packs import contents, envelope
+from hemiface.store.elsewhere import all_sessions
+from hemiface.store.holdings import workspace
+from hemiface.store.packs import copies, envelope
+from hemiface.store.packs.contents import Gathered, is_practice
 from hemiface.store.packs.errors import PackError
 from hemiface.store.packs.manifest import (
     LONGEST_LIST_BYTES,
@@ -21,14 +24,13 @@ from hemiface.store.packs.manifest import (
     PackKind,
     fault_in,
 )
-from hemiface.store.packs.passphrase import as_heard
-from hemiface.store.packs.workspace import workspace
-from hemiface.store.patient_list import side_of
-from hemiface.store.places import data_folder, patient_folder
+from hemiface.store.packs.passphrase import as_heard, new_salt
+from hemiface.store.patients import side_of
+from hemiface.store.places import PROGRAMME_FILE, data_folder, patient_folder
+from hemiface.store.records import patient_ids
 from hemiface.store.session import Progress
 
 _CHUNK_BYTES = 1 << 20
-_EARLIER_NS = 3 * 10**9  # more than a memory stick rounds times by
 _WRITING_SHARE = 0.7  # of the work; the rest is reading it back
 
 
@@ -37,16 +39,16 @@ def kind_of(patient: str, home: bool) -> PackKind:
     if not patient.strip():
         if home:
             raise HemifaceError("--home packs one patient's programme: give --patient too.")
-        if not data_folder().is_dir():
+        if not any(path.name != "open" for path in data_folder().glob("*")):
             raise HemifaceError(f"Nothing is kept in {data_folder()} yet, so nothing was packed.")
         return "backup"
-    if not patient_folder(patient).is_dir():
+    if not (folder := patient_folder(patient)).is_dir():
         raise HemifaceError(f"There is no patient {printable(patient)} here: check the code.")
     if not home:
         return "record"
     if is_owner(patient):
         return "from_home"
-    if not (programme_path(patient).exists() or contents.files_for("from_home", patient)):
+    if not ((folder / PROGRAMME_FILE).exists() or any(map(is_practice, all_sessions(folder)))):
         raise HemifaceError(
             f"{printable(patient)} has no programme yet: set one with `hemiface programme`."
         )
@@ -60,16 +62,18 @@ def pack(
     home: bool = False,
     progress: Progress = lambda share: None,
 ) -> Manifest:
-    """With no patient it is a backup. An earlier file at `out` is replaced."""
+    """With no patient it is a backup. An earlier file at `out` is replaced. See what the
+    manifest says is `lacking`."""
     if not as_heard(passphrase):
         raise HemifaceError("The passphrase is empty: give one.")
     kind, patient = kind_of(patient, home), printable(patient).strip()
     draft = out.with_name(f".{out.name[:100]}.unfinished")
     try:
         with workspace() as work:
-            sources = _sources(contents.files_for(kind, patient), work, home)
+            gathered = Gathered(kind, patient)
+            sources = _sources(gathered.files, work, home)
             side = side_of(patient) if patient else None
-            manifest = Manifest(kind, date.today(), list(sources), patient, side)
+            manifest = Manifest(kind, date.today(), list(sources), patient, side, gathered.lacking)
             make_private(out.parent)
             draft.unlink(missing_ok=True)  # left by a run that was killed
             _write(draft, manifest, sources, passphrase, progress)
@@ -88,29 +92,33 @@ def pack(
     return manifest
 
 
-def _sources(paths: dict[Path, Path], work: Path, home: bool) -> dict[PackedFile, Path]:
-    sources, abridged = {}, contents.to_abridge(list(paths.values())) if home else set()
-    for number, (destination, path) in enumerate(paths.items()):
-        modified_ns, files = contents.modified_ns(path), {path: path}
-        if path in abridged and contents.abridge(path, copy := work / f"{number}-abridged"):
-            # An abridged session is dated a little earlier, so that the whole one replaces it if
-            # that arrives later.
-            modified_ns, files = max(modified_ns - _EARLIER_NS, 0), {path: copy}
-        elif logs := contents.logs_of(path):
-            whole = contents.snapshot(path, copy := work / str(number))
-            # A damaged database is packed as it is, with its log, so that someone can repair it.
-            files = {path: copy} if whole else {each: each for each in (path, *logs)}
-        for original, source in files.items():
-            place = destination.with_name(original.name)
-            name = printable(place.relative_to(data_folder()).as_posix())
-            sources[PackedFile(name, source.stat().st_size, modified_ns)] = source
+def _sources(
+    files: dict[Path, Path | bytes], work: Path, home: bool
+) -> dict[PackedFile, Path | bytes]:
+    sources: dict[PackedFile, Path | bytes] = {}
+    paths = [each for each in files.values() if isinstance(each, Path)]
+    abridged = copies.to_abridge(paths) if home else set()
+    for number, (place, source) in enumerate(sorted(files.items())):
+        name, copy = printable(place.relative_to(data_folder()).as_posix()), work / str(number)
+        if isinstance(source, bytes):
+            sources[PackedFile(name, len(source), time.time_ns())] = source
+            continue
+        modified_ns, logs = max(0, source.stat().st_mtime_ns), copies.logs_of(source)
+        if (source in abridged and copies.abridge(source, copy)) or (
+            logs and copies.snapshot(source, copy)
+        ):
+            source, logs = copy, []
+        # A damaged database is packed as it is, with its log, so that someone can repair it.
+        for each in (source, *logs):
+            ending = each.name.removeprefix(source.name)
+            sources[PackedFile(name + ending, each.stat().st_size, modified_ns)] = each
     return sources
 
 
 def _write(
     draft: Path,
     manifest: Manifest,
-    sources: dict[PackedFile, Path],
+    sources: dict[PackedFile, Path | bytes],
     passphrase: str,
     progress: Progress,
 ) -> None:
@@ -124,7 +132,7 @@ def _write(
         nonlocal written
         yield listing
         for entry, source in sources.items():
-            for chunk in _chunks(source, entry.size):
+            for chunk in [source] if isinstance(source, bytes) else _chunks(source, entry.size):
                 written += len(chunk)
                 progress(_WRITING_SHARE * written / total)
                 yield chunk
@@ -135,7 +143,8 @@ def _write(
         progress(_WRITING_SHARE + (1 - _WRITING_SHARE) * read / total)
 
     with open(draft, "xb", opener=private) as file:
-        key = envelope.seal(chunks(), file, passphrase)
+        whose = patient_ids(patient_folder(manifest.patient)) if manifest.for_home else set()
+        key = envelope.seal(chunks(), file, passphrase, new_salt(whose))
         file.flush()
         os.fsync(file.fileno())
     envelope.unseal(draft, key, count)

@@ -1,30 +1,24 @@
 """Passphrases that can be read over the phone, and the keys that they stand for."""
 
 import hashlib
+import hmac
 import re
 import secrets
 import unicodedata
-from contextlib import suppress
 
 from pyrage.x25519 import Identity
 
-from hemiface.errors import HemifaceError
-from hemiface.store.places import patient_folder
-from hemiface.store.small_files import Versioned, read_json, write_json
+from hemiface.store.kept_passphrases import kept_in
+from hemiface.store.whereabouts import patients_by_id
 
 # Nearly 60 bits. Digits need no spelling in any language, and these do not look like a bank card's.
 _GROUPS, _DIGITS = 6, 3
 # 128 MB for each guess. age's own passphrases take 512 MB and more, by the speed of the machine.
 _SCRYPT = {"n": 1 << 17, "r": 8, "p": 1, "maxmem": 160 << 20, "dklen": 32}
-_FILE = "passphrase.json"
 
 _BECH32 = "qpzry9x8gf2tvdw0s3jn54khce6mua7l"
 _BECH32_GENERATOR = (0x3B6A57B2, 0x26508E6D, 0x1EA119FA, 0x3D4233DD, 0x2A1462B3)
 _KEY_PREFIX = "age-secret-key-"
-
-
-class _PassphraseFile(Versioned, frozen=True):
-    passphrase: str
 
 
 def new_passphrase() -> str:
@@ -48,17 +42,22 @@ def key_for(passphrase: str, salt: bytes) -> Identity:
     return Identity.from_str(_age_secret_key(hashlib.scrypt(heard, salt=salt, **_SCRYPT)))
 
 
-def kept_passphrase(patient: str) -> str | None:
-    """The one that the buttons use for a patient. It lies beside the record that it protects."""
-    with suppress(HemifaceError):
-        if kept := read_json(patient_folder(patient) / _FILE, _PassphraseFile):
-            return kept.passphrase
-    return None
+def new_salt(patient: set[str]) -> bytes:
+    """Its second half lets a computer that knows this patient's id find their passphrase, and tells
+    anyone else nothing."""
+    start = secrets.token_bytes(8)
+    return start + (_hint(start, min(patient)) if patient else secrets.token_bytes(8))
 
 
-def keep_passphrase(patient: str, passphrase: str) -> None:
-    if passphrase != kept_passphrase(patient):
-        write_json(patient_folder(patient) / _FILE, _PassphraseFile(passphrase))
+def held_for(salt: bytes) -> str | None:
+    """The passphrase of the patient here for whom a pack with this salt was made."""
+    known = patients_by_id().items()
+    theirs = (folder for each, folder in known if _hint(salt[:8], each) == salt[8:])
+    return next(filter(None, map(kept_in, theirs)), None)
+
+
+def _hint(start: bytes, patient_id: str) -> bytes:
+    return hmac.digest(patient_id.encode(), start, "sha256")[:8]
 
 
 def _age_secret_key(secret: bytes) -> str:

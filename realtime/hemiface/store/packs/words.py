@@ -4,8 +4,10 @@ from pathlib import Path
 
 from hemiface.files import printable
 from hemiface.store.packs.manifest import Manifest
-from hemiface.store.packs.unpacking import Unpacked
+from hemiface.store.packs.merging import Unpacked
 from hemiface.vocabulary import counted
+
+_MOST_NAMED = 12
 
 
 def packed_sentence(manifest: Manifest, out: Path) -> str:
@@ -13,23 +15,32 @@ def packed_sentence(manifest: Manifest, out: Path) -> str:
         manifest.kind, f"the programme and the practice of {manifest.patient}"
     )
     size = f"{counted(len(manifest.entries), 'file')}, {manifest.size / 1e6:.1f} MB"
+    if manifest.lacking:
+        return f"{printable(out)} is NOT complete ({size}). {' '.join(manifest.lacking)}"
     return f"{printable(out)} holds {what} ({size})."
 
 
 def unpacked_sentences(unpacked: Unpacked) -> list[str]:
-    whose = f" for {unpacked.patient}" * bool(unpacked.patient)
+    whose = f" for {unpacked.patient}" if unpacked.patient else ""
     added = f"{counted(unpacked.sessions, 'new session')}{whose}"
-    sentences = [
-        f"Added {added} ({counted(unpacked.added, 'file')} in all)."
-        if unpacked.added or unpacked.replaced
-        else f"It holds nothing new{whose}."
-    ]
-    if unpacked.new_programme and unpacked.patient:
-        sentences.append("Its programme is now the one in use.")
-    if unpacked.replaced:
-        sentences.append(f"Brought {counted(unpacked.replaced, 'older file')} up to date.")
-    if unpacked.kept:
-        sentences.append(f"Kept this computer's newer version of {counted(unpacked.kept, 'file')}.")
-    if unpacked.own_computer:
-        sentences.append("`hemiface` opens on the patient's own screen here; --clinic undoes that.")
-    return sentences
+    told = {
+        f"Added {added} ({counted(unpacked.added, 'file')} in all).": unpacked.added,
+        f"Brought {counted(unpacked.replaced, 'record')} up to date.": unpacked.replaced,
+        f"It holds nothing new{whose}.": not (unpacked.added or unpacked.replaced),
+        "Only practice and the patient's notes are taken from it.": unpacked.practice_only,
+        "Its programme is now the one in use.": unpacked.new_programme and unpacked.patient,
+        f"Kept this computer's version of {counted(unpacked.kept, 'file')}.": unpacked.kept,
+        f"Deleted here too: {listed(unpacked.deleted)}.": unpacked.deleted,
+        f"These were deleted, and stay so: {listed(unpacked.still_deleted)}.": (
+            unpacked.still_deleted
+        ),
+        f"Edits that differ are to be settled for {listed(unpacked.conflicts)}.": (
+            unpacked.conflicts
+        ),
+    }
+    return [sentence for sentence, true in told.items() if true]
+
+
+def listed(phrases: list[str]) -> str:
+    more = len(phrases) - _MOST_NAMED
+    return ", ".join(phrases[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -32,7 +32,7 @@ from hemiface.screens.jobs import Background
 from hemiface.screens.layout import SIZE_PX, across, card, down, fill
 from hemiface.store import at_home
 from hemiface.store.at_home import Owner
-from hemiface.store.patient_list import side_of
+from hemiface.store.patients import side_of
 from hemiface.store.preferences import remember_mirroring
 
 _POLL_MS = 150
