@@ -35,10 +35,11 @@ def make_clinic(folder: Path, size_mb: int) -> None:
 
 
 def digests(folder: Path) -> dict[Path, str]:
-    """Of all but the hidden folder in which a killed run was working."""
+    """Of all but the hidden folder in which a killed run was working, and the lock."""
     found = {}
     for path in folder.rglob("*"):
-        if path.is_file() and not (name := path.relative_to(folder)).parts[0].startswith("."):
+        name = path.relative_to(folder)
+        if path.is_file() and not name.parts[0].startswith((".", "open")):
             with path.open("rb") as file:
                 found[name] = hashlib.file_digest(file, "sha256").hexdigest()
     return found

@@ -41,6 +41,7 @@ from hemiface.store.places import (
     UNNAMED,
     data_folder,
     free_name,
+    is_session,
     patient_folder,
     patient_folders,
     patient_mark,
@@ -331,7 +332,9 @@ class Merge:
             kept_passphrases.take_from_pack(source, folder)
         for path in source.glob("[!.]*"):
             if path.name not in (PATIENT_FILE, PROGRAMME_FILE, kept_passphrases.FILE):
-                self._files(path, folder / path.name, keep_both=True)
+                # Half a session, which a kill left, must not spoil a whole one of its name.
+                name = f"{path.name}-incomplete" if is_session(folder / path.name) else path.name
+                self._files(path, folder / name, keep_both=True)
 
     def _computer_files(self) -> None:
         for path in sorted(self._work.glob("beds/*/*")):

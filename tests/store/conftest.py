@@ -1,0 +1,3 @@
+from tests.store.computers import on
+
+__all__ = ["on"]
