@@ -16,7 +16,7 @@ from hemiface.errors import HemifaceError
 from hemiface.files import printable
 from hemiface.private_files import make_private, write_whole
 from hemiface.store import contents, elsewhere, holdings, records
-from hemiface.store.log import Log, id_from
+from hemiface.store.log import Entry, Log, id_from
 from hemiface.store.metadata import VIDEO, read_metadata, write_metadata
 from hemiface.store.places import (
     PATIENT_FILE,
@@ -44,6 +44,10 @@ def concerned(ledger: Log, field: str) -> set[str]:
     kind, _, own = field.partition("/")
     entries = ledger.fields.get(field, {}).values()
     return {i for e in entries for ids in e.value for i in ids} if kind == "visit" else {own}
+
+
+def about(ledger: Log, patient: set[str]) -> list[Entry]:
+    return ledger.entries(lambda field: patient & concerned(ledger, field))
 
 
 def owner(ledger: Log, session: str, patient: set[str]) -> set[str]:

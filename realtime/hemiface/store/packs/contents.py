@@ -9,7 +9,7 @@ import msgspec
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
 from hemiface.store import elsewhere, holdings, kept_passphrases, programmes, records, whereabouts
-from hemiface.store.log import id_from
+from hemiface.store.log import Log, id_from
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO, read_metadata
 from hemiface.store.own_notes import NOTES
 from hemiface.store.packs.manifest import PackKind, is_packable
@@ -58,12 +58,9 @@ class Gathered:
                 self._take(*(path for path in data_folder().iterdir() if path.name != "patients"))
             elif kind == "record":
                 self._take(*filter(Path.exists, holdings.stay_files(folders[0])))
-                ledger, ids = records.ledger(), records.patient_ids(folders[0])
-                theirs = records.LogFile.of(
-                    ledger, lambda f: ids & whereabouts.concerned(ledger, f)
-                )
-                if theirs.entries:
-                    self.files[data_folder() / LEDGER] = msgspec.json.encode(theirs)
+                if theirs := whereabouts.about(records.ledger(), records.patient_ids(folders[0])):
+                    sent = records.LogFile.of(Log(theirs))
+                    self.files[data_folder() / LEDGER] = msgspec.json.encode(sent)
 
     def _patient(self, folder: Path) -> None:
         sessions, home = elsewhere.all_sessions(folder), HOME_FIELDS.get(self._kind)

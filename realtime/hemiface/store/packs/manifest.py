@@ -16,7 +16,7 @@ from hemiface.files import printable
 from hemiface.live.capture.folders import is_litter
 from hemiface.store.at_home import OWNER
 from hemiface.store.packs.errors import PackError
-from hemiface.store.places import data_folder, patient_folder, patient_mark
+from hemiface.store.places import LEDGER, data_folder, patient_folder, patient_mark
 from hemiface.vocabulary import Side
 
 SUFFIX = ".hemiface"
@@ -89,7 +89,7 @@ def fault_in(manifest: Manifest) -> str | None:
     for path in paths:
         parts = tuple(path.split("/"))
         theirs = (len(parts) > 2 and parts[:2] == prefix) or (
-            manifest.kind == "record" and stay.fullmatch(path)
+            manifest.kind == "record" and (path == LEDGER or stay.fullmatch(path))
         )
         allowed = manifest.kind == "backup" or theirs
         if not (len(parts) <= _DEEPEST and all(map(_is_plain, parts)) and allowed):

@@ -108,8 +108,10 @@ class Merge:
         self._work, self._manifest, self._choices = work, manifest, choices
         self.result = Unpacked(manifest.kind)
         self._ledger, self._known = records.ledger(), whereabouts.patients_by_id()
-        if not manifest.for_home:
+        if manifest.kind == "backup":
             self._ledger.add(records.ledger(work).entries())
+        for source in patient_folders(work) if manifest.kind == "record" else ():
+            self._ledger.add(whereabouts.about(records.ledger(work), records.patient_ids(source)))
         self._twins: dict[Path, dict[str, Path]] = {}
         logs = {source: self._read(source) for source in patient_folders(work)}
         self._gone = {
