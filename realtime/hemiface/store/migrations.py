@@ -74,13 +74,14 @@ def patient(folder: Path) -> Log:
 
 def patient_ids(folder: Path) -> set[str]:
     """Only some patients had a token. Any other is known by what two computers that share them
-    both hold: a session, a programme, or the very moment of their details."""
+    both hold: a session, a programme, or the very moment of their details or first stay."""
     tokens = {str(raw.get("token")) for raw, *_ in _versions(folder, "identity.json")}
     shared = {path.name for path in (folder / HISTORY).glob("[!.]*.toml")}
     if not shared and (path := folder / PROGRAMME_FILE).exists():
         shared.add(datetime.fromtimestamp(path.stat().st_mtime, UTC).strftime(PROGRAMME_STAMP))
     if not tokens:
-        shared |= {f"{at:.3f}" for _, at, _ in _versions(folder, PATIENT_FILE) if at}
+        files = (*_versions(folder, PATIENT_FILE), *_versions(folder / "elsewhere", "bed-*.json"))
+        shared |= {f"{at:.3f}" for _, at, _ in files if at}
     for session in (*sessions_in(folder), *elsewhere.sessions_elsewhere(folder)):
         with suppress(HemifaceError):
             if not read_metadata(session).id:

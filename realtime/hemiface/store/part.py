@@ -116,7 +116,8 @@ class Part:
             "SELECT max(byte) FROM keyframes)"
         )
         path = self.folder / VIDEO
-        if not least_bytes or (path.is_file() and path.stat().st_size >= least_bytes):
+        wanted = least_bytes and self.metadata.video  # it goes when a consent is withdrawn
+        if not wanted or (path.is_file() and path.stat().st_size >= least_bytes):
             return None
         return (
             f"The video of {printable(self.folder)} is missing or cut off, though its measures "
