@@ -6,6 +6,7 @@ HEMIFACE_PROGRAM names another program to time, such as an earlier release.
 
 import argparse
 import inspect
+import os
 import platform
 from pkgutil import resolve_name
 
@@ -50,6 +51,7 @@ def main() -> None:
     if unknown := set(options.parts) - set(PARTS | ON_REQUEST):
         parser.error(f"there is no part called {unknown.pop()}")
     limit_threads()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command would compile all it imports
     print(f"{platform.system()} on {platform.machine()}, {usable_cores()} cores")
     for name in options.parts or PARTS:
         title, function = (PARTS | ON_REQUEST)[name]
