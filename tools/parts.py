@@ -1,10 +1,17 @@
 """The command line of a tool whose parts each print one table."""
 
 import argparse
+import math
+import os
 from pkgutil import resolve_name
 
 from hemiface.live.processes.child import limit_threads
 from tools.bench.table import print_table
+
+
+def some(count: int) -> int:
+    """How many of an evaluation's cases to run: all, or the share in HEMIFACE_SHARE."""
+    return math.ceil(count * float(os.environ.get("HEMIFACE_SHARE", "1")))
 
 
 def run_parts(package: str, description: str | None, parts: dict[str, tuple[str, str]]) -> None:

@@ -1,7 +1,7 @@
 """What the scorecard cannot show, mostly on simulated faces: python -m tools.evaluate [PART...]
 
 Simulated parts use the head families that nothing was tuned on. Traces are cached, so a second
-run takes a fraction of the first.
+run takes a fraction of the first. HEMIFACE_SHARE=0.25 runs a quarter of the cases.
 """
 
 from tools.parts import run_parts

@@ -8,6 +8,7 @@ from tools.bench.table import Row
 from tools.evaluate import filmed
 from tools.evaluate.recovery import one_grade_better
 from tools.evaluate.visits import share_row, visit
+from tools.parts import some
 from tools.simulate.families import Split
 from tools.train import cohort
 
@@ -46,7 +47,7 @@ def _worsens(number: int) -> bool:
 
 
 def run(split: Split = "test") -> list[Row]:
-    pairs = filmed.on_every_core(partial(_pairs, split), range(PATIENTS))
+    pairs = filmed.on_every_core(partial(_pairs, split), range(some(PATIENTS)))
     changes = [
         (change, ("worse", "better") if _worsens(number) else ("better", "worse"))
         for number, (_, change) in enumerate(pairs)
@@ -64,7 +65,9 @@ def run(split: Split = "test") -> list[Row]:
             share_row(f"Change of one grade: opposite direction{words}", wrong),
             share_row(f"Repeat in other light and pose: similar{words}", similar, target and 0.95),
         ]
-    harmed = [each for each in filmed.on_every_core(partial(_harmed, split), range(60)) if each]
+    harmed = [
+        each for each in filmed.on_every_core(partial(_harmed, split), range(some(60))) if each
+    ]
     eyes, smiles = ([each[n] for each in harmed] for n in (0, 1))
     return [
         *rows,

@@ -22,6 +22,7 @@ from hemiface.practice.logic.repetition import Repetition, RepetitionVerdict, is
 from hemiface.vocabulary import Pair, Region
 from tools.bench.table import Row, print_table
 from tools.evaluate import filmed
+from tools.parts import some
 from tools.simulate import (
     Function,
     Move,
@@ -235,7 +236,7 @@ def run() -> list[Row]:
     return [
         structs.replace(row, name=f"{row.name}, {heads}")
         for heads in get_args(HeadKind)
-        for row in rows(evaluate("test", heads, PATIENTS))
+        for row in rows(evaluate("test", heads, some(PATIENTS)))
     ]
 
 

@@ -14,6 +14,7 @@ from hemiface.tracking.face import Face
 from hemiface.vocabulary import ALL_REGIONS, SIDES, Side
 from tools.bench.table import Row
 from tools.evaluate import filmed
+from tools.parts import some
 from tools.simulate import (
     NINE_POSES,
     Patient,
@@ -141,7 +142,7 @@ def run(split: Split = "test") -> list[Row]:
     def judged(
         kind: str, first_seed: int, count: int, side_given: bool = False
     ) -> tuple[list[Outcome], list[Event], float]:
-        jobs = [(kind, seed) for seed in range(first_seed, first_seed + count)]
+        jobs = [(kind, seed) for seed in range(first_seed, first_seed + some(count))]
         outcomes, false, measured = zip(
             *filmed.on_every_core(partial(_judge, split, side_given=side_given), jobs), strict=True
         )
@@ -187,7 +188,7 @@ def run(split: Split = "test") -> list[Row]:
         Row("  flags that match no true movement", f"{len(stray)}"),
         Row("spasm of 2-5 mm flagged within 0.5 s", _share(spasms)),
         Row(
-            f"flags in {QUIET_MINUTES} minutes of healthy and flaccid faces",
+            f"flags in {some(QUIET_MINUTES)} minutes of healthy and flaccid faces",
             f"{len(false)} (every region measured in {measured:.1%} of frames)",
             "at most 1",
             met=len(false) <= 1,

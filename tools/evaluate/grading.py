@@ -17,6 +17,7 @@ from hemiface.vocabulary import other
 from tools.bench.table import Row
 from tools.evaluate import filmed
 from tools.evaluate.visits import of_faces, share_row
+from tools.parts import some
 from tools.simulate import Function, Patient
 from tools.simulate.families import alternating
 from tools.train import cohort
@@ -65,16 +66,16 @@ def _two_sided(number: int) -> Grade:
 
 
 def run() -> list[Row]:
-    seen = filmed.on_every_core(_stills, range(PATIENTS))
+    seen = filmed.on_every_core(_stills, range(some(PATIENTS)))
     truths = [each.patient.grade for each in seen]
     ours = [each.assessed for each in seen]
     sides = [s.assessed.affected == s.patient.side for s in seen if s.patient.grade >= 3]
-    mirrored = zip(filmed.on_every_core(_mirrored, range(MIRRORED)), ours, strict=False)
+    mirrored = zip(filmed.on_every_core(_mirrored, range(some(MIRRORED))), ours, strict=False)
     same = [
         (a.house_brackmann, a.affected) == (b.house_brackmann, b.affected and other(b.affected))
         for a, b in mirrored
     ]
-    feeble = filmed.on_every_core(_two_sided, range(TWO_SIDED))
+    feeble = filmed.on_every_core(_two_sided, range(some(TWO_SIDED)))
     given = [
         s.assessed.house_brackmann == s.patient.grade for s in seen if s.assessed.probabilities
     ]

@@ -17,6 +17,7 @@ from hemiface.live.capture.video import Video
 from tools.bench.table import Row
 from tools.evaluate import filmed
 from tools.evaluate.flags import replay
+from tools.parts import some
 from tools.paths import REAL
 from tools.scorecard import data
 from tools.simulate import draw_patient, draw_scene, everyday, true_events
@@ -113,7 +114,7 @@ def _rows(faces: str, scores: Sequence[Score]) -> list[Row]:
 
 
 def run(split: Split = "test") -> list[Row]:
-    done = filmed.on_every_core(partial(_simulated, split), range(1800, 1800 + PATIENTS))
+    done = filmed.on_every_core(partial(_simulated, split), range(1800, 1800 + some(PATIENTS)))
     rows = _rows("simulated", [each for each, _ in done])
     for name in ("brow_rise", "corner_pull", "blink", "movement", "involuntary"):
         delays_s = np.array([s for _, each in done for s in each[name]])

@@ -13,6 +13,7 @@ from tools.bench.table import Row
 from tools.evaluate import filmed, flags
 from tools.evaluate.real import london_smiles
 from tools.evaluate.visits import count_row, of_faces, share_row
+from tools.parts import some
 from tools.simulate import (
     Controls,
     Function,
@@ -99,14 +100,14 @@ def _scale_row(name: str, pairs_mm: list[list[float]]) -> Row:
 
 def run(split: Split = "test") -> list[Row]:
     well, weak, misses = zip(
-        *filmed.on_every_core(partial(_graded, split), range(PATIENTS)), strict=True
+        *filmed.on_every_core(partial(_graded, split), range(some(PATIENTS))), strict=True
     )
     found = [
         grade.house_brackmann in (4, 5) and grade.affected == SIDES[seed % 2]
         for seed, grade in enumerate(weak)
     ]
-    flagged = filmed.on_every_core(partial(_flagged, split), range(90))
-    narrowed = filmed.on_every_core(partial(_narrowed, split), range(PATIENTS))
+    flagged = filmed.on_every_core(partial(_flagged, split), range(some(90)))
+    narrowed = filmed.on_every_core(partial(_narrowed, split), range(some(PATIENTS)))
     return [
         share_row("Even faces: grade I", [grade.house_brackmann == 1 for grade in well], 0.95),
         share_row("One side at 40%: IV or V on that side", found, 0.95),
@@ -123,7 +124,7 @@ def run(split: Split = "test") -> list[Row]:
             )
             for region in _TRIGGERS
         ),
-        count_row("Flags in 30 even faces", sum(stray for _, stray in flagged)),
+        count_row("Flags in even faces", sum(stray for _, stray in flagged)),
         _scale_row("draped, narrowed lids", narrowed),
         _scale_row("London Set", [[*map(_scale_mm, faces.values())] for faces in london_smiles()]),
     ]

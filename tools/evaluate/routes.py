@@ -23,6 +23,7 @@ from hemiface.tracking.face import Face
 from tools.bench.table import Row
 from tools.evaluate import filmed
 from tools.evaluate.visits import count_row, of_faces, of_takes, of_trace, share_row
+from tools.parts import some
 from tools.simulate import Move, Script, draw_scene, examination
 from tools.simulate.families import Split
 from tools.train import cohort
@@ -79,7 +80,7 @@ def grades(split: Split, number: int) -> dict[str, Grade]:
 
 
 def run(split: Split = "test", number: int = 40) -> list[Row]:
-    patients = filmed.on_every_core(partial(grades, split), range(number))
+    patients = filmed.on_every_core(partial(grades, split), range(some(number)))
 
     def agree(field: str) -> list[bool]:
         return [len({getattr(g, field) for g in each.values()}) == 1 for each in patients]

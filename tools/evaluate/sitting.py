@@ -13,6 +13,7 @@ from hemiface.tracking.tracker import Tracker
 from hemiface.vocabulary import Movement
 from tools.bench.table import Row, print_table
 from tools.evaluate import filmed, london
+from tools.parts import some
 from tools.simulate import Patient, Scene, still
 from tools.train import cohort
 
@@ -73,7 +74,7 @@ def _accused(name: str, named: NDArray) -> Row:
 
 
 def run() -> list[Row]:
-    simulated = np.array(filmed.on_every_core(_simulated, range(_PATIENTS)))
+    simulated = np.array(filmed.on_every_core(_simulated, range(some(_PATIENTS))))
     taken, other_way, mirrored = simulated.swapaxes(0, 1)
     tracker = Tracker("cpu")
     real, real_mirrored = np.array([_real(sitter, tracker) for sitter in london.held_out()]).T

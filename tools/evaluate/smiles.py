@@ -15,6 +15,7 @@ from hemiface.vocabulary import Side
 from tools.bench.table import Row
 from tools.evaluate import filmed
 from tools.evaluate.visits import of_takes, share_row
+from tools.parts import some
 from tools.simulate import Patient, draw_patient, draw_scene, peak, still
 from tools.simulate.families import Split
 
@@ -75,7 +76,7 @@ def _outcomes(split: Split, number: int) -> list[tuple[list[bool], list[bool], l
 
 
 def run(split: Split = "test", patients: int = PATIENTS) -> list[Row]:
-    every = filmed.on_every_core(partial(_outcomes, split), range(patients))
+    every = filmed.on_every_core(partial(_outcomes, split), range(some(patients)))
     rows = []
     for way, words in enumerate(("side given", "side inferred")):
         right, wrong, similar = ([hit for each in every for hit in each[way][n]] for n in range(3))

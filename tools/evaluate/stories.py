@@ -16,6 +16,7 @@ from hemiface.vocabulary import SIDES, Movement
 from tools.bench.table import Row
 from tools.evaluate import filmed
 from tools.evaluate.visits import of_faces, of_trace, share_row
+from tools.parts import some
 from tools.simulate import Function, Move, Patient, Rest, Script, draw_patient, draw_scene, resting
 from tools.simulate.families import Split, alternating
 from tools.simulate.patient import SHUTS_WITH_EFFORT
@@ -112,7 +113,7 @@ def _peripheral_found(patient: Patient, grade: Grade) -> bool:
 
 def run(split: Split = "test", count: int = 40) -> list[Row]:
     well, flaccid, stroke = (
-        filmed.on_every_core(partial(told, story, split), range(number))
+        filmed.on_every_core(partial(told, story, split), range(some(number)))
         for story, number in ((healthy, count), (peripheral, count // 2), (central, count // 2))
     )
     normal = [g.house_brackmann == 1 and not g.warnings.codes for _, g in well]
@@ -120,7 +121,7 @@ def run(split: Split = "test", count: int = 40) -> list[Row]:
         (g.house_brackmann or 1) == 1 and not (g.affected or g.warnings.codes) for _, g in well
     ]
     whole, alone = zip(
-        *filmed.on_every_core(partial(_prompted_central, split), range(60)), strict=True
+        *filmed.on_every_core(partial(_prompted_central, split), range(some(60))), strict=True
     )
     return [
         share_row("Healthy, with winks and smirks: grade I, no side", normal, _TARGET),

@@ -15,6 +15,7 @@ from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.tracker import Tracker
 from tools.bench.table import Row, print_table
 from tools.evaluate.peers import PEERS
+from tools.parts import some
 from tools.simulate import (
     Controls,
     Patient,
@@ -71,7 +72,9 @@ def film(
     """Half of the draped trials have older skin."""
     ours = Tracker("cpu")
     tones, true, measured = [], [], []
-    for seed, head in enumerate(np.repeat(heads(split, kind), _SCENES_PER_HEAD[kind]).tolist()):
+    for seed, head in enumerate(
+        np.repeat(heads(split, kind), some(_SCENES_PER_HEAD[kind])).tolist()
+    ):
         ours.reset()
         older = kind == "draped" and seed % 4 in (1, 2)
         patient = Patient(aged(head, _OLDER_YEARS) if older else head)
