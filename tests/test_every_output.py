@@ -12,6 +12,7 @@ from unittest.mock import Mock
 import pylsl
 import pytest
 import zmq
+from hemiface.lab.mode import LslBridge
 from msgspec.structs import replace
 from rich.console import Console
 
@@ -28,7 +29,6 @@ from hemiface.face.measures.values import Measures
 from hemiface.face.tables.regions import FLAG_TABLE
 from hemiface.lab.analyze.indices import IndexSeries, plot_indices
 from hemiface.lab.logic.review import Review
-from hemiface.lab.mode import LslBridge
 from hemiface.lab.ui.window import ReviewWindow
 from hemiface.live.capture.frame import Frame
 from hemiface.live.plan import Plan
@@ -235,11 +235,10 @@ def test_the_reports_and_the_study(tmp_path):
 @pytest.mark.parametrize("grade", GRADES, ids=lambda grade: grade.withheld or grade.house_brackmann)
 def test_the_pages_of_a_visit_and_of_a_comparison(qt, grade):
     from hemiface.clinic.results.assessment import assessment
-    from hemiface.clinic.ui.report.comparison import comparison_pdf
-    from hemiface.clinic.ui.report.examination import examination_pdf
+    from tests.clinic.printing import comparison_pdf, examination_pdf
 
     before = examination(poses(0.4, synkinesis_mm=3))
     visit = replace(before, grade=grade)
     assert assessment(visit).house_brackmann or assessment(visit).reason
-    for pdf in examination_pdf(assessment(visit)), comparison_pdf(before, visit):
+    for pdf in examination_pdf(visit), comparison_pdf(before, visit):
         assert pdf.startswith(b"%PDF")

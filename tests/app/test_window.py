@@ -15,8 +15,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from hemiface.app.ui import running_commands, source, window
 from hemiface.clinic.history import PatientRecord
-from hemiface.clinic.intake.dates import Dating
-from hemiface.clinic.intake.drafts import VisitDraft
+from hemiface.clinic.intake.files import VisitDraft
 from hemiface.clinic.ui.intake import IntakeForm
 from hemiface.screens import mirror_check, theme
 from hemiface.store.patients import DEMO, Patient, add_patient, list_patients, sessions_of
@@ -250,7 +249,7 @@ def test_dropped_files_are_copied_from_and_go_to_the_chosen_patient(stage, monke
 
 def test_undated_visits_must_be_put_in_order(stage):
     drafts = [
-        VisitDraft({Path(n, "rest.jpg"): None}, False, Dating(None)) for n in ("after", "before")
+        VisitDraft(Path(n), "photos", {Path(n, "rest.jpg"): None}) for n in ("after", "before")
     ]
     form = IntakeForm(stage.open(), drafts, Patient("A"))
 

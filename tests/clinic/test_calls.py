@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 import pytest
 
-from hemiface.clinic.intake.adding import add_visits
-from hemiface.clinic.intake.drafts import choose_face, inspect_drafts, sort_visits
+from hemiface.clinic.intake.adding import add_visits, choose_face, inspect_drafts
+from hemiface.clinic.intake.files import sort_visits
 from hemiface.clinic.intake.reader import ExaminationReader
 from hemiface.clinic.results.assessment import assessment
 from hemiface.clinic.results.comparison import compare

@@ -1,17 +1,13 @@
 import json
-from datetime import UTC, date, datetime
+from datetime import UTC, date
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from hemiface.clinic.intake import dates
-from hemiface.clinic.intake.drafts import sort_visits
+from hemiface.clinic.intake.files import drafts_of, sort_visits
 from hemiface.clinic.intake.reader import ExaminationReader
-from hemiface.clinic.intake.visits import check_dated
-from hemiface.errors import HemifaceError
 from hemiface.store.session import Session
-from tests.clinic.made import examination
 from tests.clinic.test_intake import photo
 from tests.running import face_picture, hemiface, write_video
 
@@ -55,11 +51,9 @@ def test_a_day_in_the_names_of_two_visits_orders_neither(tmp_path):
     photo(before / "rest.jpg", "2024:05:06 10:11:12")
     photo(after / "rest.jpg")
     assert [v.taken_at and v.taken_at.year for v in sort_visits([tmp_path])] == [2024, None]
-    made = examination()
-    born = replace(made, taken_at=datetime(2018, 4, 2, 12).astimezone())
-    check_dated({after: born})
-    with pytest.raises(HemifaceError, match="visit 2 was taken"):
-        check_dated({before: made, after: born})
+    done = hemiface("report", before, after, "--course", "--out", tmp_path / "course.pdf")
+    assert done.returncode == 1 and "visit 2 was taken" in done.stderr
+    assert drafts_of([after])[0].when == date(2018, 4, 2)
 
 
 def test_a_name_that_stands_beside_itself_with_another_date_is_no_birth(tmp_path):

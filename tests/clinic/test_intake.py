@@ -4,8 +4,8 @@ import pytest
 from PIL import ExifTags, Image
 
 from hemiface.clinic.history import read_history
-from hemiface.clinic.intake.adding import add_visits
-from hemiface.clinic.intake.drafts import inspect_drafts, sort_visits
+from hemiface.clinic.intake.adding import add_visits, inspect_drafts
+from hemiface.clinic.intake.files import sort_visits
 from hemiface.errors import HemifaceError
 from hemiface.store.patients import Patient, sessions_of
 from tests.running import face_picture, write_video

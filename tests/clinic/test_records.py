@@ -13,7 +13,7 @@ from fhir.resources.R4B.bundle import Bundle
 
 from hemiface.app.main import app
 from hemiface.bedside.storage.stay import BedFolder, end_stay
-from hemiface.clinic.intake.drafts import sort_visits
+from hemiface.clinic.intake.files import sort_visits
 from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.logic.photos import posed
 from hemiface.clinic.storage.examination import visits_of
@@ -97,7 +97,7 @@ def test_a_treated_forehead_is_judged_against_the_visit_before_it(run, first, ca
 
 
 def test_another_persons_face_is_shown_first_and_their_visit_can_move(run, first, shared_data, qt):
-    from hemiface.clinic.intake.drafts import inspect_drafts
+    from hemiface.clinic.intake.adding import inspect_drafts
     from hemiface.clinic.ui.intake import IntakeForm
 
     stranger = sorted(shared_data.glob("london/001_*"))
@@ -132,7 +132,7 @@ def test_the_clinicians_scores_lead_everywhere(run, first, cases, qt):
     assert [line.name for line in record.charts[0].lines] == ["ito", "Our estimate"]
     warning, own, ours, *_ = run("compare --out pair.pdf", first, second["session"]).splitlines()
     assert warning.startswith("Warning") and ours.startswith("Our estimate")
-    assert own == "Worse, by the clinician's scores: House-Brackmann II to IV (ito)."
+    assert own == "By the clinician's scores: Worse. House-Brackmann II to IV (ito)."
     assert text_of("pair.pdf").index("By the clinician's") < text_of("pair.pdf").index("Our estim")
     run("report --patient P1 --out all")
     text = text_of("all/report.pdf")
@@ -207,7 +207,7 @@ def test_corrections_are_kept_marked_and_used(run, first):
 
 
 def test_a_visit_from_photos_has_no_time_and_its_pdf_has_the_code(run, first):
-    from hemiface.clinic.ui.report.visits import file_name
+    from hemiface.clinic.ui.reports import file_name
 
     run("report --out all", first)
     assert "12:00" not in text_of("all/report.pdf")

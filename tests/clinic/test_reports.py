@@ -9,9 +9,9 @@ import pytest
 from fhir.resources.R4B.bundle import Bundle
 from msgspec.structs import replace
 
+from hemiface.clinic.commands.reading import one_patient
 from hemiface.clinic.intake.grade_table import read_grades
 from hemiface.clinic.intake.reader import ExaminationReader
-from hemiface.clinic.intake.visits import one_patient
 from hemiface.clinic.logic.emotrics import emotrics
 from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.logic.treatment import parse_treatment
@@ -26,6 +26,7 @@ from hemiface.store.places import patient_folder
 from hemiface.store.saving import save
 from hemiface.store.writer import SessionWriter
 from tests.clinic.made import examination, poses
+from tests.clinic.printing import comparison_pdf, course_pdf, examination_pdf
 from tests.running import hemiface
 from tools.samples.practice_weeks import write_weeks
 
@@ -130,19 +131,16 @@ def test_groups_are_compared_against_a_table_of_grades(tmp_path):
 
 
 def test_every_kind_of_result_has_its_pages(qt, tmp_path):
-    from hemiface.clinic.ui.report.comparison import comparison_pdf
-    from hemiface.clinic.ui.report.course import course_pdf
-    from hemiface.clinic.ui.report.examination import examination_pdf
 
     central, feeble = examination(poses(mouth=0.1)), examination(poses(0.1, 0.1))
     for pdf, words in (
-        (examination_pdf(assessment(central), "x" * 200), "emergency"),
-        (examination_pdf(assessment(feeble)), "Not assessable"),
-        (examination_pdf(assessment(UNSEEN)), "resting face is missing"),
+        (examination_pdf(central, "x" * 200), "emergency"),
+        (examination_pdf(feeble), "Not assessable"),
+        (examination_pdf(UNSEEN), "resting face is missing"),
         (comparison_pdf(WEAK, LATER), "Left mouth corner"),
         (comparison_pdf(WEAK, UNSEEN), "With no resting face"),
         (comparison_pdf(WEAK, examination({"upper_teeth": {}})), "No verdict"),
-        (course_pdf([UNSEEN, feeble, *[WEAK] * 40]), "page 2"),
+        (course_pdf([UNSEEN, feeble, *[WEAK] * 40]), "2 / "),
     ):
         (tmp_path / "one.pdf").write_bytes(pdf)
         assert words in text_of(tmp_path / "one.pdf")

@@ -4,7 +4,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from hemiface.clinic import change_words, letter
+from hemiface.clinic import change_words
+from hemiface.clinic.documents import letter
 from hemiface.clinic.logic.course import in_course
 from hemiface.clinic.logic.treatment import (
     SITE_TABLE,

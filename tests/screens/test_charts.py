@@ -8,9 +8,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from hemiface.bedside.logic.history import Handover, Minute
-from hemiface.bedside.ui.chart import LANES, draw_lanes, screen_style
+from hemiface.bedside.ui.chart import LANES, draw_lanes
+from hemiface.screens.document import PAPER, Chart, Document
 from hemiface.screens.figure_painter import paint_figure
-from hemiface.screens.paper import Paper
+from hemiface.screens.paper import pdf
 from tests.clinic.ui.test_pages import pages
 
 
@@ -28,15 +29,14 @@ def test_a_figure_is_painted_upright_in_its_box_and_clipped_to_its_axes(qt):
 
 
 def test_a_charts_text_is_still_text_in_a_pdf(qt):
-    paper = Paper("Chart", "", "")
-    paper.chart(100, lambda figure: figure.text(0.1, 0.5, "Zoë $x^2$"))
-    assert "Zoë $x^2$" in pages(paper.finish())[0]
+    chart = Chart(lambda figure, inks: figure.text(0.1, 0.5, "Zoë $x^2$"), 100)
+    assert "Zoë $x^2$" in pages(pdf(Document("Chart", [chart])))[0]
 
 
 def test_a_handover_draws_left_up_and_right_down_and_nothing_unmeasured_as_zero():
     blinks = next(lane for lane in LANES if lane.name == "Blinks")
     minutes = (Minute(10, 60, nan, nan, (nan, nan), (15, nan), 0),)
-    (axes,) = draw_lanes(Figure(), Handover(3600, minutes), [blinks], [1], {}, screen_style())
+    (axes,) = draw_lanes(Figure(), Handover(3600, minutes), [blinks], [1], {}, PAPER)
 
     def fills(minute, height):
         at = 60 * minute + 30, height

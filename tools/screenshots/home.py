@@ -11,8 +11,8 @@ from unittest.mock import patch
 from PySide6.QtWidgets import QDialog
 
 from hemiface.app.ui.window import HomeWindow
-from hemiface.clinic.intake.adding import add_visits
-from hemiface.clinic.intake.drafts import inspect_drafts, sort_visits
+from hemiface.clinic.intake.adding import add_visits, inspect_drafts
+from hemiface.clinic.intake.files import sort_visits
 from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.logic.treatment import TOXIN, Treatment, injection_at
 from hemiface.clinic.storage.photos import photos_of

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from hemiface.clinic import words
+from hemiface.clinic.intake.files import sources_in
 from hemiface.clinic.intake.grade_table import GradeRow, path_key, read_grades
 from hemiface.clinic.intake.reader import ExaminationReader
-from hemiface.clinic.intake.visits import examinations_in
 from hemiface.clinic.results.assessment import assessment
 from hemiface.errors import HemifaceError
 from hemiface.face.grading.mosaic import POSES
@@ -39,7 +39,7 @@ def cases(data: Path, table: Path, pictures: bool, mirrored: bool) -> list[Case]
 def locate(data: Path, rows: list[GradeRow], table: Path) -> list[tuple[GradeRow, Path]]:
     """Each row's examination. This comes before the long work, so that a slip costs nothing."""
     paths: dict[tuple[str, ...], set[Path]] = {}
-    for path in examinations_in(data):
+    for path in sources_in(data):
         for spelling in (path, path.with_suffix("")) if path.is_file() else (path,):
             key = path_key(str(spelling.absolute()))
             for start in range(len(key)):

@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from hemiface import __version__
-from hemiface.app.commands import demo, doctor, monitor, packs
+from hemiface.app.commands import demo, doctor, monitor, packs, report
 from hemiface.app.commands.start import start_screen
 from hemiface.bedside.commands import bedside, pairing, view
-from hemiface.clinic.commands import clinic, compare, examination, grade, report, study
+from hemiface.clinic.commands import clinic, compare, examination, grade, study
 from hemiface.errors import HemifaceError
 from hemiface.lab.commands import analyze, laboratory, sessions
 from hemiface.libraries import cannot_load

@@ -355,7 +355,7 @@ def measured(check: Check) -> str:
     return f"Right / left, in mm: smile {smile}, brows {brows}, eyes left open {eyes}"
 
 
-def summary(handover: Handover, patient: str, unmeasured: str = "hatched") -> str:
+def summary(handover: Handover, patient: str) -> str:
     hours, minutes = divmod(round(sum(each.seen_s for each in handover.minutes) / 60), 60)
     if handover.examined_ago_s is not None:
         examined = f"{age(handover.examined_ago_s)} ago"
@@ -363,7 +363,7 @@ def summary(handover: Handover, patient: str, unmeasured: str = "hatched") -> st
         examined = "none on this machine" if patient else "not known without a code"
     return (
         f"Measured {hours} h {minutes} min of the last {HANDOVER_MINUTES // 60} h; "
-        f"the rest is {unmeasured}.   Last examination: {examined}."
+        f"the rest is hatched.   Last examination: {examined}."
     )
 
 

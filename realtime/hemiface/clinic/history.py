@@ -6,8 +6,9 @@ from datetime import date
 from math import inf
 from pathlib import Path
 
-from hemiface.clinic import change_words, charts, letter
+from hemiface.clinic import change_words, charts
 from hemiface.clinic.charts import CourseChart
+from hemiface.clinic.documents import letter
 from hemiface.clinic.logic.course import Answers, treatments
 from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.logic.treatment import Treatment

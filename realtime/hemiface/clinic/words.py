@@ -76,6 +76,12 @@ QUESTIONNAIRES = {
     "fdi_social": "FDI social",
     "saq": "SAQ",
 }
+PARTICULARS = {
+    "batch": "Batch",
+    "dilution": "Dilution",
+    "injector": "Given by",
+    "adverse_effect": "Adverse effect",
+}
 RANGES = (
     "A range stands for what is not known: a pose that was not seen, a fold in uneven light, "
     "or the neck, which the camera cannot judge. What the clinician enters overrules the camera."
@@ -156,6 +162,22 @@ def dose(treatment: Treatment) -> str:
 
 def treatment(given: Treatment) -> str:
     return ", ".join(filter(None, (given.label, dose(given))))
+
+
+def particulars(given: Treatment) -> str:
+    """Such as "Batch: C7241. Given by: Dr Ito."."""
+    said = ((label, getattr(given, field)) for field, label in PARTICULARS.items())
+    return " ".join(f"{label}: {text.rstrip('.')}." for label, text in said if text)
+
+
+def injected(given: Treatment) -> dict[str, float]:
+    """The units at each place, such as "Left, chin (mentalis)"."""
+    places = {}
+    for (side, where), units in given.by_site().items():
+        there = (each for each in given.injections if (each.side, each.site) == (side, where))
+        muscles = ", ".join(dict.fromkeys(each.muscle for each in there if each.muscle))
+        places[f"{side.capitalize()}, {site(where)}{f' ({muscles})' if muscles else ''}"] = units
+    return places
 
 
 def answers(given: Answers) -> str:

@@ -19,7 +19,7 @@ from hemiface.bedside.ui import bed as bed_screen
 from hemiface.bedside.ui.bed import BedWindow
 from hemiface.bedside.ui.following import Bell
 from hemiface.bedside.ui.forms import MessagesForm
-from hemiface.bedside.ui.handover_paper import handover_pdf
+from hemiface.bedside.ui.handover import handover_document
 from hemiface.bedside.ui.panels import COLOURS
 from hemiface.bedside.ui.sides import check_stream
 from hemiface.bedside.ui.stopped_beds import expected_beds
@@ -30,6 +30,7 @@ from hemiface.face.analysis.result import Result
 from hemiface.live.sound.speaker import Speaker
 from hemiface.screens.dialogs import Question
 from hemiface.screens.mirror_check import MirrorCheck
+from hemiface.screens.paper import pdf
 from tests.listening import chimes_in
 from tests.nights import FPS, LEFT_DROOP, SHUT, leave_a_droop, results
 from tests.running import until
@@ -109,8 +110,8 @@ def test_a_droop_sounds_until_it_is_acknowledged_and_is_in_the_handover(stage):
     assert heard(window.bell) == []
     press(window.page_button)
     log = window.handover.log
-    stage.until(log.count)
-    assert log.item(0).text().endswith("Acknowledged: New left droop")
+    stage.until(lambda: log.text)
+    assert log.blocks[-1].lines[0].text.endswith("Acknowledged: New left droop")
     assert window.width() <= 1366 and window.height() <= 700
 
 
@@ -258,12 +259,12 @@ def test_a_note_goes_in_the_handover_as_typed_and_that_prints_on_one_page(stage,
         patch.setattr(Question, "exec", fill)
         press(window.patient_rows[0].third)
     press(window.page_button)
-    stage.until(window.handover.log.count)
+    stage.until(lambda: window.handover.log.text)
     logged = "Acknowledged: New left droop (AB). Found changed. <b>Doctor</b> called"
-    assert window.handover.log.item(0).text().endswith(logged)
-    handover = window.handover.chart.value
+    assert window.handover.log.blocks[-1].lines[0].text.endswith(logged)
+    handover = window.handover.handover
     busy = replace(handover, entries=handover.entries * 100)
-    assert len(re.findall(rb"/Type /Page\b", handover_pdf(busy, window.shown))) == 1
+    assert len(re.findall(rb"/Type /Page\b", pdf(handover_document(busy, window.shown)))) == 1
 
 
 def test_one_touch_does_not_switch_the_mouth_off(stage, monkeypatch):

@@ -15,8 +15,8 @@ import pytest
 from msgspec.structs import replace
 
 from hemiface.assets import DEMO_CLIP
-from hemiface.clinic.intake.adding import add_visits
-from hemiface.clinic.intake.drafts import inspect_drafts, sort_visits
+from hemiface.clinic.intake.adding import add_visits, inspect_drafts
+from hemiface.clinic.intake.files import sort_visits
 from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.logic.record import on_day
 from hemiface.clinic.logic.treatment import Treatment, parse_injection

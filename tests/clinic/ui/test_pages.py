@@ -7,13 +7,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hemiface.clinic.results.assessment import assessment
 from hemiface.clinic.ui.compare_page import ComparePage
 from hemiface.clinic.ui.exam.result import ResultScreen
-from hemiface.clinic.ui.report.comparison import comparison_pdf
-from hemiface.clinic.ui.report.course import course_pdf
-from hemiface.clinic.ui.report.examination import examination_pdf
 from tests.clinic.made import examination, poses
+from tests.clinic.printing import comparison_pdf, course_pdf, examination_pdf
 
 WEAK = examination(poses(0.3, synkinesis_mm=3), patient="P1")
 WELL = examination(poses(1.0), patient="P1", taken_at=datetime(2025, 9, 1, tzinfo=UTC))
@@ -28,7 +25,7 @@ def pages(pdf):
 
 
 def test_a_loose_page_says_whose_it_is_of_when_and_whose_left(qt):
-    for pdf in (examination_pdf(assessment(WEAK)), comparison_pdf(WEAK, WELL)):
+    for pdf in (examination_pdf(WEAK), comparison_pdf(WEAK, WELL)):
         found = pages(pdf)
         assert len(found) > 1
         for page in found:
@@ -37,7 +34,7 @@ def test_a_loose_page_says_whose_it_is_of_when_and_whose_left(qt):
 
 
 def test_a_comparison_names_the_weak_side_and_keeps_its_plots_with_their_legend(qt):
-    first, second = pages(comparison_pdf(WEAK, WELL))
+    first, *_, second = pages(comparison_pdf(WEAK, WELL))
     assert re.search("Weak side +Left +Neither", first)
     assert "Whole face" in second and "Rest" in second
     screen = ComparePage(lambda: None)

@@ -48,6 +48,9 @@ def _seen(window):
             for name, place in each.handles().items():
                 if isinstance(name, str):  # the review numbers its points
                     yield at(each, QRect(place.toPoint(), place.toPoint()), f"<{name}>", True)
+        elif hasattr(each, "blocks"):  # a document
+            for line in each.text.splitlines():
+                yield at(each, each.rect(), line, False)
         elif isinstance(each, w.QLabel):
             yield at(each, each.rect(), each.text(), False)
         elif isinstance(value := vars(each).get("value"), str | tuple):

@@ -26,7 +26,8 @@ from hemiface.clinic.ui.course_view import CourseView
 from hemiface.clinic.ui.photo_editor import PhotoEditor
 from hemiface.clinic.ui.treatment_form import TreatmentForm
 from hemiface.lab.ui.exporting import export
-from hemiface.practice.logic.progress import Practice
+from hemiface.practice.logic.progress import Practice, trends
+from hemiface.practice.ui.practice_trend import trend_blocks
 from hemiface.screens import theme
 from hemiface.screens.controls import RIGHT, Button, Line, Text, WarningBox
 from hemiface.screens.dialogs import Question, show_message
@@ -280,7 +281,7 @@ class PatientPage(QWidget):
 
     def _report(self, visit: Visit) -> None:
         if forms.may_show(self, [visit]):
-            save_reports.save_examination(self, visit)
+            save_reports.save_examination(self, save_reports.shown(visit))
             self.reload()
 
     def _correct(self, visit: Visit) -> None:
@@ -288,7 +289,8 @@ class PatientPage(QWidget):
             self._ask(forms.CorrectionForm(self, self.patient, visit))
 
     def _report_course(self, examinations: list) -> None:
-        save_reports.save_course(self, self.patient.code, examinations, self.practices)
+        practice = trend_blocks(trends(self.practices))
+        save_reports.save_course(self, self.patient.code, self.record.visits, practice)
 
     def _compare(self) -> None:
         dated = self.record.dated

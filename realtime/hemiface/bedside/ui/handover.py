@@ -1,77 +1,112 @@
 """The handover: the last twelve hours, for the next nurse."""
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QWidget
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from hemiface.bedside import words
+from hemiface.bedside.logic.advisory import LogEntry
 from hemiface.bedside.logic.history import Handover
-from hemiface.bedside.ui.chart import HandoverChart
+from hemiface.bedside.ui.chart import draw_handover
 from hemiface.bedside.ui.following import BedDisplay
-from hemiface.bedside.ui.handover_paper import handover_pdf
 from hemiface.errors import HemifaceError
-from hemiface.screens import theme
 from hemiface.screens.choosing import choose_pdf
-from hemiface.screens.controls import Button, Line
+from hemiface.screens.controls import Button
 from hemiface.screens.dialogs import Question, show_message
-from hemiface.screens.layout import card
+from hemiface.screens.document import Chart, Document, Heading, Log, Notice, Table, Text, Tone
+from hemiface.screens.document_view import DocumentView
+from hemiface.screens.layout import down, fill
+from hemiface.screens.paper import pdf
 from hemiface.store.saving import save
 
-_INKS = {
-    "new_droop": theme.DANGER,
-    "new_weakness": theme.DANGER,
-    "eye_exposure": theme.FLAG,
-    "not_blinking": theme.FLAG,
-}
+_FOOTER = "This cannot exclude a stroke, and is not clinically validated."
+_MOST_CHECKS, _MOST_STANDING = 4, 4
+
+
+def handover_document(handover: Handover, shown: BedDisplay) -> Document:
+    """One page. The log is its appendix, and takes what room is left."""
+    state, clock = shown.state, shown.clock
+    standing = [
+        f"{said.title} ({words.standing(each, clock)}). {said.detail}"
+        for each in state.advisories[:_MOST_STANDING]
+        if (said := words.advisory(each, clock))
+    ]
+    if more := state.advisories[_MOST_STANDING:]:
+        standing.append(f"Also: {', '.join(words.title(each.finding) for each in more)}.")
+    urgent = any(each.stroke_sign for each in state.advisories)
+    checks = [
+        (clock(c.t_s), *map(words.sides, (c.smile_mm, c.brow_mm, c.gap_mm)), words.verdict(c))
+        for c in (*handover.checks[:1], *handover.checks[1:][1 - _MOST_CHECKS :])
+    ]
+    heads = ("Time", "Smile", "Brows", "Eyes left open", "Against earlier checks")
+    who = "  ·  ".join(filter(None, (shown.name, state.patient)))
+    return Document(
+        f"Handover: {who}",
+        body=[
+            *([Notice("\n".join(standing), urgent)] if standing else []),
+            Text(f"{shown.watching.title}. {shown.watching.detail}", "strong"),
+            Text(words.summary(handover, state.patient)),
+            Chart(partial(draw_handover, handover), 290),
+            Heading("Bedside checks, in mm: right / left"),
+            Table(heads, checks, (2, 2, 2, 2, 6))
+            if checks
+            else Text("None in this stay.", "quiet"),
+        ],
+        appendix=[Heading("Log, the newest first"), _log(handover.entries[::-1], clock)],
+        name=f"The 12 hours to {time.strftime('%d %b %Y')}, {clock(handover.now_s)}",
+        footer=f"{_FOOTER} Right and left are the patient's own.",
+    )
+
+
+def _log(entries: Sequence[LogEntry], clock: words.Clock) -> Log:
+    """When not all of it fits, what is about the patient is kept first, and then the newest."""
+    tones: tuple[Tone, ...] = ("plain", "flag", "danger")
+    lines, ranks = [], []
+    for place, entry in enumerate(entries):
+        each = entry.advisory
+        rank = each.about_patient + each.stroke_sign if each else 0
+        tone = tones[rank] if entry.action == "raised" else "quiet"
+        lines.append(Text(f"{clock(entry.t_s)}   {words.entry(entry)}", tone))
+        ranks.append(rank - place / len(entries))
+    return Log(lines, ranks, "And {} more, on the bed's screen.")
 
 
 class HandoverPage(QWidget):
+    """The handover's document, with its log at the side."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.chart = HandoverChart(Handover(0.0))
-        self.summary = Line("Asking the bed", bold=True)
-        self.check = Line(size_px=15, colour=theme.MUTED)
+        self.view, self.log = (
+            DocumentView("Handover", [Text("Asking the bed")]),
+            DocumentView("Log"),
+        )
         self.print = Button("Print on one page", self._print)
         self.print.setEnabled(False)
+        self.handover = Handover(0.0)
         self._shown: BedDisplay | None = None
-        self.log = QListWidget()
-        self.log.setFont(theme.font(14))
-        self.log.setWordWrap(True)
-        self.log.setSpacing(2)
-        self.log.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        log = card(self.log, self.print, title="Log, the newest first")
-        log.setFixedWidth(360)
-        page = QHBoxLayout(self)
-        page.setContentsMargins(0, 0, 0, 0)
-        page.addWidget(card(self.summary, self.check, self.chart), 1)
-        page.addWidget(log)
+        side = down((self.log, 1), self.print)
+        side.setFixedWidth(360)
+        fill(self, QHBoxLayout(), [(self.view, 1), side])
 
     def set(self, handover: Handover, shown: BedDisplay) -> None:
-        before, self._shown = self._shown, shown
+        self.handover, self._shown = handover, shown
         self.print.setEnabled(bool(handover.entries or handover.minutes))
-        self.summary.set(words.summary(handover, shown.state.patient))
-        self.check.set("No bedside check in this stay.")
-        for last in handover.checks[-1:]:
-            self.check.set(f"Last bedside check, {shown.clock(last.t_s)}: {words.verdict(last)}.")
-        retimed = before is None or before.clock != shown.clock
-        if retimed or handover.entries[-1:] != self.chart.value.entries[-1:]:
-            self.log.clear()
-            for entry in reversed(handover.entries):
-                item = QListWidgetItem(f"{shown.clock(entry.t_s)}   {words.entry(entry)}")
-                raised = (
-                    entry.advisory.finding.label
-                    if entry.advisory and entry.action == "raised"
-                    else ""
-                )
-                item.setForeground(QColor(_INKS.get(raised, theme.TEXT if raised else theme.MUTED)))
-                self.log.addItem(item)
-        self.chart.set(handover)
+        document = handover_document(handover, shown)
+        self.view.show_blocks(document.body)
+        if document.appendix != self.log.blocks:
+            self.log.show_blocks(document.appendix)
 
     def _print(self) -> None:
         if not (path := choose_pdf(self, "handover")) or not (shown := self._shown):
             return
         try:
-            save({path: handover_pdf(self.chart.value, shown)}, overwrite=True)  # the dialog asks
+            save(
+                {path: pdf(handover_document(self.handover, shown))}, overwrite=True
+            )  # the dialog asks
         except HemifaceError as error:
             show_message(self, "The handover was not saved", str(error))
             return

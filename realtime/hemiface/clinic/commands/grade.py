@@ -57,8 +57,6 @@ def grade(
     enter."""
     from msgspec.structs import replace
 
-    from hemiface.clinic.intake.reader import session_at
-    from hemiface.clinic.intake.visits import one_patient
     from hemiface.clinic.logic.entries import leading, parse_chin_neck, parse_grade
     from hemiface.clinic.storage import scores
     from hemiface.store.holdings import using
@@ -70,11 +68,11 @@ def grade(
         "cheek": cheek,
         "chin_neck": None if chin_neck is None else parse_chin_neck(chin_neck),
     }
-    inputs = reading.Inputs(
-        affected, mirrored, eye_distance, model, cpu, patient, day=day, face=face
-    )
-    examination, session = inputs.read([path])[path], session_at(path)
-    one_patient([examination], patient)
+    settings = options.settings(affected, eye_distance, face)
+    inputs = reading.Inputs(settings, mirrored, model, cpu, patient, pictures=window)
+    read = inputs.one(path, day)
+    examination, session = read.examination, read.folder
+    reading.one_patient([examination], patient)
     old = scores.rating_by(examination.ratings, scores.rater_named(rater))
     new = replace(old.entries, **{k: v for k, v in given.items() if v is not None})
     if new != old.entries:
@@ -83,12 +81,12 @@ def grade(
         ratings = scores.read_ratings(Session(session)) if session else (replace(old, entries=new),)
         examination = replace(examination, ratings=ratings, entries=leading(ratings).entries)
     if not (window and examination.hidden):  # the window then has a button for it
-        inputs.reveal([path])
+        inputs.reveal([read])
         reading.print_examination(examination, as_json)
     if window:
         with using(examination.patient):
             _show(examination, session)
-    inputs.finish()
+    inputs.finish([path])
 
 
 def _show(examination: "Examination", session: Path | None) -> None:

@@ -10,7 +10,7 @@ import typer
 from hemiface.clinic.commands import reading
 from hemiface.errors import HemifaceError
 from hemiface.screens.cli import options, recording
-from hemiface.screens.cli.output import print_json, progress_bar, say
+from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 
 if TYPE_CHECKING:
     from hemiface.clinic.logic.photos import Photo
@@ -52,17 +52,19 @@ def add(
 ) -> None:
     """Add photos or videos to a patient's record, as one visit for each sitting."""
     from hemiface.clinic import words
-    from hemiface.clinic.intake import drafts as intake
-    from hemiface.clinic.intake.adding import add_visits
+    from hemiface.clinic.intake.adding import add_visits, inspect_drafts
+    from hemiface.clinic.intake.files import left_over, sort_visits
     from hemiface.clinic.storage.scores import change_note, read_note
     from hemiface.files import printable
     from hemiface.store.patients import find_patient
 
-    patient, drafts = find_patient(code), intake.sort_visits(paths)
+    patient, drafts = find_patient(code), sort_visits(paths)
+    if passed_over := left_over(paths, drafts):
+        warn(passed_over)
     for draft in drafts:
         draft.face = face
     with progress_bar("Reading") as progress:
-        drafts = intake.inspect_drafts(drafts, progress)
+        drafts = inspect_drafts(drafts, progress)
     undated = [draft for draft in drafts if draft.taken_at is None]
     if day and len(dated := undated or drafts) > 1:
         raise HemifaceError(f"--date is for one visit, and these are {len(dated)}: add each alone.")
@@ -80,7 +82,7 @@ def add(
         _start_window()
         from hemiface.clinic.ui.intake import IntakeForm
 
-        if not (form := IntakeForm(None, drafts, patient)).exec():
+        if not (form := IntakeForm(None, drafts, patient, passed_over)).exec():
             raise HemifaceError("Nothing was added.")
         drafts, video = form.drafts, video or form.video.isChecked()
     with progress_bar("Adding") as progress:
@@ -119,31 +121,36 @@ def measure(
     as_json: options.Json = False,
 ) -> None:
     """Give Emotrics' measures of any photo. Nothing is stored: `add` keeps a visit."""
+    from hemiface.clinic.documents.examination import emotrics_table
     from hemiface.clinic.logic.from_photos import with_shots
     from hemiface.clinic.logic.record import graded
     from hemiface.clinic.results.assessment import assessment
     from hemiface.face.grading.classifier import default_model
+    from hemiface.screens.document import notes, warnings
     from hemiface.store.saving import check_free, save
     from hemiface.tracking.landmarks import NAMES
 
     check_free(filter(None, [out]), overwrite)
-    inputs = reading.Inputs(None, mirrored, eye_distance, None, cpu, patient, True, face=face)
-    examination, old = inputs.read([path])[path], inputs.photos[path]
+    settings = options.settings(None, eye_distance, face)
+    inputs = reading.Inputs(settings, mirrored, None, cpu, patient, pictures=True)
+    read, scale_mm = inputs.one(path), inputs.reader.for_files.eye_distance_mm
+    examination, old = read.examination, read.photos
     if not old or not all(photo.shot.digest for photo in old):
         raise HemifaceError(f"{path} is not of photos: give it to `hemiface grade`.")
     photos = _with_points(_with_poses(old, pose or ()), point or ())
     if window:
-        photos = _edited(photos, inputs.eye_distance_mm)
+        photos = _edited(photos, scale_mm)
     if photos != list(old):
         shots, was = ([each.shot for each in these] for these in (photos, old))
-        examination = with_shots(examination, shots, inputs.eye_distance_mm, was)
+        examination = with_shots(examination, shots, scale_mm, was)
         examination = graded(examination, default_model())
     if not examination.seen:
         raise HemifaceError(f"No face could be measured in {path}.")
     if out:
-        from hemiface.clinic.ui.report.visits import Printed, visit_pdf
+        from hemiface.clinic.intake.reader import ReadExamination
+        from hemiface.clinic.ui.reports import visit_report
 
-        save({out: visit_pdf(Printed(examination, photos))}, overwrite)
+        save({out: reading.printed(visit_report(ReadExamination(examination, photos)))}, overwrite)
     each = assessment(examination)
     if as_json:
         listed = [
@@ -159,12 +166,9 @@ def measure(
         ]
         print_json({"warnings": each.warnings, "advice": each.advice, "photos": listed})
     else:
-        for line in each.advice:
-            say(f"Warning: {line}")
-        reading.print_measures(each)
-        for line in (*each.notes, *[f"Wrote {out}"] * bool(out)):
-            say(line)
-    inputs.finish()
+        said = (*each.notes, f"Wrote {out}" if out else "")
+        reading.print_blocks([*warnings(each.advice), *emotrics_table(each), *notes(said)])
+    inputs.finish([path], [out] if out else [])
 
 
 def correct(

@@ -1,20 +1,21 @@
 """What the commands about visits share: their options, and reading examinations."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hemiface.screens.cli import options
-from hemiface.screens.cli.output import progress_bar, say, warn
+from hemiface.errors import HemifaceError
+from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 
 if TYPE_CHECKING:
+    from hemiface.clinic.intake.files import VisitDraft
     from hemiface.clinic.intake.reader import ReadExamination
-    from hemiface.clinic.logic.photos import Photo
     from hemiface.clinic.logic.record import Examination
-    from hemiface.clinic.results.assessment import Assessment
+    from hemiface.face.analysis.result import Settings
+    from hemiface.screens.document import Block, Document
 
 Model = Annotated[
     Path | None,
@@ -48,7 +49,6 @@ _LONGEST_TEXT = 200
 
 def short(text: str) -> str:
     """A name or a label as typed, if it is of a length that fits on a page."""
-    from hemiface.errors import HemifaceError
     from hemiface.files import printable
 
     if len(text) > _LONGEST_TEXT:
@@ -57,9 +57,8 @@ def short(text: str) -> str:
 
 
 def stored_visit(visit: str, code: str) -> Path:
-    from hemiface.clinic.intake.reader import session_at
+    from hemiface.clinic.intake.files import session_at
     from hemiface.clinic.storage.examination import visits_of
-    from hemiface.errors import HemifaceError
     from hemiface.store.metadata import read_metadata
     from hemiface.store.places import patient_folder
 
@@ -83,23 +82,33 @@ def fail_for(errors: Sequence[str]) -> None:
         raise typer.Exit(1)
 
 
+def one_patient(examinations: Iterable["Examination"], code: str = "") -> str:
+    """The code that they share. Photos and videos have none, and are taken to be that patient's."""
+    from hemiface.store.places import patient_folder
+
+    codes = {patient_folder(c): c for c in (code, *(each.patient for each in examinations)) if c}
+    if len(codes) > 1:
+        raise HemifaceError(
+            f"These are of different patients ({', '.join(list(codes.values())[:3])}): "
+            "give one patient's."
+        )
+    return next(iter(codes.values()), "")
+
+
 class Inputs:
-    """Reads examinations behind a progress bar, and keeps the errors that did not stop it.
+    """A command's examinations, which it reads behind a progress bar.
 
     Photos and videos are taken as `patient`'s, with their side, scale and treatments.
     """
 
     def __init__(
         self,
-        affected: options.SideChoice | None,
+        settings: "Settings",
         mirrored: bool,
-        eye_distance_mm: float | None,
         model: Path | None,
         cpu: bool,
         patient: str = "",
         pictures: bool = False,
-        day: datetime | None = None,
-        face: int | None = None,
     ) -> None:
         from hemiface.clinic.intake.reader import ExaminationReader
         from hemiface.face.analysis.result import Settings
@@ -107,126 +116,92 @@ class Inputs:
         from hemiface.store.scales import with_kept_scale
 
         self._patient = load_patient(short(patient))
-        settings = options.settings(affected, eye_distance_mm, face)
-        record = with_kept_scale(Settings(self._patient.affected), patient)
-        self._reader = ExaminationReader(
-            settings, mirrored, model, "cpu" if cpu else "auto", record=record
-        )
-        self._reader.wants_photos, self._reader.day = pictures, day and day.date()
-        self.eye_distance_mm = eye_distance_mm or record.eye_distance_mm
-        self.photos: dict[Path, Sequence[Photo]] = {}
-        self.errors: list[str] = []
-        self._of_files: list[Examination] = []
-        # What lies in a given folder, and was not opened, is named at the end.
-        self.given: list[Path] = []
-        self.opened = self._reader.opened
+        self.reader = ExaminationReader(settings, mirrored, model, "cpu" if cpu else "auto")
+        self.reader.record = with_kept_scale(Settings(self._patient.affected), patient)
+        self.reader.wants_photos = pictures
+        self._drafts: list[VisitDraft] = []
+
+    def one(self, path: Path, day: datetime | None = None) -> "ReadExamination":
+        from hemiface.clinic.intake.files import drafts_of
+
+        (draft,) = drafts_of([path])
+        if day:
+            draft.set_day(day.date())
+        return self.read([draft])[draft]
 
     def read(
-        self, paths: Sequence[Path], go_on: bool = False, courses: bool = False
-    ) -> dict[Path, "Examination"]:
-        """With `go_on`, one that cannot be read is left out, unless all are. With `courses`, a
-        folder of several visits gives each under its first photo."""
-        from hemiface.errors import HemifaceError
-        from hemiface.store.places import is_session
+        self, drafts: Sequence["VisitDraft"], one_person: bool = True, go_on: bool = False
+    ) -> dict["VisitDraft", "ReadExamination"]:
+        """As `ExaminationReader.read_all`, and each judged in its patient's record."""
+        from dataclasses import replace
 
-        found: dict[Path, ReadExamination] = {}
-        self.given += paths
-        with progress_bar("Reading") as progress:
-            self._reader.progress = lambda share: progress((done + share) / len(groups))
-            groups = self._reader.grouped(paths)
-            for done, group in enumerate(groups):  # noqa: B007 (the progress bar reads it)
-                try:
-                    reads, errors = self._reader.read_group(group, courses)
-                except HemifaceError as error:
-                    reads, errors = {}, [str(error)]
-                nothing = not (found or reads) and group is groups[-1]
-                lacking = not reads if len(group) == 1 else len(reads) < len(set(group))
-                if nothing or (lacking and not go_on):
-                    for earlier in (*self.errors, *errors[:-1]):
-                        warn(earlier)
-                    raise HemifaceError(errors[-1])
-                found |= reads
-                self.errors += [*errors, *(each for read in reads.values() for each in read.errors)]
-        self._of_files += [r.examination for path, r in found.items() if not is_session(path)]
-        self.photos |= {path: read.photos for path, read in found.items()}
-        return self._in_records({path: read.examination for path, read in found.items()})
-
-    def reveal(self, paths: Sequence[Path]) -> None:
-        """Notes that these estimates have been seen. Call it before printing or writing them."""
-        from hemiface.clinic.intake.reader import session_at
-        from hemiface.clinic.storage.scores import reveal
-        from hemiface.clinic.storage.visits import reveal_files
-
-        for folder in filter(None, map(session_at, paths)):
-            reveal(folder)
-        for examination in self._of_files:
-            reveal_files(self._patient.code, examination)
-
-    def finish(self) -> None:
-        from hemiface.clinic.intake.files import unread
-        from hemiface.live.capture.folders import passed_over
-
-        if left := list(dict.fromkeys(unread(self.given, self.opened))):
-            warn(passed_over(left))
-        fail_for(self.errors)
-
-    def _in_records(self, found: dict[Path, "Examination"]) -> dict[Path, "Examination"]:
-        from msgspec.structs import replace
+        from msgspec import structs
 
         from hemiface.clinic.storage.examination import in_record
 
-        found = {p: replace(v, patient=v.patient or self._patient.code) for p, v in found.items()}
-        for code in {each.patient for each in found.values()} - {""}:
-            theirs = {path: each for path, each in found.items() if each.patient == code}
-            found |= zip(theirs, in_record(list(theirs.values()), code), strict=True)
+        self._drafts += drafts
+        with progress_bar("Reading") as self.reader.progress:
+            try:
+                found = self.reader.read_all(drafts, one_person, go_on)
+            except HemifaceError:
+                for earlier in self.reader.errors:
+                    warn(earlier)
+                raise
+        patients: dict[str, dict[VisitDraft, Examination]] = {}
+        for draft, read in found.items():
+            if code := read.examination.patient or self._patient.code:
+                theirs = patients.setdefault(code, {})
+                theirs[draft] = structs.replace(read.examination, patient=code)
+        for code, theirs in patients.items():
+            for draft, judged in zip(theirs, in_record([*theirs.values()], code), strict=True):
+                found[draft] = replace(found[draft], examination=judged)
         return found
 
+    def reveal(self, reads: Iterable["ReadExamination"]) -> None:
+        """Notes that these estimates have been seen. Call it before printing or writing them."""
+        from hemiface.clinic.storage.scores import reveal
+        from hemiface.clinic.storage.visits import reveal_files
 
-def print_measures(each: "Assessment") -> None:
-    from hemiface.clinic import words
-    from hemiface.clinic.logic.emotrics import PAIRED
-    from hemiface.screens.wording import number
+        for read in reads:
+            if read.folder:
+                reveal(read.folder)
+            else:
+                reveal_files(self._patient.code, read.examination)
 
-    for movement, pose in each.poses.items():
-        if pose.measured:
-            title = f"{words.pose(movement)}{' (manual)' * pose.manual}, mm"
-            say(f"{title:30}{'right':>8}{'left':>8}")
-            for item, label in words.EMOTRICS.items():
-                value = getattr(pose.emotrics, item)
-                cells = map(number, value[::-1]) if item in PAIRED else ("", number(value))
-                say(f"  {label:28}{''.join(cell.rjust(8) for cell in cells)}")
+    def finish(self, given: Iterable[Path], others: Collection[Path] = ()) -> None:
+        """Names what lies in the given folders and was not read, and fails for any error."""
+        from hemiface.clinic.intake.files import left_over
+
+        if sentence := left_over(given, self._drafts, others):
+            warn(sentence)
+        fail_for(self.reader.errors)
+
+
+def print_blocks(blocks: Iterable["Block"]) -> None:
+    from hemiface.screens.document import as_lines
+
+    for line in as_lines(blocks):
+        say(line)
 
 
 def print_examination(examination: "Examination", as_json: bool, **more: object) -> None:
     from msgspec.structs import asdict
 
-    from hemiface.clinic import words
+    from hemiface.clinic.documents.examination import examination_document
     from hemiface.clinic.results.assessment import assessment
-    from hemiface.screens.cli.output import print_json
-    from hemiface.vocabulary import ROMAN
 
     each = assessment(examination)
     if as_json:
         print_json({**asdict(each), **more})
-        return
-    for line in each.advice:
-        say(f"Warning: {line}")
-    for line in words.rating_lines(each.ratings):
-        say(line)
-    headline = f"{each.headline}, estimated" if each.house_brackmann else each.headline
-    say(". ".join(filter(None, (headline, each.side_words))) + ".")
-    for numeral, chance in zip(ROMAN, each.probabilities or (), strict=False):
-        say(f"  {numeral:<4}{chance:>4.0%}  {'█' * round(30 * chance)}".rstrip())
-    if len(examination.done) < 2 and examination.prompted and not examination.protocol:
-        print_measures(each)
-    lines = [
-        each.reason,
-        *(f"- {words.sentence(reason)}" for reason in each.reasons),
-        words.faults(each),
-        *words.scale_lines(each),
-        words.RANGES if each.sunnybrook and each.sunnybrook.composite.value is None else "",
-        *each.notes,
-        each.caveat,
-    ]
-    for line in filter(None, lines):
-        say(line)
+    else:
+        print_blocks(examination_document(each).body)
+        say(each.caveat)
+
+
+def printed(document: "Document") -> bytes:
+    """As a PDF, with a warning if some of what the user typed has no font."""
+    from hemiface.screens.paper import font_warning, pdf
+
+    if warning := font_warning(document.text):
+        warn(warning)
+    return pdf(document)

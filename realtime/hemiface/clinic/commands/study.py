@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hemiface.clinic.commands import reading
 from hemiface.errors import HemifaceError
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
+from hemiface.vocabulary import counted
 
 if TYPE_CHECKING:
     from hemiface.clinic.study.visit import StudyVisit
@@ -64,7 +66,6 @@ def study(
     from hemiface.clinic.storage import scores
     from hemiface.clinic.study.gathering import replace_names
     from hemiface.clinic.study.table import FILES, VISITS, study_tables
-    from hemiface.clinic.study.validation_words import counted
     from hemiface.files import printable
     from hemiface.store.metadata import this_software
     from hemiface.store.saving import check_free, save
@@ -117,8 +118,8 @@ def validate(
     as_json: options.Json = False,
 ) -> None:
     """Test our estimates against your raters' scores. The PDF holds only totals."""
-    from hemiface.clinic.study import validation, validation_words
-    from hemiface.clinic.ui.report.validation import validation_pdf
+    from hemiface.clinic.study import validation
+    from hemiface.clinic.study.validation_document import validation_document
     from hemiface.store.saving import check_free, save
 
     if out.suffix.lower() != ".pdf":
@@ -131,15 +132,12 @@ def validate(
             "Nobody has scored these visits: enter scores with `hemiface score`, or give a table "
             "of them with --scores."
         )
-    save({out: validation_pdf(found)}, overwrite)
+    document = validation_document(found)
+    save({out: reading.printed(document)}, overwrite)
     if as_json:
         print_json(found)
     else:
-        for line in validation_words.left_aside(found):
-            say(line)
-        for section in found.sections:
-            for line in validation_words.summary(section):
-                say(line)
+        reading.print_blocks(document.body)
         raters = enumerate(validation.raters_of(visits), 1)
         say(f"Raters, by number: {', '.join(f'{n} {name or _UNNAMED}' for n, name in raters)}.")
         say(f"Wrote {out}")

@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,9 +14,10 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
-from hemiface.clinic.intake import files
+from hemiface.clinic.logic.names import poses_named, poses_spelt
 from hemiface.clinic.logic.photo_checks import mirrored_apart
 from hemiface.clinic.logic.photos import Photo, Shot, with_face
+from hemiface.clinic.logic.record import POSE_NAMES
 from hemiface.clinic.logic.sorting import misnamed, sort_poses
 from hemiface.clinic.logic.stills import lone_poses
 from hemiface.errors import HemifaceError
@@ -25,6 +27,7 @@ from hemiface.face.grading.mosaic import MosaicTile, tile
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.tables.movements import family
 from hemiface.files import no_such_face, printable, unreadable
+from hemiface.live.capture.folders import counts_as_photo, media_in
 from hemiface.live.capture.photo import read_photo
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.skin import SidePictures, halves
@@ -33,9 +36,13 @@ from hemiface.vocabulary import Movement
 if TYPE_CHECKING:
     from hemiface.face.analysis.core import Core
 
+DatedPhotos = dict[Path, datetime | None]  # one sitting's photos, each with its own date
+
+MOST_PHOTOS = 60  # a sitting has nine, and a few retakes
 _LEAST_MISNAMED = 2  # one may be a patient who did something else
 _LEAST_TOLD_SHARE = 0.55  # of a sheet's panels, each as a pose of its own
 _MARGIN = 0.95  # from the face's middle to the picture's edge, in the face's own size
+_MOST_SEARCHED = 2000
 _LONGEST_PX = 1400  # five or more to a millimetre, for placing a point
 DISAGREE = "The photos' names or numbers disagree with their poses."
 
@@ -76,19 +83,16 @@ class PhotoTracker:
     pictures: bool = False  # whether each photo's picture is wanted
     tiles: bool = False
 
-    def series(
-        self, sitting: files.DatedPhotos, step: Callable[[], None] = lambda: None
-    ) -> PhotoSeries:
+    def series(self, sitting: DatedPhotos, step: Callable[[], None] = lambda: None) -> PhotoSeries:
         """Poses come from the files' names, unless the names give none or the faces contradict
         them."""
         paths, series, seen = list(sitting), PhotoSeries(), list[tuple[Path, _Tracked]]()
-        if len(paths) > files.MOST_PHOTOS:
+        if len(paths) > MOST_PHOTOS:
             raise HemifaceError(
-                f"{printable(paths[0].absolute().parent)} holds over {files.MOST_PHOTOS} photos of "
+                f"{printable(paths[0].absolute().parent)} holds over {MOST_PHOTOS} photos of "
                 "one sitting: put each examination in a folder of its own."
             )
-        # A number in the name of a single photo does not stand for a pose.
-        named = files.by_name(paths) if len(paths) > 1 else files.by_spelling(paths[0])
+        named = _by_name(paths)
         for path, taken_at in sitting.items():
             step()
             try:
@@ -180,6 +184,20 @@ class PhotoTracker:
         }
 
 
+def _by_name(paths: Sequence[Path]) -> dict[Movement, Path]:
+    """Empty if no name stands for a pose. A number in a single photo's name stands for none."""
+    told, poses = poses_named if len(paths) > 1 else poses_spelt, dict[Movement, Path]()
+    for path, pose in zip(paths, told([path.stem for path in paths]), strict=True):
+        if pose in poses:
+            raise HemifaceError(
+                f"The pose {pose} ({POSE_NAMES[pose]}) is doubled in {printable(path.parent)}, by "
+                f"{printable(poses[pose].name)} and {printable(path.name)}: keep one of them."
+            )
+        if pose:
+            poses[pose] = path
+    return poses
+
+
 def guess_lone_poses(course: Sequence[PhotoSeries]) -> None:
     """For sittings in which no pose was found, and every photo shows the same: the last is used."""
     untold = [each for each in course if not any(shot.pose for shot in each.shots)]
@@ -236,7 +254,8 @@ def jpeg_of(picture: Picture, shot: Shot) -> bytes:
 def found_again(photos: Sequence[Photo], folder: Path) -> list[Photo]:
     """Restores pictures that were not kept, from the identical files in a folder."""
     wanted = {photo.shot.digest for photo in photos if not photo.jpeg}
-    paths = {own: path for path in files.photos_in(folder) if (own := digest(path)) in wanted}
+    held = filter(counts_as_photo, islice(media_in(folder), _MOST_SEARCHED))
+    paths = {own: path for path in held if (own := digest(path)) in wanted}
     return [
         Photo(shot, jpeg_of(read_photo(paths[shot.digest], shot.mirrored), shot))
         if (shot := photo.shot).digest in paths

@@ -50,6 +50,7 @@ class Injection(Struct, frozen=True):
     units: Annotated[float, Meta(gt=0, le=MOST_UNITS)]  # of its treatment's own product
     out_mm: float  # where it is marked on the drawing, as in `SiteRow`
     up_mm: float
+    muscle: str = ""
 
 
 class Treatment(Struct, frozen=True):
@@ -58,6 +59,10 @@ class Treatment(Struct, frozen=True):
     product: str = ""
     injections: Annotated[tuple[Injection, ...], Meta(max_length=MOST_INJECTIONS)] = ()
     key: str = ""  # of its file; empty for one that is not stored
+    batch: str = ""
+    dilution: str = ""  # as the injector wrote it: nothing is worked out from it
+    injector: str = ""
+    adverse_effect: str = ""
 
     def units(self, side: Side | None = None) -> float:
         return round(sum(each.units for each in self.injections if side in (None, each.side)), 3)

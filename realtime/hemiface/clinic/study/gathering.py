@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from hemiface.clinic.intake.files import Warn
 from hemiface.clinic.intake.grade_table import path_key
 from hemiface.clinic.logic.course import in_course
 from hemiface.clinic.logic.record import on_day
@@ -17,7 +18,7 @@ from hemiface.clinic.storage.examination import in_record, visits_of
 from hemiface.clinic.storage.treatments import answers_of
 from hemiface.clinic.study.reading import VisitReader
 from hemiface.clinic.study.score_table import ScoreRow
-from hemiface.clinic.study.sources import SourceIndex, StudySource, Warn, sources_in
+from hemiface.clinic.study.sources import SourceIndex, StudySource, sources_in
 from hemiface.clinic.study.visit import RaterScore, StudyPatient, StudyVisit
 from hemiface.errors import HemifaceError
 from hemiface.files import printable

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hemiface.clinic.intake import files
+from hemiface.clinic.intake.files import Warn, session_at
 from hemiface.clinic.intake.grade_table import path_key
-from hemiface.clinic.intake.reader import session_at
-from hemiface.clinic.storage.examination import VISIT_KINDS, Visit
+from hemiface.clinic.storage.examination import Visit
 from hemiface.clinic.storage.scores import read_note
 from hemiface.clinic.study.score_table import ScoreRow
 from hemiface.clinic.study.visit import StudyVisit, without_when
@@ -21,7 +21,6 @@ from hemiface.store.places import is_session
 _NAMES_NOBODY = re.compile(
     r"|photos?|pictures?|images?|videos?|(?:img|vid|pxl|dsc|mvi|mov)[\W\d_]*", re.IGNORECASE
 )
-Warn = Callable[[str], None]  # given a sentence about something that is left out
 
 
 @dataclass(eq=False)
@@ -41,37 +40,17 @@ def sources_in(given: Path, warn: Warn) -> Iterator[StudySource]:
     if not given.exists():
         raise HemifaceError(f"{printable(given)} does not exist: check its name.")
     root = (session_at(given) or given).resolve()
-    for path in _walk(root, warn) if root.is_dir() and not is_session(root) else [root]:
+    for path in files.sources_in(root, warn, beside_photos=True):
         source = _by_name(path, root)
         if is_session(path):
             try:
                 about = read_metadata(path)
-                if about.kind not in VISIT_KINDS and path != root:
-                    continue
                 source.key = read_note(path).key
             except HemifaceError as error:
                 warn(str(error))
                 continue
             source.patient, source.coded = about.patient or source.patient, bool(about.patient)
         yield source
-
-
-def _walk(folder: Path, warn: Warn) -> Iterator[Path]:
-    try:
-        held, photos = files.listed(folder), files.photos_in(folder)
-    except HemifaceError as error:
-        warn(str(error))
-        return
-    if photos:
-        yield folder
-    stems = {photo.stem for photo in photos}  # a video of the same name is a Live Photo's
-    for path in held:
-        if is_session(path) or (files.is_video(path) and path.stem not in stems):
-            yield path
-        elif path.is_dir() and path.is_symlink():
-            warn(f"{printable(path)} is a link, and was not followed: give it as a folder too.")
-        elif path.is_dir():
-            yield from _walk(path, warn)
 
 
 def _by_name(path: Path, root: Path) -> StudySource:

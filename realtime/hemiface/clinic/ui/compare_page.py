@@ -2,21 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout, QWidget
 
 from hemiface.clinic import change_words, words
+from hemiface.clinic.intake.reader import ReadExamination
 from hemiface.clinic.logic.change import ChangeVerdict
 from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.results.comparison import Comparison, compare
 from hemiface.clinic.storage.examination import Visit
 from hemiface.clinic.ui import save_reports
-from hemiface.clinic.ui.photo_canvas import draw_letters
 from hemiface.clinic.ui.portrait import SHAPE, Portrait, portraits, side_by_side
 from hemiface.clinic.ui.record_forms import SummaryForm, may_show
-from hemiface.clinic.ui.report.visits import Printed, printed
 from hemiface.screens import theme
 from hemiface.screens.controls import CENTRE, Banner, Brush, Button, Line, Painted, Text, WarningBox
 from hemiface.screens.forms import Choice, Tick
@@ -92,8 +90,7 @@ class _Pair(Painted[tuple[tuple[Portrait, str], ...]]):
         wide = min((width - 10) / 2, (height - 22) / SHAPE)
         for place, (portrait, caption) in enumerate(self.value):
             box = QRectF(width / 2 + (5 if place else -5 - wide), 0, wide, wide * SHAPE)
-            portrait.draw(brush, box, not self.with_map, self.with_map)
-            draw_letters(brush, box, 24)
+            portrait.paint(brush, box, "map" if self.with_map else "lines", 2)
             brush.text(QRectF(box.left(), box.bottom(), wide, 22), caption, 14, theme.MUTED, CENTRE)
 
 
@@ -232,11 +229,10 @@ class ComparePage(QWidget):
         )
         self.pair.update()
 
-    def _printed(self) -> list[Printed]:
-        folders: Sequence[Path | None] = [v.folder for v in self._stored] or [None] * len(
-            self._visits
-        )
-        return [printed(self._visits[n], folders[n]) for n in self._chosen]
+    def _printed(self) -> list[ReadExamination]:
+        if self._stored:
+            return [save_reports.shown(self._stored[n]) for n in self._chosen]
+        return [ReadExamination(self._visits[n]) for n in self._chosen]
 
     def _summarise(self) -> None:
         pair = [self._stored[n] for n in self._chosen]

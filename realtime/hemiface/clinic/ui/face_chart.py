@@ -1,30 +1,26 @@
-"""The drawing of a face and neck on which injections are marked, for the screen and for paper."""
+"""The drawing of a face and neck, on which injections and involuntary movement are marked."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from hemiface.clinic.logic.treatment import Injection
+from hemiface.screens.document import Inks
 from hemiface.screens.pictures.outlines import outline
+from hemiface.screens.typesetting import CENTRE, combined, patch, words
 from hemiface.tracking.neutral import NEUTRAL
-from hemiface.vocabulary import REGIONS
+from hemiface.vocabulary import REGIONS, SIDES, Region, Side
 
 # On the average face: toward the patient's left, and up from the eyes. It faces the reader.
 _SHOWN_MM = QRectF(-100, -178, 200, 268)
+SHAPE = _SHOWN_MM.height() / _SHOWN_MM.width()
 _HEAD = [(0, 86), (48, 86), (76, 62), (76, 0), (76, -52), (52, -118), (0, -118)]
 _NECK = [(54, -92), (50, -130), (50, -156), (88, -174)]
 _NOSE = [(9, -14), (13, -28), (22, -40), (14, -44), (8, -42), (5, -47), (0, -47)]
 _FOLD = [(22, -42), (31, -50), (35, -60), (34, -72)]
 DOT_MM = 6.5
-
-
-class FaceChartColours(NamedTuple):
-    line: str
-    dot: str
-    chosen: str
 
 
 def placing(box: QRectF) -> QTransform:
@@ -45,15 +41,27 @@ def is_on_skin(place_mm: QPointF) -> bool:
 def draw_face_chart(
     painter: QPainter,
     box: QRectF,
-    injections: Sequence[Injection],
-    inks: FaceChartColours,
-    write: Callable[[QRectF, str, bool], object],
+    inks: Inks,
+    injections: Sequence[Injection] = (),
     chosen: int | None = None,
+    lit: Collection[tuple[Side, Region]] = (),
 ) -> None:
-    """`write` centres a text in a box, and is told whether that lies on a dot."""
     place = placing(box)
+
+    def line_of(region: Region, side: int) -> QPolygonF:
+        points = np.asarray(outline(NEUTRAL[:, :2], region, side)[:-1]).tolist()
+        return place.map(QPolygonF([QPointF(*each) for each in points]))
+
+    def write(text: str, centre: QPointF, size: float, colour: str) -> None:
+        strip = words(text, 60, size, colour, True, CENTRE)
+        combined(0, [(centre.x() - 30, centre.y() - strip.height / 2, strip)]).paint(painter)
+
+    for name, region in lit:
+        area = line_of(region, SIDES.index(name)).boundingRect().adjusted(-4, -4, 4, 4)
+        mark = patch(area.width(), area.height(), inks.flag, 7, 0.4)
+        combined(0, [(area.left(), area.top(), mark)]).paint(painter)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(QPen(QColor(inks.line), 1.4))
+    painter.setPen(QPen(QColor(inks.muted), 1.2))
     for side, sign in enumerate((1, -1)):
         for knots in (_HEAD, _NECK, _NOSE, _FOLD):
             start, *others = (QPointF(sign * x, y) for x, y in knots)
@@ -62,18 +70,13 @@ def draw_face_chart(
                 path.cubicTo(*others[first : first + 3])
             painter.drawPath(place.map(path))
         for region in REGIONS:
-            points = np.asarray(outline(NEUTRAL[:, :2], region, side)[:-1]).tolist()
-            painter.drawPolyline(place.map(QPolygonF([QPointF(*each) for each in points])))
+            painter.drawPolyline(line_of(region, side))
     painter.drawLine(place.map(QPointF(-25, -68)), place.map(QPointF(25, -68)))
     for letter, x_mm in (("R", -90), ("L", 90)):
-        write(_around(place.map(QPointF(x_mm, -20)), 20), letter, False)
+        write(letter, place.map(QPointF(x_mm, -20)), max(11, 12 * place.m11()), inks.text)
     for number, each in enumerate(injections):
-        dot = _around(place.map(place_of(each)), max(8.0, DOT_MM * place.m11()))
+        centre, radius = place.map(place_of(each)), max(8.0, DOT_MM * place.m11())
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(inks.chosen if number == chosen else inks.dot))
-        painter.drawEllipse(dot)
-        write(dot.adjusted(-10, 0, 10, 0), f"{each.units:g}", True)
-
-
-def _around(centre: QPointF, radius: float) -> QRectF:
-    return QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+        painter.setBrush(QColor(inks.flag if number == chosen else inks.accent))
+        painter.drawEllipse(centre, radius, radius)
+        write(f"{each.units:g}", centre, radius, inks.ground)

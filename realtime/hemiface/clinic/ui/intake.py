@@ -12,13 +12,13 @@ from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hemiface.clinic import words
+from hemiface.clinic.intake.files import left_over, sort_visits
 from hemiface.clinic.logic.from_photos import conflicts
 from hemiface.clinic.logic.photos import Photo
 from hemiface.clinic.storage.photos import photos_of
 from hemiface.clinic.ui.captions import code_of, side_of
-from hemiface.clinic.ui.photo_canvas import draw_letters
 from hemiface.clinic.ui.photo_editor import PhotoEditor
-from hemiface.clinic.ui.portrait import SHAPE, Portrait
+from hemiface.clinic.ui.portrait import SHAPE, Portrait, draw_letters
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.controls import CENTRE, Brush, Button, Painted, Text
@@ -35,7 +35,7 @@ from hemiface.vocabulary import MOVEMENTS, counted
 
 if TYPE_CHECKING:
     from hemiface.clinic.intake.adding import AddedVisits
-    from hemiface.clinic.intake.drafts import VisitDraft
+    from hemiface.clinic.intake.files import VisitDraft
 
 _MOST_PROBLEMS = 5
 _FACE_PX, _GAP_PX, _CAPTION_PX = 98, 5, 20
@@ -65,7 +65,7 @@ class Faces(Painted[tuple[str, ...]]):
             brush.setRenderHint(Brush.RenderHint.SmoothPixmapTransform)
             brush.drawImage(box, self._small[number])
             if photo.shot.points:
-                draw_letters(brush, box, 16)
+                draw_letters(brush, box)
             under = QRectF(box.left() - 2, box.bottom(), step, _CAPTION_PX)
             brush.text(under, caption, theme.SMALL_PX, theme.MUTED, CENTRE)
 
@@ -108,7 +108,7 @@ class DraftRow(QWidget):
         return button
 
     def _choose(self, number: int) -> None:
-        from hemiface.clinic.intake.drafts import choose_face
+        from hemiface.clinic.intake.adding import choose_face
 
         work = partial(choose_face, self.draft, number)
         self.draft = run_job(self, "Looking at that face", work) or self.draft
@@ -158,7 +158,6 @@ class DraftRow(QWidget):
             *["There are several faces: click the patient's."] * draft.asks_face,
             *["No pose could be told: press Poses and points."]
             * bool(untold and not draft.asks_face),
-            *filter(None, [draft.passed_over]),
             *(draft.dating.notes if draft.taken_at else ()),
         ]
         self.note.say(" ".join(notes), theme.FLAG)
@@ -169,7 +168,11 @@ class IntakeForm(Question):
     """Once it is accepted, every one of `drafts` has its date."""
 
     def __init__(
-        self, parent: QWidget | None, drafts: Sequence["VisitDraft"], patient: Patient
+        self,
+        parent: QWidget | None,
+        drafts: Sequence["VisitDraft"],
+        patient: Patient,
+        passed_over: str = "",
     ) -> None:
         scale_mm = kept_scale_mm(patient.code)
         self.rows = [DraftRow(draft, scale_mm) for draft in drafts]
@@ -190,7 +193,7 @@ class IntakeForm(Question):
             parent,
             f"Is this {code_of(patient)}?",
             f"{side_of(patient)}. Check the face, the poses, the day, and that R is their right. "
-            f"{kept}",
+            f"{kept} {passed_over}",
             *("Add", "Cancel"),
             across((listed, 1), *[down(self.known, None)] * bool(known)),
             across(*ticks, self.score_first, None),
@@ -255,13 +258,13 @@ def take_in(parent: QWidget, paths: Sequence[Path], patient: Patient) -> list[Pa
     """The sessions that were made, or None if nothing was tried."""
 
     def work(progress: Progress) -> list["VisitDraft"]:
-        from hemiface.clinic.intake.drafts import inspect_drafts, sort_visits  # slow to load
+        from hemiface.clinic.intake.adding import inspect_drafts  # slow to load
 
         return inspect_drafts(sort_visits(paths), progress)
 
     if not (drafts := run_job(parent, "Looking at the faces", work)):
         return None
-    form = IntakeForm(parent, drafts, patient)
+    form = IntakeForm(parent, drafts, patient, left_over(paths, drafts))
     accepted, drafts, video = form.exec(), form.drafts, form.video.isChecked()
     form.deleteLater()
     if not accepted:

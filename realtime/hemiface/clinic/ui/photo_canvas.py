@@ -15,9 +15,9 @@ from hemiface.clinic.logic.photos import (
     midline_px,
     with_point,
 )
-from hemiface.clinic.ui.portrait import Portrait
+from hemiface.clinic.ui.portrait import Portrait, draw_letters
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, Brush, Painted, pen
+from hemiface.screens.controls import Brush, Painted, pen
 from hemiface.tracking.landmarks import NAMES
 from hemiface.vocabulary import SIDES
 
@@ -30,14 +30,6 @@ _ARROWS = {
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
-
-
-def draw_letters(brush: Brush, box: QRectF, size_px: int = 30) -> None:
-    """Of a portrait, which is never a mirror image."""
-    for side, x in zip(SIDES, (box.right() - 4 - size_px, box.left() + 4), strict=True):
-        mark = QRectF(x, box.top() + 4, size_px, size_px)
-        brush.block(mark, theme.SIDE[side], size_px / 4)
-        brush.text(mark, side[0].upper(), round(0.62 * size_px), theme.BACKGROUND, CENTRE, True)
 
 
 class PhotoCanvas(Painted[None]):
@@ -88,7 +80,7 @@ class PhotoCanvas(Painted[None]):
         if self._portrait is None:
             return
         whole, handles = QRectF(0, 0, width, height), self.handles()
-        self._portrait.draw(brush, whole, True, placing=self._placing(), shot=self._shot)
+        self._portrait.draw(brush, whole, self._placing(), self._shot)
         brush.setBrush(Qt.BrushStyle.NoBrush)
         if handles:
             brush.setPen(

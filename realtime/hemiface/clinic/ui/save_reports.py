@@ -7,41 +7,40 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
+from hemiface.clinic.intake.reader import ReadExamination
 from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.storage.examination import Visit
-from hemiface.clinic.ui.report.visits import (
-    Printed,
-    change_pdf,
-    file_name,
-    printed,
-    visit_pdf,
-    whole_course_pdf,
-)
-from hemiface.practice.logic.progress import Practice, trends
+from hemiface.clinic.storage.photos import photos_of
+from hemiface.clinic.ui.reports import change_report, course_report, file_name, visit_report
 from hemiface.screens.choosing import choose_folder, choose_pdf, unused
 from hemiface.screens.dialogs import Question, show_message
+from hemiface.screens.document import Block, Document
 from hemiface.screens.jobs import run_job
-from hemiface.screens.paper import font_warning
+from hemiface.screens.paper import font_warning, pdf
 from hemiface.store.saving import save
 
 
-def save_examination(parent: QWidget, visit: Visit) -> None:
+def shown(visit: Visit) -> ReadExamination:
+    return ReadExamination(visit.examination, photos_of(visit.folder), visit.folder)
+
+
+def save_examination(parent: QWidget, visit: ReadExamination, name: str = "") -> None:
     each = visit.examination
-    name = file_name(each.patient, "examination", each.when)
-    _save_pdf(parent, name, each.patient, lambda: visit_pdf(printed(each, visit.folder)))
+    save_pdf(parent, each.patient, "examination", each.when, lambda: visit_report(visit, name))
 
 
-def save_comparison(parent: QWidget, before: Printed, after: Printed) -> None:
-    code = after.examination.patient
-    name = file_name(code, "comparison", after.examination.when)
-    _save_pdf(parent, name, code, lambda: change_pdf(before, after))
+def save_comparison(parent: QWidget, before: ReadExamination, after: ReadExamination) -> None:
+    each = after.examination
+    save_pdf(parent, each.patient, "comparison", each.when, lambda: change_report(before, after))
 
 
 def save_course(
-    parent: QWidget, code: str, visits: Sequence[Examination], practices: Sequence[Practice]
+    parent: QWidget, code: str, visits: Sequence[Visit], practice: Sequence[Block] = ()
 ) -> None:
-    name = file_name(code, "course", date.today())
-    _save_pdf(parent, name, code, lambda: whole_course_pdf(code, visits, trends(practices)))
+    def make() -> Document:
+        return course_report(code, list(map(shown, visits)), practice)
+
+    save_pdf(parent, code, "course", date.today(), make)
 
 
 def export_examinations(parent: QWidget, visits: Sequence[Examination]) -> None:
@@ -61,19 +60,21 @@ def export_examinations(parent: QWidget, visits: Sequence[Examination]) -> None:
         )
 
 
-def _save_pdf(parent: QWidget, name: str, code: str, make: Callable[[], bytes]) -> None:
-    if not (path := choose_pdf(parent, name)):
+def save_pdf(
+    parent: QWidget, code: str, kind: str, day: date | None, make: Callable[[], Document]
+) -> None:
+    if not (path := choose_pdf(parent, file_name(code, kind, day))):
         return
 
-    def work(progress: Callable[[float], None]) -> bool:
-        content = make()
+    def work(progress: Callable[[float], None]) -> Document:
+        content = pdf(document := make())
         progress(1.0)  # the last moment to cancel
         save({path: content}, overwrite=True)  # the dialog has asked
-        return True
+        return document
 
-    if not run_job(parent, "Making the report", work):
+    if not (document := run_job(parent, "Making the report", work)):
         return
-    detail = "\n\n".join(filter(None, (f"It is {path}", font_warning(code))))
+    detail = "\n\n".join(filter(None, (f"It is {path}", font_warning(document.text))))
     # A viewer's command line would show the code to the machine's other users.
     secrets = {each.casefold() for each in (code, file_name(code, "", None)) if each}
     safe = [

@@ -24,8 +24,9 @@ from hemiface.clinic.storage.treatments import last_injections, save_treatment, 
 from hemiface.clinic.ui import face_chart
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, Brush, Button, Line, Painted, Text
+from hemiface.screens.controls import Brush, Button, Line, Painted, Text
 from hemiface.screens.dialogs import Question
+from hemiface.screens.document_view import screen_inks
 from hemiface.screens.forms import Choice, DayField, Field
 from hemiface.screens.layout import across, down, scrolling
 
@@ -55,16 +56,9 @@ class FaceChart(Painted[tuple[Sequence[Injection], int | None]]):
         }
 
     def draw(self, brush: Brush, width: int, height: int) -> None:
-        def write(box: QRectF, text: str, on_dot: bool) -> None:
-            size_px, ink = (12, theme.BACKGROUND) if on_dot else (22, theme.TEXT)
-            brush.text(box, text, size_px, ink, CENTRE, bold=True)
-
         whole = QRectF(0, 0, width, height)
         brush.block(whole, theme.CARD, 10)
-        inks = face_chart.FaceChartColours(
-            *(ink.name() for ink in (theme.MUTED, theme.ACCENT, theme.FLAG))
-        )
-        face_chart.draw_face_chart(brush, whole, self.value[0], inks, write, self.value[1])
+        face_chart.draw_face_chart(brush, whole, screen_inks(), *self.value)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = face_chart.placing(QRectF(self.rect())).inverted()[0].map(event.position())

@@ -1,10 +1,12 @@
 """The trend of one exercise, drawn once for both the window and the report."""
 
+from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hemiface.practice.logic.progress import DailySeries, TargetChange, Trend, smooth_words
 from hemiface.practice.words import TITLES
+from hemiface.screens.document import Block, Chart
 from hemiface.vocabulary import SIDES
 
 if TYPE_CHECKING:
@@ -50,6 +52,13 @@ _SETTINGS = {
     "hold_s": "hold",
     "both_sides": "both sides",
 }
+
+
+def trend_blocks(trends: Iterable[Trend]) -> list[Block]:
+    def chart(trend: Trend) -> Chart:
+        return Chart(lambda figure, inks: draw_trend(figure, trend, inks.dark), 450)
+
+    return list(map(chart, trends))
 
 
 def draw_trend(figure: "FigureBase", trend: Trend, dark: bool = False) -> None:

@@ -10,12 +10,14 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from hemiface.clinic import words
+from hemiface.clinic.intake.reader import ReadExamination
 from hemiface.clinic.logic.entries import Rating, leading
 from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.results.assessment import Assessment, assessment
 from hemiface.clinic.storage import scores
+from hemiface.clinic.storage.photos import photos_of
 from hemiface.clinic.ui.exam.entries import EntriesForm
-from hemiface.clinic.ui.report.visits import file_name, printed, visit_pdf
+from hemiface.clinic.ui.reports import file_name, visit_report
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.choosing import choose_pdf
@@ -23,7 +25,7 @@ from hemiface.screens.controls import Banner, Brush, Button, Line, Painted, Text
 from hemiface.screens.forms import Field
 from hemiface.screens.grade_chart import GradeChart
 from hemiface.screens.layout import SIZE_PX, card
-from hemiface.screens.paper import font_warning
+from hemiface.screens.paper import font_warning, pdf
 from hemiface.screens.wording import Headline, Tone
 from hemiface.store.saving import save
 from hemiface.store.session import Session
@@ -159,7 +161,9 @@ class ResultScreen(QWidget):
                 examination = replace(
                     examination, ratings=scores.read_ratings(Session(self._session))
                 )
-            save({path: visit_pdf(printed(examination, self._session), name)}, overwrite=True)
+            photos = photos_of(self._session) if self._session else ()
+            report = visit_report(ReadExamination(examination, photos, self._session), name)
+            save({path: pdf(report)}, overwrite=True)
             self.news.set(font_warning(name + examination.patient) or f"Saved {path}")
         except HemifaceError as error:
             self.news.set(str(error))
