@@ -12,7 +12,6 @@ from unittest.mock import Mock
 import pylsl
 import pytest
 import zmq
-from hemiface.lab.mode import LslBridge
 from msgspec.structs import replace
 from rich.console import Console
 
@@ -31,6 +30,7 @@ from hemiface.lab.analyze.indices import IndexSeries, plot_indices
 from hemiface.lab.logic.review import Review
 from hemiface.lab.ui.window import ReviewWindow
 from hemiface.live.capture.frame import Frame
+from hemiface.live.lsl.bridge import LslBridge
 from hemiface.live.plan import Plan
 from hemiface.live.publisher import Publisher
 from hemiface.screens.monitor import terminal
