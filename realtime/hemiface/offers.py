@@ -7,6 +7,7 @@ is loaded until it is asked for. That works alike in every process.
 - `camera_mirrors(source)`: what that camera's check of left and right found.
 - `conclude_for(code, taken_at)`: how to grade a face, given the patient's record.
 - `exported(session, deidentify)`: the use's files of an export by name; None for one that it lacks.
+- `filmed_at(video)`: when it was filmed, if anything says so for sure.
 - `reveal(folder)`: notes that a visit's estimate is about to be shown.
 """
 
@@ -15,7 +16,7 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 FOLDERS = ("bedside", "clinic", "lab", "practice", "store")
-Offer = Literal["bed_mode", "camera_mirrors", "conclude_for", "exported", "reveal"]
+Offer = Literal["bed_mode", "camera_mirrors", "conclude_for", "exported", "filmed_at", "reveal"]
 
 
 def all_offered(name: Offer) -> list[Any]:

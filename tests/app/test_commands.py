@@ -1,10 +1,13 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 from hemiface.app.doctor import checkup, probes
+from hemiface.app.main import COMMANDS, program
 from hemiface.assets import DEMO_CLIP
 from hemiface.live.capture.devices import list_cameras
 from hemiface.live.viewfinder import Viewfinder
@@ -85,3 +88,19 @@ def test_a_screen_that_is_magnified_too_far_is_magnified_less(display):
         [sys.executable, "-c", code], env=environment({**display, "QT_SCALE_FACTOR": "2"})
     )
     assert 1270 <= int(printed) < 1366
+
+
+def test_every_released_command_still_takes_its_options():
+    commands = get_command(program(COMMANDS)).commands
+    for line in Path(__file__).with_name("released_options.txt").read_text().splitlines():
+        name, *released = line.split()
+        taken = {each for p in commands[name].params for each in (*p.opts, *p.secondary_opts)}
+        assert set(released) <= taken, name
+
+
+def test_the_help_sums_up_every_command_and_loads_none():
+    code = "import sys, hemiface.app.main as m; m.run(['--help']); print('numpy' in sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment(), text=True)
+    *lines, loaded = printed.partition("Commands:\n")[2].splitlines()
+    assert [line.split()[0] for line in lines if len(line.split()) > 3] == list(COMMANDS)
+    assert loaded == "False"

@@ -9,14 +9,14 @@ import psutil
 import pytest
 from typer.main import get_command
 
-from hemiface.app.main import app
+from hemiface.app.main import COMMANDS, program
 from hemiface.errors import HemifaceError
 from hemiface.live.capture.source import open_source
 from tests.running import face_picture, started, until, write_video
 
 
 def test_every_command_takes_its_source_from_the_environment():
-    commands = get_command(app).commands
+    commands = get_command(program(COMMANDS)).commands
     found = {n: p.envvar for n, c in commands.items() for p in c.params if p.name == "source"}
     names = ("monitor", "exam", "exercise", "programme", "bedside", "delay")
     assert found == dict.fromkeys(names, "HEMIFACE_SOURCE")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 
-from hemiface.app.main import app
+from hemiface.app import main
 from hemiface.bedside.storage.stay import BedFolder, end_stay
 from hemiface.clinic.intake.files import sort_visits
 from hemiface.clinic.logic.entries import Entries
@@ -45,7 +45,7 @@ def run(capfd, tmp_path, monkeypatch, qt):
 
     def command(line, *paths, status=None):
         capfd.readouterr()
-        assert app([*shlex.split(line), *map(str, paths)], standalone_mode=False) == status
+        assert main.run([*shlex.split(line), *map(str, paths)]) == status
         printed = capfd.readouterr().out
         return json.loads(printed) if "--json" in line else printed
 

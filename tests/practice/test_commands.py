@@ -5,12 +5,11 @@ import subprocess
 
 import pytest
 
+from hemiface.app import main
 from hemiface.assets import DEMO_CLIP
 from hemiface.errors import HemifaceError
-from hemiface.practice.commands.exercise import exercise
 from hemiface.practice.logic.programme import Programme, Step, plain_exercise
 from hemiface.practice.storage.practice import programme_path, save_programme
-from hemiface.screens.cli.options import SideChoice
 from hemiface.store.at_home import HomeSettings, home_settings, save_home_settings
 from hemiface.store.session import Session
 from tests.practice.clips import pucker_clip
@@ -75,18 +74,18 @@ def test_the_sheet_is_in_the_patients_language_with_the_therapists_own_words(tmp
 @pytest.mark.parametrize(
     ("asked", "told"),
     [
-        ({}, "No exercises have been prescribed"),
-        ({"patient": "P2"}, "has no exercises"),
-        ({"programme": "absent.toml"}, "cannot be read"),
-        ({"programme": "synkinesis", "movement": "pucker"}, "give one"),
-        ({"movement": "kiss"}, "choose from"),
-        ({"movement": "pucker", "hold": 0.0}, "--hold cannot be 0"),
-        ({"repetitions": 3}, "go with --movement"),
-        ({"patient": "P1", "affected": SideChoice.right}, "for the left side"),
+        ("", "No exercises have been prescribed"),
+        ("--patient P2", "has no exercises"),
+        ("--programme absent.toml", "cannot be read"),
+        ("--programme synkinesis --movement pucker", "give one"),
+        ("--movement kiss", "choose from"),
+        ("--movement pucker --hold 0", "--hold cannot be 0"),
+        ("--repetitions 3", "go with --movement"),
+        ("--patient P1 --affected right", "for the left side"),
     ],
 )
 def test_nothing_starts_without_something_sound_to_practise(asked, told):
     save_programme(programme_path("P1"), Programme("", (plain_exercise("pucker"),), "left"))
     save_programme(programme_path("P2"), Programme("", ()))
     with pytest.raises(HemifaceError, match=told):
-        exercise("absent.mp4", headless=True, **asked)
+        main.run(["exercise", "absent.mp4", "--headless", *asked.split()])

@@ -9,7 +9,7 @@ import sys
 import time
 from unittest.mock import patch
 
-from hemiface.app.main import app
+from hemiface.app.main import run
 
 SEEKS = 100
 
@@ -38,4 +38,4 @@ def seek_about(_application: object = None) -> int:
 
 if __name__ == "__main__":
     with patch("PySide6.QtWidgets.QApplication.exec", seek_about):
-        app(["review", sys.argv[1]], standalone_mode=False)
+        run(["review", sys.argv[1]])

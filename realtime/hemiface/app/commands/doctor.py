@@ -1,14 +1,13 @@
 """`hemiface doctor`."""
 
+from hemiface import __version__
+from hemiface.app.doctor.checkup import TITLES, checks
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, say
 
 
 def doctor(as_json: options.Json = False) -> None:
     """Check the cameras, OpenGL, sound, CUDA and speed, and say what to do about each."""
-    from hemiface import __version__
-    from hemiface.app.doctor.checkup import TITLES, checks
-
     if as_json:
         found = list(checks())
         well = all(check.status != "problem" for check in found)

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable
 from getpass import getpass
 from pathlib import Path
 from typing import Annotated
@@ -10,8 +9,17 @@ from typing import Annotated
 import typer
 
 from hemiface.errors import HemifaceError
+from hemiface.files import printable
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
+from hemiface.store import at_home, elsewhere
+from hemiface.store.packs import envelope, packing, unpacking
+from hemiface.store.packs.errors import PackError
+from hemiface.store.packs.merging import Choices
+from hemiface.store.packs.passphrase import held_for, new_passphrase
+from hemiface.store.packs.words import packed_sentence, unpacked_sentences
+from hemiface.store.places import patient_folder, patient_folders
+from hemiface.store.saving import check_free
 
 PASSPHRASE_VARIABLE = "HEMIFACE_PASSPHRASE"  # other users can read a command line
 
@@ -33,14 +41,6 @@ def pack(
     as_json: options.Json = False,
 ) -> None:
     """Put a programme, a patient's record or a backup into one encrypted file."""
-    from hemiface.files import printable
-    from hemiface.store import elsewhere
-    from hemiface.store.packs import packing
-    from hemiface.store.packs.passphrase import new_passphrase
-    from hemiface.store.packs.words import packed_sentence
-    from hemiface.store.places import patient_folder, patient_folders
-    from hemiface.store.saving import check_free
-
     if patient is not None and not patient.strip():  # as from a script's empty variable
         raise HemifaceError("--patient is empty: give a code, or leave it out to pack everyone.")
     out, patient = out.expanduser(), patient or ""
@@ -96,13 +96,6 @@ def unpack(
     as_json: options.Json = False,
 ) -> None:
     """Merge a packed file with what is kept here. No edit is lost."""
-    from hemiface.store import at_home
-    from hemiface.store.packs import envelope, unpacking
-    from hemiface.store.packs.errors import PackError
-    from hemiface.store.packs.merging import Choices
-    from hemiface.store.packs.passphrase import held_for
-    from hemiface.store.packs.words import unpacked_sentences
-
     salt = envelope.salt_of(file := file.expanduser())
     held = None if PASSPHRASE_VARIABLE in os.environ else held_for(salt)
     pairs = (text.rpartition("=") for text in new_codes or ())
@@ -153,6 +146,3 @@ def _passphrase(question: str) -> str:
     except EOFError:
         pass
     raise HemifaceError(f"No passphrase was given: type one, or set {PASSPHRASE_VARIABLE}.")
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (pack, unpack)

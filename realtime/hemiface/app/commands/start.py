@@ -5,6 +5,8 @@ import typer
 from hemiface.screens.cli.output import warn
 from hemiface.screens.cli.own_window import start_qt
 from hemiface.screens.display import has_display
+from hemiface.store.at_home import owner
+from hemiface.store.holdings import clear_abandoned
 
 
 def start_screen(context: typer.Context) -> None:
@@ -13,9 +15,6 @@ def start_screen(context: typer.Context) -> None:
         warn("There is no display, so the start screen cannot open: give one of these commands.")
         return
     start_qt()
-    from hemiface.store.at_home import owner
-    from hemiface.store.holdings import clear_abandoned
-
     clear_abandoned()
     if patient := owner():
         from hemiface.practice.ui.at_home.window import run as run_at_home

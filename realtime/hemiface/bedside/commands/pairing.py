@@ -5,6 +5,10 @@ from typing import Annotated
 
 import typer
 
+from hemiface.bedside.network.pairing import SUFFIX
+from hemiface.bedside.storage.stay import keyring
+from hemiface.bus.address import slug
+from hemiface.errors import HemifaceError
 from hemiface.screens.cli.output import say
 
 
@@ -22,11 +26,6 @@ def pair(
     ] = None,
 ) -> None:
     """Let another machine watch this one's beds."""
-    from hemiface.bedside.network.pairing import SUFFIX
-    from hemiface.bedside.storage.stay import keyring
-    from hemiface.bus.address import slug
-    from hemiface.errors import HemifaceError
-
     if station is None:
         for name in sorted(keyring().stations().values()) or ["No station is paired."]:
             say(name)
@@ -42,7 +41,5 @@ def pair(
 
 def revoke(station: Annotated[str, typer.Argument(help="The name it was paired under.")]) -> None:
     """Shut a station out of this machine's beds, at once."""
-    from hemiface.bedside.storage.stay import keyring
-
     keyring().revoke(station)
     say(f"{station} can no longer see or command this machine's beds.")

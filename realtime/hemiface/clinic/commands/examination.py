@@ -3,26 +3,47 @@
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
+from hemiface.assets import DEMO_CLIP
+from hemiface.bus.client import Client
 from hemiface.clinic.commands import reading
+from hemiface.clinic.intake import dates
+from hemiface.clinic.logic.protocol import Protocol, load_protocol, protocol_file
+from hemiface.clinic.logic.record import Examination
+from hemiface.clinic.mode.examine import Examine
+from hemiface.clinic.mode.messages import EXAM, ExamState
+from hemiface.clinic.mode.pose_pictures import PosePictures
+from hemiface.clinic.mode.prompts import said
+from hemiface.clinic.results.assessment import assessment
+from hemiface.clinic.storage.examination import stored
+from hemiface.clinic.storage.scores import read_note
 from hemiface.errors import HemifaceError
+from hemiface.face.grading.classifier import MosaicModel, open_classifier
+from hemiface.face.grading.mosaic import POSES
+from hemiface.live.capture.kinds import is_live
+from hemiface.live.modes import ModeFactories
+from hemiface.live.plan import Plan, Summary
+from hemiface.live.run import LiveRun
 from hemiface.screens.cli import options, recording
-from hemiface.screens.cli.language import Language
 from hemiface.screens.cli.output import print_json, say, warn
-
-if TYPE_CHECKING:
-    from hemiface.clinic.logic.protocol import Protocol
-    from hemiface.clinic.logic.record import Examination
-    from hemiface.clinic.mode.examine import Examine
-    from hemiface.live.plan import Plan, Summary
+from hemiface.screens.cli.running import POLL_S, Live, caught_signals, run_live
+from hemiface.screens.cli.screen import NO_DISPLAY
+from hemiface.screens.display import has_display
+from hemiface.store.patients import load_patient
+from hemiface.store.preferences import load_preferences
+from hemiface.store.recording import plan_recording
+from hemiface.store.saving import save
+from hemiface.store.session import Session
 
 WINDOW = "hemiface.clinic.ui.exam.window:ExamWindow"
 
 
 def exam(
+    live: Live,
     source: options.Source = "0",
     protocol: Annotated[
         str, typer.Option(metavar="NAME", help="nine_poses, nine_expressions, or your own file.")
@@ -31,45 +52,11 @@ def exam(
         Path | None,
         typer.Option(metavar="FILE", help="Only write the protocol to this file, to edit it."),
     ] = None,
-    patient: recording.Patient = "",
-    affected: options.Affected = None,
-    mirrored: options.Mirrored = False,
-    face: options.Face = None,
-    eye_distance: options.EyeDistance = None,
     model: reading.Model = None,
-    record: recording.Record = None,
-    no_video: recording.NoVideo = False,
     score_first: reading.ScoreFirst = False,
-    headless: options.Headless = False,
-    duration: options.Duration = None,
-    publish: options.Publish = None,
-    lsl: options.Lsl = False,
-    language: Language = None,
-    cpu: options.Cpu = False,
-    as_json: options.Json = False,
 ) -> None:
     """Lead a patient through the poses, and grade them. The session has no video unless you
     add --record."""
-    from msgspec.structs import replace
-
-    from hemiface.clinic.logic.protocol import load_protocol, protocol_file
-    from hemiface.clinic.mode.examine import Examine
-    from hemiface.clinic.mode.messages import EXAM
-    from hemiface.clinic.mode.pose_pictures import PosePictures
-    from hemiface.clinic.storage.examination import stored
-    from hemiface.clinic.storage.scores import read_note
-    from hemiface.live.capture.kinds import is_live
-    from hemiface.live.modes import ModeFactories
-    from hemiface.live.plan import Plan
-    from hemiface.screens.cli.running import run_live
-    from hemiface.screens.cli.screen import NO_DISPLAY
-    from hemiface.screens.display import has_display
-    from hemiface.store.patients import load_patient
-    from hemiface.store.preferences import load_preferences
-    from hemiface.store.recording import plan_recording
-    from hemiface.store.saving import save
-    from hemiface.store.session import Session
-
     poses = load_protocol(protocol)
     if save_protocol:
         if save_protocol.exists():
@@ -79,41 +66,38 @@ def exam(
         return
     if model:  # refused before the camera opens and a session is begun
         _check_model(model, poses)
-    windowed = not headless and has_display()
-    if not headless and not windowed:
+    windowed = not live.headless and has_display()
+    if not live.headless and not windowed:
         warn(NO_DISPLAY)
-    keep = plan_recording("examination", record, no_video, reading.short(patient), always=True)
+    keep = plan_recording(
+        "examination", live.record, live.no_video, reading.short(live.patient), always=True
+    )
     examine = _dated(Examine(poses, model, is_live(source), ends_run=not windowed), source)
     keep = replace(
         keep, taken_at=examine.taken_at, hidden=score_first or load_preferences().score_first
     )
     assert keep.folder
-    pictured = load_patient(keep.patient).pictures and not no_video
+    pictured = load_patient(keep.patient).pictures and not live.no_video
     modes: ModeFactories = (keep, PosePictures, examine) if pictured else (keep, examine)
-    settings = options.settings(affected, eye_distance, face)
-    plan = Plan(
-        source, settings, mirrored, duration, publish, cpu, modes=modes, every_frame=True, lsl=lsl
-    )
+    plan = live.plan(source, modes=modes, every_frame=True)
     if windowed:
-        summary = run_live(plan, False, as_json, WINDOW, poses, keep.folder)
+        summary = run_live(plan, False, live.as_json, WINDOW, poses, keep.folder)
     else:
-        summary = _in_terminal(plan, poses, warn if as_json else say)
+        summary = _in_terminal(plan, poses, warn if live.as_json else say)
     # The stored examination has the clinician's entries; the one in the summary survives a full
     # disk.
     examination = stored(Session(keep.folder)) or summary.modes[EXAM]
     session = summary.modes["recorder"].folder
     if read_note(keep.folder).hidden:
-        _print_hidden(examination, session, as_json)
+        _print_hidden(examination, session, live.as_json)
     else:
-        reading.print_examination(examination, as_json, session=session)
-    if not as_json:
+        reading.print_examination(examination, live.as_json, session=session)
+    if not live.as_json:
         recording.say_saved(summary)
     recording.fail_if_cut_short(summary)
 
 
-def _print_hidden(examination: "Examination", session: str, as_json: bool) -> None:
-    from hemiface.clinic.results.assessment import assessment
-
+def _print_hidden(examination: Examination, session: str, as_json: bool) -> None:
     each = assessment(examination)
     if as_json:
         print_json(
@@ -127,10 +111,7 @@ def _print_hidden(examination: "Examination", session: str, as_json: bool) -> No
     )
 
 
-def _check_model(model: Path, protocol: "Protocol") -> None:
-    from hemiface.face.grading.classifier import MosaicModel, open_classifier
-    from hemiface.face.grading.mosaic import POSES
-
+def _check_model(model: Path, protocol: Protocol) -> None:
     lacking = [pose for pose in POSES if pose not in protocol.movements]
     if isinstance(open_classifier(model), MosaicModel) and lacking:
         raise HemifaceError(
@@ -139,28 +120,17 @@ def _check_model(model: Path, protocol: "Protocol") -> None:
         )
 
 
-def _dated(examine: "Examine", source: str) -> "Examine":
+def _dated(examine: Examine, source: str) -> Examine:
     """Dates a video by the day on which it was filmed. The demo counts as a camera, so it is dated
     now."""
-    from msgspec.structs import replace
-
-    from hemiface.assets import DEMO_CLIP
-    from hemiface.clinic.intake import dates
-
     if examine.live or (video := Path(source)) == DEMO_CLIP:
         return examine
     taken_at, notes, _ = dates.dating(video, video=True)
     return replace(examine, taken_at=taken_at, notes=notes)
 
 
-def _in_terminal(plan: "Plan", protocol: "Protocol", tell: Callable[[str], None]) -> "Summary":
+def _in_terminal(plan: Plan, protocol: Protocol, tell: Callable[[str], None]) -> Summary:
     """Prints each prompt, for someone to read out."""
-    from hemiface.bus.client import Client
-    from hemiface.clinic.mode.messages import EXAM, ExamState
-    from hemiface.clinic.mode.prompts import said
-    from hemiface.live.run import LiveRun
-    from hemiface.screens.cli.running import POLL_S, caught_signals
-
     printed: tuple[str, ...] = ()
     with (
         LiveRun(plan) as live,

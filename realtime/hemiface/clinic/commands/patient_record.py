@@ -4,18 +4,33 @@ from contextlib import nullcontext
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from msgspec.structs import asdict, replace
 
+from hemiface.clinic import conflicts, words
 from hemiface.clinic.commands import reading
+from hemiface.clinic.conflicts import Conflict, conflicts_of
+from hemiface.clinic.history import background, summary_of
+from hemiface.clinic.logic.entries import SCALES
+from hemiface.clinic.storage.examination import visits_of
+from hemiface.clinic.storage.scores import read_note
+from hemiface.clinic.storage.treatments import answers_of, treatments_of
+from hemiface.clinic.storage.visits import check_day
 from hemiface.errors import HemifaceError
+from hemiface.files import printable
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, say, warn
+from hemiface.store import patients
+from hemiface.store.elsewhere import note_found
+from hemiface.store.holding_words import STAYS, described
+from hemiface.store.holdings import check_unused, clear_abandoned, holdings
+from hemiface.store.metadata import VIDEO
+from hemiface.store.patients import Patient, delete_patient, find_patient
+from hemiface.store.records import locked
+from hemiface.store.whereabouts import finish
 from hemiface.vocabulary import counted
-
-if TYPE_CHECKING:
-    from hemiface.clinic.conflicts import Conflict
 
 
 class Sides(StrEnum):
@@ -44,20 +59,6 @@ def patient(
     as_json: options.Json = False,
 ) -> None:
     """Add a patient or change what is known of them, and list their visits and treatments."""
-    from msgspec.structs import asdict, replace
-
-    from hemiface.clinic import words
-    from hemiface.clinic.conflicts import conflicts_of
-    from hemiface.clinic.history import background
-    from hemiface.clinic.logic.entries import SCALES
-    from hemiface.clinic.storage.examination import visits_of
-    from hemiface.clinic.storage.treatments import answers_of, treatments_of
-    from hemiface.clinic.storage.visits import check_day
-    from hemiface.files import printable
-    from hemiface.store import patients
-    from hemiface.store.metadata import VIDEO
-    from hemiface.store.records import locked
-
     changes: dict[str, object] = {}
     if onset:
         check_day(onset.date())
@@ -123,9 +124,6 @@ def settle(
     history: Annotated[bool, typer.Option("--history", help="List the earlier values.")] = False,
 ) -> None:
     """List the fields that were edited on two computers, and say which value is right."""
-    from hemiface.clinic import conflicts
-    from hemiface.store.patients import find_patient
-
     found = conflicts.conflicts_of(code := find_patient(code).code)
     if key:
         one = next((each for each in found if each.key == key), None)
@@ -144,7 +142,7 @@ def settle(
         say("There is nothing to settle.")
 
 
-def _say_conflicts(conflicts: "list[Conflict]") -> None:
+def _say_conflicts(conflicts: list[Conflict]) -> None:
     if conflicts:
         say("Conflicts, each with the value in use first. `hemiface settle KEY N` settles one:")
     for each in conflicts:
@@ -157,11 +155,6 @@ def summary(
     visit: Annotated[str, typer.Argument(metavar="[KEY]", help="The latest if none.")] = "",
 ) -> None:
     """Print a visit in plain sentences, for a letter."""
-    from hemiface.clinic.history import summary_of
-    from hemiface.clinic.storage.examination import visits_of
-    from hemiface.clinic.storage.scores import read_note
-    from hemiface.store.patients import find_patient
-
     visits, problems = visits_of(find_patient(code).code)
     chosen = [each for each in visits if visit in ("", each.key)]
     if not chosen:
@@ -188,12 +181,6 @@ def delete(
     ] = None,
 ) -> None:
     """List all that is kept of a patient, wherever it was recorded, and delete it for good."""
-    from hemiface.store.elsewhere import note_found
-    from hemiface.store.holding_words import STAYS, described
-    from hemiface.store.holdings import check_unused, clear_abandoned, holdings
-    from hemiface.store.patients import Patient, delete_patient
-    from hemiface.store.whereabouts import finish
-
     finish()
     clear_abandoned()
     for folder in search or ():

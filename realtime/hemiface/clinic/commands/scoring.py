@@ -4,11 +4,22 @@ from datetime import date
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
+from hemiface.clinic import words
 from hemiface.clinic.commands import reading
+from hemiface.clinic.logic import entries as scales
+from hemiface.clinic.logic.course import QUESTIONNAIRES, Answers, parse_total
+from hemiface.clinic.logic.treatment import TOXIN, Treatment, parse_injection
+from hemiface.clinic.storage import scores, treatments, visits
+from hemiface.clinic.storage.examination import as_recorded, visits_of
+from hemiface.clinic.storage.visits import check_day
 from hemiface.errors import HemifaceError
 from hemiface.screens.cli.output import say
 from hemiface.screens.cli.recording import Patient
+from hemiface.store.patients import find_patient
+from hemiface.store.records import locked
+from hemiface.store.session import Session
 
 _Total = Annotated[str | None, typer.Option(metavar="TOTAL", help="That questionnaire's total.")]
 
@@ -39,16 +50,6 @@ def score(
     saq: _Total = None,
 ) -> None:
     """Enter a rater's scores, or the totals of questionnaires. Our estimate is not shown."""
-    from msgspec.structs import replace
-
-    from hemiface.clinic import words
-    from hemiface.clinic.logic import entries as scales
-    from hemiface.clinic.logic.course import QUESTIONNAIRES, Answers, parse_total
-    from hemiface.clinic.storage import scores, treatments, visits
-    from hemiface.clinic.storage.examination import as_recorded, visits_of
-    from hemiface.store.patients import find_patient
-    from hemiface.store.records import locked
-    from hemiface.store.session import Session
 
     def entered(old: scales.Entries) -> scales.Entries:
         if grade is not None:
@@ -127,13 +128,6 @@ def treat(
     remove: Annotated[str, typer.Option(metavar="KEY", help="Delete that treatment.")] = "",
 ) -> None:
     """Record a treatment, today's unless --date is given. No dose is suggested or converted."""
-    from hemiface.clinic import words
-    from hemiface.clinic.logic.treatment import TOXIN, Treatment, parse_injection
-    from hemiface.clinic.storage import treatments
-    from hemiface.clinic.storage.visits import check_day
-    from hemiface.store.patients import find_patient
-    from hemiface.store.records import locked
-
     code, label, product = find_patient(code).code, reading.short(label), reading.short(product)
     if remove:
         old = next((each for each in treatments.treatments_of(code) if each.key == remove), None)

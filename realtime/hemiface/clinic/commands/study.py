@@ -1,6 +1,5 @@
 """`hemiface study` and `hemiface validate`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -178,4 +177,3 @@ def _gathered(
 
 
 _UNNAMED = "(no name)"
-COMMANDS: tuple[Callable[..., None], ...] = (study, validate)

@@ -4,43 +4,36 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import asdict
 
+from hemiface.face.grading import words
+from hemiface.files import printable
+from hemiface.lab.analyze import batch
+from hemiface.live.capture.folders import passed_over
 from hemiface.offers import offered
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
+from hemiface.screens.wording import clock
+from hemiface.vocabulary import counted
 
 
 def analyze(
+    seeing: options.Seeing,
     inputs: Annotated[
         list[Path],
         typer.Argument(metavar="INPUT...", readable=False, help="Videos, photos or folders."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
-    affected: options.Affected = None,
-    mirrored: options.Mirrored = False,
-    face: options.Face = None,
-    eye_distance: options.EyeDistance = None,
     bedside: Annotated[
         bool, typer.Option("--bedside", help="Add a bedside watch's advisories to events.csv.")
     ] = False,
     overwrite: options.Overwrite = False,
     cores: Annotated[int | None, typer.Option(min=1, help="Use only this many cores.")] = None,
-    cpu: options.Cpu = False,
     as_json: options.Json = False,
 ) -> None:
     """Measure every frame of videos and photos, into CSV files and a plot."""
-    from msgspec.structs import asdict
-
-    from hemiface.face.grading import words
-    from hemiface.files import printable
-    from hemiface.lab.analyze import batch
-    from hemiface.live.capture.folders import passed_over
-    from hemiface.screens.wording import clock
-    from hemiface.vocabulary import counted
-
-    settings = options.settings(affected, eye_distance, face)
     modes = (offered("bed_mode"),) if bedside else ()
-    work = batch.Batch(settings, mirrored, cpu, cores=cores, modes=modes)
+    work = batch.Batch(seeing.settings, seeing.mirrored, seeing.cpu, cores=cores, modes=modes)
     unread = batch.not_media(inputs, out)
     if unread:
         warn(passed_over(unread))

@@ -1,13 +1,18 @@
 """Commands for a laboratory: `hemiface mark` and `hemiface delay`."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
+from hemiface.api import subscribe
 from hemiface.errors import HemifaceError
+from hemiface.files import printable
+from hemiface.lab.logic.delay import Brightness, measure_delay
+from hemiface.live.capture.kinds import is_live
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, say
+from hemiface.screens.cli.own_window import start_qt
+from hemiface.screens.display import has_display
 
 
 def mark(
@@ -25,9 +30,6 @@ def mark(
     ] = None,
 ) -> None:
     """Add a marker to the recording of a running monitor."""
-    from hemiface.api import subscribe
-    from hemiface.files import printable
-
     with subscribe(monitor) as running:
         running.annotate(printable(label), printable(text), span, at)
 
@@ -38,11 +40,7 @@ def delay(
     as_json: options.Json = False,
 ) -> None:
     """Measure a camera's own delay, by pointing it at a window that turns black and white."""
-    from hemiface.lab.logic.delay import Brightness, measure_delay
-    from hemiface.live.capture.kinds import is_live
     from hemiface.live.capture.source import Capture
-    from hemiface.screens.cli.own_window import start_qt
-    from hemiface.screens.display import has_display
 
     if not is_live(source):
         raise HemifaceError("A file has no delay: give a camera or a stream.")
@@ -68,6 +66,3 @@ def delay(
         f"over {found.seen} changes at {found.fps:.0f} frames a second."
     )
     say("It includes the screen's own. Take it off captured_at, and off LSL's stamps.")
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (mark, delay)

@@ -1,20 +1,31 @@
 """`hemiface review`, `export`, `import` and `reanalyze`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from hemiface.errors import HemifaceError
+from hemiface.face.analysis.result import Settings
+from hemiface.face.grading.words import warning_lines
+from hemiface.files import printable
+from hemiface.lab.export import bundle
+from hemiface.lab.logic.review import Review
+from hemiface.lab.words import gap_words, step_words
 from hemiface.offers import offered
 from hemiface.screens.cli import options, recording
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 from hemiface.screens.cli.own_window import start_qt
-
-if TYPE_CHECKING:
-    from hemiface.lab.logic.review import Review
+from hemiface.screens.display import has_display
+from hemiface.screens.wording import clock
+from hemiface.store import holdings
+from hemiface.store.importing import import_video
+from hemiface.store.places import new_session_folder
+from hemiface.store.session import Session
+from hemiface.vocabulary import counted
 
 Folder = Annotated[Path, typer.Argument(metavar="SESSION", help="A session's folder.")]
 Analysis = Annotated[
@@ -32,13 +43,6 @@ def review(
     as_json: options.Json = False,
 ) -> None:
     """Play a recorded session, annotate it, and correct what the machine said."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    from hemiface.lab.logic.review import Review
-    from hemiface.screens.display import has_display
-    from hemiface.store import holdings
-    from hemiface.store.session import Session
-
     session, wanted = Session(folder, analysis), not (headless or as_json)
     with ThreadPoolExecutor(1) as pool:
         checked = pool.submit(session.check)  # reads the disk while Qt loads
@@ -60,11 +64,7 @@ def review(
     _describe(reviewed, as_json)
 
 
-def _describe(reviewed: "Review", as_json: bool) -> None:
-    from hemiface.lab.words import gap_words, step_words
-    from hemiface.screens.wording import clock
-    from hemiface.vocabulary import counted
-
+def _describe(reviewed: Review, as_json: bool) -> None:
     session, notes = reviewed.session, reviewed.annotations
     flags = [event for event in reviewed.events if event.kind == "involuntary"]
     frames, ending = len(reviewed.times_s), session.state
@@ -110,9 +110,6 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a session as CSV, ELAN and BIDS files, and as a video for teaching."""
-    from hemiface.lab.export import bundle
-    from hemiface.store.session import Session
-
     session = Session(folder, analysis)
     clip_s = None if start is None and end is None else (start or 0.0, inf if end is None else end)
     choices = bundle.Choices(deidentify, corrected_by, clip_s, overwrite)
@@ -142,6 +139,7 @@ def _film(*arguments: Any) -> None:
 
 
 def import_(
+    seeing: options.Seeing,
     video: Annotated[Path, typer.Argument(metavar="VIDEO", readable=False, help="A video file.")],
     out: Annotated[
         Path | None,
@@ -156,36 +154,26 @@ def import_(
             "--date", formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="When it was filmed."
         ),
     ] = None,
-    affected: options.Affected = None,
-    mirrored: options.Mirrored = False,
-    face: options.Face = None,
-    eye_distance: options.EyeDistance = None,
     keep_video: Annotated[
         bool | None,
         typer.Option(
             "--video/--no-video", help="Keep its pictures. With --patient, as their consent says."
         ),
     ] = None,
-    cpu: options.Cpu = False,
     as_json: options.Json = False,
 ) -> None:
     """Make a session of an existing video."""
-    from hemiface.clinic.intake import dates
     from hemiface.face.analysis.core import Core
-    from hemiface.face.grading.words import warning_lines
-    from hemiface.files import printable
-    from hemiface.store.importing import import_video
-    from hemiface.store.places import new_session_folder
 
     given = day and day.replace(hour=12).astimezone()
-    taken_at = given or dates.filmed_at(video)
+    taken_at = given or offered("filmed_at")(video)
     folder = out or new_session_folder(patient, "imported")
-    core = Core(options.settings(affected, eye_distance, face), "cpu" if cpu else "auto")
+    core = Core(seeing.settings, "cpu" if seeing.cpu else "auto")
     with progress_bar("Importing") as progress:
         session = import_video(
             *(video, folder, core, patient),
             taken_at=taken_at,
-            mirrored=mirrored,
+            mirrored=seeing.mirrored,
             video=keep_video,
             progress=progress,
             note=warn,
@@ -213,10 +201,7 @@ def reanalyze(
     as_json: options.Json = False,
 ) -> None:
     """Analyse a session again with this version, and keep the result beside the old one."""
-    from hemiface.face.analysis.result import Settings
     from hemiface.lab.storage.reanalysis import reanalyse
-    from hemiface.store.session import Session
-    from hemiface.vocabulary import counted
 
     old, given = Session(folder), options.settings(affected, eye_distance)
     was = old.analysis.settings

@@ -3,24 +3,35 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from hemiface.errors import HemifaceError
 from hemiface.language import current_language, in_language, tr
+from hemiface.practice import prompts, words
+from hemiface.practice.logic.adherence import totals
+from hemiface.practice.logic.programme import DRILLS, HOLD_S, REPETITIONS, Programme, plain_exercise
+from hemiface.practice.logic.repetition import working_side
+from hemiface.practice.mode import PRACTICE, Coaching, PracticeResult, practice_plan
+from hemiface.practice.storage.practice import prescription, programme_path
+from hemiface.practice.storage.programme_file import find_programme
+from hemiface.practice.storage.step_media import media_folder, missing_media
+from hemiface.practice.ui.terminal import PracticeView
+from hemiface.practice.words import TITLES, done_count, smooth_count
 from hemiface.screens.cli import options, recording
-from hemiface.screens.cli.language import Language
 from hemiface.screens.cli.output import print_json, say, warn
-
-if TYPE_CHECKING:
-    from hemiface.practice.logic.programme import Programme
-    from hemiface.practice.mode import PracticeResult
+from hemiface.screens.cli.running import Live, run_live
+from hemiface.screens.display import has_display
+from hemiface.store.recorder_messages import RECORDER
+from hemiface.store.recording import plan_recording
 
 WINDOW = "hemiface.practice.ui.window:PracticeWindow"
 
 
 def exercise(
+    live: Live,
     source: options.Source = "0",
     programme: Annotated[
         str | None,
@@ -42,69 +53,33 @@ def exercise(
         float | None, typer.Option("--hold", metavar="SECONDS", help="Of --movement; 5 by default.")
     ] = None,
     drawn: Annotated[bool, typer.Option("--drawn", help="Start with the drawn face.")] = False,
-    affected: options.Affected = None,
-    patient: recording.Patient = "",
-    record: recording.Record = None,
-    no_video: recording.NoVideo = False,
-    mirrored: options.Mirrored = False,
-    eye_distance: options.EyeDistance = None,
-    face: options.Face = None,
-    headless: options.Headless = False,
-    duration: options.Duration = None,
-    publish: options.Publish = None,
-    lsl: options.Lsl = False,
-    language: Language = None,
-    cpu: options.Cpu = False,
-    as_json: options.Json = False,
 ) -> None:
     """Coach a patient through small, even movements. Practice is kept, without video."""
-    from msgspec.structs import replace
-
-    from hemiface.live.plan import Plan
-    from hemiface.practice.mode import PRACTICE, Coaching, practice_plan
-    from hemiface.practice.storage.practice import programme_path
-    from hemiface.practice.storage.step_media import media_folder, missing_media
-    from hemiface.practice.ui.terminal import PracticeView
-    from hemiface.screens.cli.running import run_live
-    from hemiface.screens.display import has_display
-    from hemiface.store.recorder_messages import RECORDER
-    from hemiface.store.recording import plan_recording
-
-    chosen = _choose(programme, movement, repetitions, hold, patient)
+    chosen = _choose(programme, movement, repetitions, hold, live.patient)
     chosen = replace(chosen, drawn_face=drawn or chosen.drawn_face)
-    file = Path(os.path.expanduser(programme)) if programme else programme_path(patient)  # noqa: PTH111
+    file = Path(os.path.expanduser(programme)) if programme else programme_path(live.patient)  # noqa: PTH111
     for sentence in missing_media(chosen, file):
         warn(sentence)
-    settings = options.settings(affected, eye_distance, face)
     plan = practice_plan(
-        Plan(source, settings, mirrored, duration, publish, cpu, every_frame=True, lsl=lsl),
-        plan_recording("practice", record, no_video, patient, always=True),
-        Coaching(chosen, linger=not headless and has_display()),
+        live.plan(source, every_frame=True),
+        plan_recording("practice", live.record, live.no_video, live.patient, always=True),
+        Coaching(chosen, linger=not live.headless and has_display()),
     )
     view = partial(PracticeView, chosen, say)
-    summary = run_live(plan, headless, as_json, WINDOW, chosen, media_folder(file), view=view)
-    _report(summary.modes[PRACTICE], summary.modes[RECORDER].folder, as_json)
+    summary = run_live(
+        plan, live.headless, live.as_json, WINDOW, chosen, media_folder(file), view=view
+    )
+    _report(summary.modes[PRACTICE], summary.modes[RECORDER].folder, live.as_json)
     if chosen.exercises and not summary.measured:
         warn(tr("No face was measured: face the camera, in good light."))
-    if not as_json and (folder := summary.modes[RECORDER].folder):
+    if not live.as_json and (folder := summary.modes[RECORDER].folder):
         say(tr("The session is in {folder}").format(folder=folder))
     recording.fail_if_cut_short(summary)
 
 
 def _choose(
     name: str | None, movement: str | None, count: int | None, hold_s: float | None, patient: str
-) -> "Programme":
-    from hemiface.practice.logic.programme import (
-        DRILLS,
-        HOLD_S,
-        REPETITIONS,
-        Programme,
-        plain_exercise,
-    )
-    from hemiface.practice.storage.practice import prescription
-    from hemiface.practice.storage.programme_file import find_programme
-    from hemiface.practice.words import TITLES
-
+) -> Programme:
     if movement is None:
         if count is not None or hold_s is not None:
             raise HemifaceError("--repetitions and --hold go with --movement: give that too.")
@@ -130,11 +105,7 @@ def _choose(
     return Programme(TITLES[drill], (single,))
 
 
-def _report(result: "PracticeResult", folder: str, as_json: bool) -> None:
-    from hemiface.practice import prompts, words
-    from hemiface.practice.logic.adherence import totals
-    from hemiface.practice.logic.repetition import working_side
-
+def _report(result: PracticeResult, folder: str, as_json: bool) -> None:
     made, (done, prescribed) = result.repetitions, totals(result.parts)
     if result.silence:
         warn(result.silence if current_language() == "en" else tr("No sound"))
@@ -156,11 +127,8 @@ def _report(result: "PracticeResult", folder: str, as_json: bool) -> None:
         say(prompts.standing_sentence(result.standing))
 
 
-def _summary(result: "PracticeResult") -> str:
+def _summary(result: PracticeResult) -> str:
     """Of a whole programme, it also says how much was done."""
-    from hemiface.practice.logic.adherence import totals
-    from hemiface.practice.words import done_count, smooth_count
-
     made, (done, prescribed) = result.repetitions, totals(result.parts)
     smooth = smooth_count(sum(each.clean for each in made), len(made))
     if all(part.timed for part in result.parts):

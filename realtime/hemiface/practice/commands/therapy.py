@@ -1,19 +1,30 @@
 """The therapist's commands: `hemiface programme` and `hemiface progress`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from hemiface.errors import HemifaceError
 from hemiface.language import choose_language, current_language
+from hemiface.live.plan import Plan
+from hemiface.practice.logic.adherence import totals
+from hemiface.practice.logic.programme import Programme
+from hemiface.practice.logic.progress import smooth_words, trends
+from hemiface.practice.storage.practice import days_in, programme_path, read_practice
+from hemiface.practice.storage.programme_file import find_programme, programme_text, read_programme
+from hemiface.practice.storage.step_media import media_folder, missing_media
+from hemiface.practice.ui.practice_trend import change_words
+from hemiface.practice.words import TITLES, part_title
 from hemiface.screens.cli import options, recording
 from hemiface.screens.cli.language import Language
 from hemiface.screens.cli.output import print_json, say, warn
 from hemiface.screens.cli.own_window import start_qt
-
-if TYPE_CHECKING:
-    from hemiface.practice.logic.programme import Programme
+from hemiface.screens.display import has_display
+from hemiface.store import at_home, holdings
+from hemiface.store.patients import side_of
+from hemiface.store.places import find_sessions, patient_folder
+from hemiface.store.saving import save
 
 
 def programme(
@@ -51,13 +62,6 @@ def programme(
 
     With --patient, --language and --phone are kept as that patient's.
     """
-    from hemiface.live.plan import Plan
-    from hemiface.practice.logic.programme import Programme
-    from hemiface.practice.storage.practice import programme_path
-    from hemiface.practice.storage.programme_file import programme_text, read_programme
-    from hemiface.screens.display import has_display
-    from hemiface.store import holdings
-
     path = file or programme_path(patient)
     clinic_phone = _keep_choices(patient, language is not None, phone)
     if sheet:
@@ -85,8 +89,6 @@ def programme(
 
 def _keep_choices(patient: str, language_given: bool, phone: str | None) -> str:
     """Gives the clinic's number."""
-    from hemiface.store import at_home
-
     kept = at_home.home_settings(patient) if patient else at_home.HomeSettings()
     if len(phone := kept.clinic_phone if phone is None else phone.strip()) > at_home.LONGEST_PHONE:
         raise HemifaceError(f"--phone is over {at_home.LONGEST_PHONE} characters: shorten it.")
@@ -96,11 +98,7 @@ def _keep_choices(patient: str, language_given: bool, phone: str | None) -> str:
     return phone
 
 
-def _checked(path: Path, patient: str) -> "Programme":
-    from hemiface.practice.storage.programme_file import find_programme
-    from hemiface.practice.storage.step_media import missing_media
-    from hemiface.store.patients import side_of
-
+def _checked(path: Path, patient: str) -> Programme:
     found, known = find_programme(str(path)), side_of(patient) if patient else None
     if found.affected and known and found.affected != known:
         raise HemifaceError(
@@ -113,11 +111,9 @@ def _checked(path: Path, patient: str) -> "Programme":
 
 
 def _write_sheet(
-    out: Path, overwrite: bool, programme: "Programme", path: Path, patient: str, phone: str
+    out: Path, overwrite: bool, programme: Programme, path: Path, patient: str, phone: str
 ) -> None:
-    from hemiface.practice.storage.step_media import media_folder
     from hemiface.practice.ui.sheet import sheet_pdf
-    from hemiface.store.saving import save
 
     save({out: sheet_pdf(programme, patient, phone, media_folder(path))}, overwrite)
     say(f"The sheet is {out}")
@@ -135,14 +131,6 @@ def progress(
     as_json: options.Json = False,
 ) -> None:
     """Show what was done against what was prescribed, and how each exercise has gone."""
-    from hemiface.practice.logic.adherence import totals
-    from hemiface.practice.logic.progress import smooth_words, trends
-    from hemiface.practice.storage.practice import days_in, read_practice
-    from hemiface.practice.ui.practice_trend import change_words
-    from hemiface.practice.words import TITLES, part_title
-    from hemiface.screens.display import has_display
-    from hemiface.store.places import find_sessions, patient_folder
-
     if folder is not None and not folder.is_dir():
         raise HemifaceError(f"{folder} is not a folder: give one of sessions, or --patient CODE.")
     folder = folder or patient_folder(patient)

@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -119,3 +120,18 @@ def settings(
     from hemiface.vocabulary import SIDES
 
     return Settings(next((side for side in SIDES if side == affected), None), eye_distance_mm, face)
+
+
+@dataclass(frozen=True)
+class Seeing:
+    """The options of every command that measures a face."""
+
+    affected: Affected = None
+    mirrored: Mirrored = False
+    face: Face = None
+    eye_distance: EyeDistance = None
+    cpu: Cpu = False
+
+    @property
+    def settings(self) -> "Settings":
+        return settings(self.affected, self.eye_distance, self.face)

@@ -4,7 +4,6 @@ import os
 import signal
 
 from hemiface.errors import HemifaceError
-from hemiface.libraries import QT_VARIABLES, keep_from_opencv
 from hemiface.screens.cli.output import warn
 
 _REMEDY = "`hemiface doctor` says what to do"
@@ -12,7 +11,6 @@ _REMEDY = "`hemiface doctor` says what to do"
 
 def start_qt() -> None:
     """Call it before importing the window."""
-    keep_from_opencv(*QT_VARIABLES)
     try:
         from hemiface.screens.application import application
     except ImportError as error:

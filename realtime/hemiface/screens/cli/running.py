@@ -4,8 +4,10 @@ import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from math import inf
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -16,6 +18,8 @@ from hemiface.live.plan import Plan, Summary
 from hemiface.live.processes.supervised import SupervisedChild
 from hemiface.live.run import LiveRun
 from hemiface.screens import wording
+from hemiface.screens.cli import options, recording
+from hemiface.screens.cli.language import Language
 from hemiface.screens.cli.output import print_json, say
 from hemiface.screens.cli.recording import fail_if_cut_short
 from hemiface.screens.cli.screen import Screen, StartWindow, Terminal
@@ -25,6 +29,25 @@ from hemiface.vocabulary import counted
 MONITOR_WINDOW = "hemiface.screens.monitor.window:MonitorWindow"
 POLL_S = 0.1
 _OPENING_POLL_S = 0.02
+
+
+@dataclass(frozen=True)
+class Live(options.Seeing):
+    """The options of every live command."""
+
+    patient: recording.Patient = ""
+    record: recording.Record = None
+    no_video: recording.NoVideo = False
+    headless: options.Headless = False
+    duration: options.Duration = None
+    publish: options.Publish = None
+    lsl: options.Lsl = False
+    language: Language = None
+    as_json: options.Json = False
+
+    def plan(self, source: str, **more: Any) -> Plan:
+        given = self.settings, self.mirrored, self.duration, self.publish, self.cpu
+        return Plan(source, *given, lsl=self.lsl, **more)
 
 
 def _windows(window: str, addresses: Sequence[Address], *arguments: object) -> StartWindow:
