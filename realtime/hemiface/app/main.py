@@ -90,7 +90,9 @@ def _docstring(target: str) -> str | None:
 def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """A command takes shared options as one dataclass. Typer needs a parameter for each."""
     own = signature(command).parameters
-    shared = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+    shared: dict[str, Any] = {
+        name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)
+    }
     parameters = [each for name, each in own.items() if name not in shared]
     for group in shared.values():
         parameters += signature(group).parameters.values()

@@ -3,23 +3,35 @@
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from hemiface.clinic import exporting
 from hemiface.clinic.commands import reading
+from hemiface.clinic.intake import files
+from hemiface.clinic.intake.files import VisitDraft, may_be_visit, session_at, sources_in
+from hemiface.clinic.intake.reader import ReadExamination
+from hemiface.clinic.logic.treatment import parse_treatment
+from hemiface.clinic.logic.weekly import smile_trend
+from hemiface.clinic.results.assessment import assessment
 from hemiface.errors import HemifaceError
+from hemiface.files import printable
+from hemiface.practice.logic.progress import trends
+from hemiface.practice.storage.practice import read_practice
+from hemiface.practice.ui.practice_trend import trend_blocks
 from hemiface.screens.cli import options, recording
 from hemiface.screens.cli.output import print_json, say
-
-if TYPE_CHECKING:
-    from hemiface.clinic.intake.files import VisitDraft
-    from hemiface.clinic.intake.reader import ReadExamination
+from hemiface.store.metadata import read_metadata
+from hemiface.store.patients import Patient, sessions_of
+from hemiface.store.places import find_sessions, patient_folder
+from hemiface.store.saving import check_free, save
 
 _PDF = "report.pdf"
 
 
 def report(
+    seeing: options.Seeing,
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -52,25 +64,12 @@ def report(
         ),
     ] = "",
     day: reading.Day = None,
-    affected: options.Affected = None,
-    mirrored: options.Mirrored = False,
-    face: options.Face = None,
-    eye_distance: options.EyeDistance = None,
     model: reading.Model = None,
     overwrite: options.Overwrite = False,
-    cpu: options.Cpu = False,
     as_json: options.Json = False,
 ) -> None:
     """Write the report of an examination, a comparison or a patient's course. With --patient
     alone, it takes all their stored sessions."""
-    from hemiface.clinic import exporting
-    from hemiface.clinic.intake import files
-    from hemiface.clinic.logic.treatment import parse_treatment
-    from hemiface.clinic.logic.weekly import smile_trend
-    from hemiface.clinic.results.assessment import assessment
-    from hemiface.files import printable
-    from hemiface.store.saving import check_free, save
-
     name, patient = reading.short(name), reading.short(patient)
     given = [parse_treatment(reading.short(text)) for text in treatment or ()]
     if identifier_system and not re.fullmatch(r"[a-z][a-z0-9+.-]*:\S{1,200}", identifier_system):
@@ -91,8 +90,7 @@ def report(
     many = len(drafts) > 2 or any(draft.among_others for draft in drafts)
     if course := _PDF in wanted and bool(course or given or searched or practice or many):
         files.doubt_shared_days(drafts)
-    settings = options.settings(affected, eye_distance, face)
-    inputs = reading.Inputs(settings, mirrored, model, cpu, patient, pictures)
+    inputs = reading.Inputs(seeing, model, patient, pictures)
     one_person = bool(_PDF in wanted or name or patient)  # a table alone may hold a whole clinic
     read = inputs.read(drafts, one_person, go_on=len(sources) > 2)
     visits = list(read.values())
@@ -102,9 +100,6 @@ def report(
     made = {}
     if _PDF in wanted:
         from hemiface.clinic.ui import reports
-        from hemiface.practice.logic.progress import trends
-        from hemiface.practice.storage.practice import read_practice
-        from hemiface.practice.ui.practice_trend import trend_blocks
 
         if course:
             practices, problems = read_practice(practice)
@@ -141,12 +136,6 @@ def report(
 def _gather(paths: list[Path], patient: str) -> tuple[list[Path], list[Path], str]:
     """The sources of visits, the sessions of practice, and whose practice that is. They are all in
     and under the paths or, with none, the patient's own."""
-    from hemiface.clinic.intake.files import may_be_visit, session_at, sources_in
-    from hemiface.files import printable
-    from hemiface.store.metadata import read_metadata
-    from hemiface.store.patients import Patient, sessions_of
-    from hemiface.store.places import find_sessions, patient_folder
-
     if paths:
         sessions = [each for path in paths for each in find_sessions(session_at(path) or path)]
         sources = [each for path in paths for each in sources_in(path)]
@@ -174,11 +163,9 @@ def _gather(paths: list[Path], patient: str) -> tuple[list[Path], list[Path], st
     return sources, list(practice), code
 
 
-def _check_dated(read: dict["VisitDraft", "ReadExamination"]) -> list[str]:
+def _check_dated(read: dict[VisitDraft, ReadExamination]) -> list[str]:
     """A course is put in order by its dates, but one undated photo among a folder's many is no
     reason to refuse the rest. This gives a sentence for each of those."""
-    from hemiface.files import printable
-
     undated = [draft for draft, each in read.items() if each.examination.undated]
     whole = [draft for draft in read if not draft.among_others]
     for draft in undated:

@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
+from hemiface.clinic import change_words
 from hemiface.clinic.commands import reading
+from hemiface.clinic.documents.comparison import comparison_document, groups_document
+from hemiface.clinic.intake.files import drafts_of, is_source, sources_in
+from hemiface.clinic.intake.grade_table import GradeRow, find_row, read_grades
+from hemiface.clinic.logic.record import Examination
+from hemiface.clinic.reports import examinations as tables
+from hemiface.clinic.results import comparison
+from hemiface.clinic.results.groups import Study, study
 from hemiface.errors import HemifaceError
+from hemiface.files import printable
 from hemiface.screens.cli import options, recording
 from hemiface.screens.cli.output import print_json, say
-
-if TYPE_CHECKING:
-    from hemiface.clinic.intake.grade_table import GradeRow
-    from hemiface.clinic.logic.record import Examination
-    from hemiface.clinic.results.groups import Study
+from hemiface.store.saving import check_free, save
 
 _HELP = "A session, a video, a photo or a folder of photos; or a folder with one for each patient."
 _PAIR_FILES = ("comparison.pdf", "comparison.csv")
@@ -22,6 +28,7 @@ _GROUP_FILES = ("groups.pdf", "table_ii.csv", "table_iii.csv")
 
 
 def compare(
+    seeing: options.Seeing,
     before: Annotated[Path, typer.Argument(metavar="BEFORE", readable=False, help=_HELP)],
     after: Annotated[
         Path, typer.Argument(metavar="AFTER", readable=False, help="The same, later.")
@@ -40,26 +47,13 @@ def compare(
     name: reading.Name = "",
     patient: recording.Patient = "",
     pictures: reading.Pictures = False,
-    affected: options.Affected = None,
-    mirrored: options.Mirrored = False,
-    face: options.Face = None,
-    eye_distance: options.EyeDistance = None,
     model: reading.Model = None,
     overwrite: options.Overwrite = False,
-    cpu: options.Cpu = False,
     as_json: options.Json = False,
 ) -> None:
     """Say whether a face is better, similar or worse; or compare two groups of examinations."""
-    from hemiface.clinic import change_words
-    from hemiface.clinic.documents.comparison import comparison_document, groups_document
-    from hemiface.clinic.intake.files import drafts_of, is_source
-    from hemiface.clinic.reports import examinations as tables
-    from hemiface.clinic.results import comparison
-    from hemiface.store.saving import check_free, save
-
     name, groups = reading.short(name), not (is_source(before) or is_source(after))
-    settings = options.settings(affected, eye_distance, face)
-    inputs = reading.Inputs(settings, mirrored, model, cpu, patient, pictures)
+    inputs = reading.Inputs(seeing, model, patient, pictures)
     if (healthy or grades) and not groups:
         raise HemifaceError("--healthy and --grades are for groups: give two folders of patients.")
     if patient and groups:
@@ -98,12 +92,8 @@ def compare(
 
 def _study(
     inputs: reading.Inputs, before: Path, after: Path, healthy: Path | None, grades: Path | None
-) -> "Study":
-    from hemiface.clinic.intake.files import drafts_of, sources_in
-    from hemiface.clinic.intake.grade_table import find_row, read_grades
-    from hemiface.clinic.results.groups import study
-
-    def read(sources: Sequence[Path]) -> dict[Path, "Examination"]:
+) -> Study:
+    def read(sources: Sequence[Path]) -> dict[Path, Examination]:
         found = inputs.read(drafts_of(sources), one_person=False, go_on=True)
         inputs.reveal(found.values())
         return {draft.source: each.examination for draft, each in found.items()}
@@ -127,14 +117,9 @@ def _study(
 
 
 def _by_patient(
-    examinations: dict[Path, "Examination"], folder: Path, rows: Sequence["GradeRow"]
-) -> dict[str, "Examination"]:
+    examinations: dict[Path, Examination], folder: Path, rows: Sequence[GradeRow]
+) -> dict[str, Examination]:
     """Each under its code or else its name within the folder, with the table's grades."""
-    from msgspec.structs import replace
-
-    from hemiface.clinic.intake.grade_table import find_row
-    from hemiface.files import printable
-
     found = {}
     for path, examination in examinations.items():
         own = path.relative_to(folder)

@@ -1,29 +1,31 @@
 """`hemiface grade`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from hemiface.clinic.commands import reading
+from hemiface.clinic.logic.entries import leading, parse_chin_neck, parse_grade
+from hemiface.clinic.logic.record import Examination
+from hemiface.clinic.storage import scores
 from hemiface.errors import HemifaceError
+from hemiface.live.processes.child import Child
 from hemiface.screens.cli import options, recording
-
-if TYPE_CHECKING:
-    from hemiface.clinic.logic.record import Examination
+from hemiface.screens.display import has_display
+from hemiface.store.holdings import using
+from hemiface.store.session import Session
 
 
 def grade(
+    seeing: options.Seeing,
     path: Annotated[
         Path,
         typer.Argument(
             metavar="PATH", readable=False, help="A session, a video, a photo or a folder of them."
         ),
     ],
-    affected: options.Affected = None,
-    mirrored: options.Mirrored = False,
-    face: options.Face = None,
-    eye_distance: options.EyeDistance = None,
     model: reading.Model = None,
     clinician_grade: Annotated[
         str | None, typer.Option(metavar="GRADE", help="Your own grade, I-VI or 1-6.")
@@ -50,26 +52,17 @@ def grade(
     ] = False,
     patient: recording.Patient = "",
     day: reading.Day = None,
-    cpu: options.Cpu = False,
     as_json: options.Json = False,
 ) -> None:
     """Estimate the House-Brackmann grade, and score the other scales. A session keeps what you
     enter."""
-    from msgspec.structs import replace
-
-    from hemiface.clinic.logic.entries import leading, parse_chin_neck, parse_grade
-    from hemiface.clinic.storage import scores
-    from hemiface.store.holdings import using
-    from hemiface.store.session import Session
-
     given = {
         "house_brackmann": None if clinician_grade is None else parse_grade(clinician_grade),
         "fold": fold,
         "cheek": cheek,
         "chin_neck": None if chin_neck is None else parse_chin_neck(chin_neck),
     }
-    settings = options.settings(affected, eye_distance, face)
-    inputs = reading.Inputs(settings, mirrored, model, cpu, patient, pictures=window)
+    inputs = reading.Inputs(seeing, model, patient, pictures=window)
     read = inputs.one(path, day)
     examination, session = read.examination, read.folder
     reading.one_patient([examination], patient)
@@ -89,10 +82,7 @@ def grade(
     inputs.finish([path])
 
 
-def _show(examination: "Examination", session: Path | None) -> None:
-    from hemiface.live.processes.child import Child
-    from hemiface.screens.display import has_display
-
+def _show(examination: Examination, session: Path | None) -> None:
     if not has_display():
         raise HemifaceError("There is no display for the window: enter your part as options.")
     screen = "hemiface.clinic.ui.exam.result:ResultScreen"

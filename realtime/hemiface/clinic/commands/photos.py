@@ -3,17 +3,46 @@
 from collections.abc import Sequence
 from math import isfinite
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
+from hemiface.clinic import words
 from hemiface.clinic.commands import reading
+from hemiface.clinic.documents.examination import emotrics_table
+from hemiface.clinic.intake.adding import add_visits, inspect_drafts
+from hemiface.clinic.intake.files import left_over, sort_visits
+from hemiface.clinic.intake.reader import ReadExamination
+from hemiface.clinic.logic.from_photos import with_shots
+from hemiface.clinic.logic.names import poses_spelt
+from hemiface.clinic.logic.photos import (
+    MOST_MIDLINE_MM,
+    MOVABLE,
+    Photo,
+    flipped,
+    with_point,
+    with_pose,
+)
+from hemiface.clinic.logic.record import graded
+from hemiface.clinic.results.assessment import assessment
+from hemiface.clinic.storage import visits
+from hemiface.clinic.storage.photos import photos_of
+from hemiface.clinic.storage.scores import change_note, read_note
 from hemiface.errors import HemifaceError
+from hemiface.face.grading.classifier import default_model
+from hemiface.files import printable
 from hemiface.screens.cli import options, recording
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
-
-if TYPE_CHECKING:
-    from hemiface.clinic.logic.photos import Photo
+from hemiface.screens.cli.own_window import start_qt
+from hemiface.screens.display import has_display
+from hemiface.screens.document import notes, warnings
+from hemiface.store.metadata import read_metadata
+from hemiface.store.patients import find_patient
+from hemiface.store.saving import check_free, save
+from hemiface.store.scales import kept_scale_mm
+from hemiface.tracking.landmarks import NAMES
+from hemiface.vocabulary import MOVEMENTS
 
 Poses = Annotated[
     list[str] | None,
@@ -51,13 +80,6 @@ def add(
     as_json: options.Json = False,
 ) -> None:
     """Add photos or videos to a patient's record, as one visit for each sitting."""
-    from hemiface.clinic import words
-    from hemiface.clinic.intake.adding import add_visits, inspect_drafts
-    from hemiface.clinic.intake.files import left_over, sort_visits
-    from hemiface.clinic.storage.scores import change_note, read_note
-    from hemiface.files import printable
-    from hemiface.store.patients import find_patient
-
     patient, drafts = find_patient(code), sort_visits(paths)
     if passed_over := left_over(paths, drafts):
         warn(passed_over)
@@ -100,6 +122,7 @@ def add(
 
 
 def measure(
+    seeing: options.Seeing,
     path: Annotated[
         Path,
         typer.Argument(
@@ -113,26 +136,12 @@ def measure(
     point: Points = None,
     window: Window = False,
     patient: recording.Patient = "",
-    mirrored: options.Mirrored = False,
-    face: options.Face = None,
-    eye_distance: options.EyeDistance = None,
     overwrite: options.Overwrite = False,
-    cpu: options.Cpu = False,
     as_json: options.Json = False,
 ) -> None:
     """Give Emotrics' measures of any photo. Nothing is stored: `add` keeps a visit."""
-    from hemiface.clinic.documents.examination import emotrics_table
-    from hemiface.clinic.logic.from_photos import with_shots
-    from hemiface.clinic.logic.record import graded
-    from hemiface.clinic.results.assessment import assessment
-    from hemiface.face.grading.classifier import default_model
-    from hemiface.screens.document import notes, warnings
-    from hemiface.store.saving import check_free, save
-    from hemiface.tracking.landmarks import NAMES
-
     check_free(filter(None, [out]), overwrite)
-    settings = options.settings(None, eye_distance, face)
-    inputs = reading.Inputs(settings, mirrored, None, cpu, patient, pictures=True)
+    inputs = reading.Inputs(seeing, None, patient, pictures=True)
     read, scale_mm = inputs.one(path), inputs.reader.for_files.eye_distance_mm
     examination, old = read.examination, read.photos
     if not old or not all(photo.shot.digest for photo in old):
@@ -147,7 +156,6 @@ def measure(
     if not examination.seen:
         raise HemifaceError(f"No face could be measured in {path}.")
     if out:
-        from hemiface.clinic.intake.reader import ReadExamination
         from hemiface.clinic.ui.reports import visit_report
 
         save({out: reading.printed(visit_report(ReadExamination(examination, photos)))}, overwrite)
@@ -190,15 +198,6 @@ def correct(
     ] = "",
 ) -> None:
     """Correct a stored visit's date, mirroring, poses, points or patient."""
-    from msgspec.structs import replace
-
-    from hemiface.clinic.logic.photos import flipped
-    from hemiface.clinic.storage import visits
-    from hemiface.clinic.storage.photos import photos_of
-    from hemiface.store.metadata import read_metadata
-    from hemiface.store.patients import find_patient
-    from hemiface.store.scales import kept_scale_mm
-
     folder, other = reading.stored_visit(visit, patient), to_patient and find_patient(to_patient)
     of_photos = flip or pose or point or reset or window
     if not (of_photos or day or swap_sides or other):
@@ -224,7 +223,7 @@ def correct(
     say(f"Corrected. The visit is in {folder}")
 
 
-def _number(photos: Sequence["Photo"], name: str) -> int:
+def _number(photos: Sequence[Photo], name: str) -> int:
     for number, photo in enumerate(photos):
         if name.strip().casefold() in (photo.shot.name.casefold(), photo.shot.pose):
             return number
@@ -232,11 +231,7 @@ def _number(photos: Sequence["Photo"], name: str) -> int:
     raise HemifaceError(f"No photo here is “{name}”: give a pose, or one of {names}.")
 
 
-def _with_poses(photos: Sequence["Photo"], texts: Sequence[str]) -> list["Photo"]:
-    from hemiface.clinic.logic.names import poses_spelt
-    from hemiface.clinic.logic.photos import Photo, with_pose
-    from hemiface.vocabulary import MOVEMENTS
-
+def _with_poses(photos: Sequence[Photo], texts: Sequence[str]) -> list[Photo]:
     shots = [photo.shot for photo in photos]
     for name, _, word in (text.rpartition("=") for text in texts):
         (pose,) = poses_spelt([word])
@@ -248,11 +243,7 @@ def _with_poses(photos: Sequence["Photo"], texts: Sequence[str]) -> list["Photo"
     return [Photo(shot, photo.jpeg) for shot, photo in zip(shots, photos, strict=True)]
 
 
-def _with_points(photos: Sequence["Photo"], texts: Sequence[str]) -> list["Photo"]:
-    from msgspec.structs import replace
-
-    from hemiface.clinic.logic.photos import MOST_MIDLINE_MM, MOVABLE, with_point
-
+def _with_points(photos: Sequence[Photo], texts: Sequence[str]) -> list[Photo]:
     photos = list(photos)
     for text in texts:
         try:
@@ -276,7 +267,7 @@ def _with_points(photos: Sequence["Photo"], texts: Sequence[str]) -> list["Photo
     return photos
 
 
-def _edited(photos: Sequence["Photo"], eye_distance_mm: float | None) -> list["Photo"]:
+def _edited(photos: Sequence[Photo], eye_distance_mm: float | None) -> list[Photo]:
     _start_window()
     from hemiface.clinic.ui.photo_editor import PhotoEditor
 
@@ -285,9 +276,6 @@ def _edited(photos: Sequence["Photo"], eye_distance_mm: float | None) -> list["P
 
 
 def _start_window() -> None:
-    from hemiface.screens.cli.own_window import start_qt
-    from hemiface.screens.display import has_display
-
     if not has_display():
         raise HemifaceError("There is no display for the window: give the corrections as options.")
     start_qt()

@@ -1,21 +1,33 @@
 """What the commands about visits share: their options, and reading examinations."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from msgspec import structs
+from msgspec.structs import asdict
 
+from hemiface.clinic.documents.examination import examination_document
+from hemiface.clinic.intake.files import VisitDraft, drafts_of, left_over, session_at
+from hemiface.clinic.intake.reader import ExaminationReader, ReadExamination
+from hemiface.clinic.logic.record import Examination
+from hemiface.clinic.results.assessment import assessment
+from hemiface.clinic.storage.examination import in_record, visits_of
+from hemiface.clinic.storage.scores import reveal
+from hemiface.clinic.storage.visits import reveal_files
 from hemiface.errors import HemifaceError
+from hemiface.face.analysis.result import Settings
+from hemiface.files import printable
+from hemiface.screens.cli.options import Seeing
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
-
-if TYPE_CHECKING:
-    from hemiface.clinic.intake.files import VisitDraft
-    from hemiface.clinic.intake.reader import ReadExamination
-    from hemiface.clinic.logic.record import Examination
-    from hemiface.face.analysis.result import Settings
-    from hemiface.screens.document import Block, Document
+from hemiface.screens.document import Block, Document, as_lines
+from hemiface.store.metadata import read_metadata
+from hemiface.store.patients import load_patient
+from hemiface.store.places import patient_folder
+from hemiface.store.scales import with_kept_scale
 
 Model = Annotated[
     Path | None,
@@ -49,19 +61,12 @@ _LONGEST_TEXT = 200
 
 def short(text: str) -> str:
     """A name or a label as typed, if it is of a length that fits on a page."""
-    from hemiface.files import printable
-
     if len(text) > _LONGEST_TEXT:
         raise HemifaceError(f"“{text[:20]}…” is over {_LONGEST_TEXT} characters: shorten it.")
     return printable(text).strip()
 
 
 def stored_visit(visit: str, code: str) -> Path:
-    from hemiface.clinic.intake.files import session_at
-    from hemiface.clinic.storage.examination import visits_of
-    from hemiface.store.metadata import read_metadata
-    from hemiface.store.places import patient_folder
-
     if folder := session_at(Path(visit)):
         if code and patient_folder(code) != patient_folder(read_metadata(folder).patient):
             raise HemifaceError(f"{visit} is not a visit of {code}: check the code.")
@@ -82,10 +87,8 @@ def fail_for(errors: Sequence[str]) -> None:
         raise typer.Exit(1)
 
 
-def one_patient(examinations: Iterable["Examination"], code: str = "") -> str:
+def one_patient(examinations: Iterable[Examination], code: str = "") -> str:
     """The code that they share. Photos and videos have none, and are taken to be that patient's."""
-    from hemiface.store.places import patient_folder
-
     codes = {patient_folder(c): c for c in (code, *(each.patient for each in examinations)) if c}
     if len(codes) > 1:
         raise HemifaceError(
@@ -102,43 +105,24 @@ class Inputs:
     """
 
     def __init__(
-        self,
-        settings: "Settings",
-        mirrored: bool,
-        model: Path | None,
-        cpu: bool,
-        patient: str = "",
-        pictures: bool = False,
+        self, seeing: Seeing, model: Path | None, patient: str = "", pictures: bool = False
     ) -> None:
-        from hemiface.clinic.intake.reader import ExaminationReader
-        from hemiface.face.analysis.result import Settings
-        from hemiface.store.patients import load_patient
-        from hemiface.store.scales import with_kept_scale
-
         self._patient = load_patient(short(patient))
-        self.reader = ExaminationReader(settings, mirrored, model, "cpu" if cpu else "auto")
+        self.reader = ExaminationReader(seeing.settings, seeing.mirrored, model, seeing.device)
         self.reader.record = with_kept_scale(Settings(self._patient.affected), patient)
         self.reader.wants_photos = pictures
         self._drafts: list[VisitDraft] = []
 
-    def one(self, path: Path, day: datetime | None = None) -> "ReadExamination":
-        from hemiface.clinic.intake.files import drafts_of
-
+    def one(self, path: Path, day: datetime | None = None) -> ReadExamination:
         (draft,) = drafts_of([path])
         if day:
             draft.set_day(day.date())
         return self.read([draft])[draft]
 
     def read(
-        self, drafts: Sequence["VisitDraft"], one_person: bool = True, go_on: bool = False
-    ) -> dict["VisitDraft", "ReadExamination"]:
+        self, drafts: Sequence[VisitDraft], one_person: bool = True, go_on: bool = False
+    ) -> dict[VisitDraft, ReadExamination]:
         """As `ExaminationReader.read_all`, and each judged in its patient's record."""
-        from dataclasses import replace
-
-        from msgspec import structs
-
-        from hemiface.clinic.storage.examination import in_record
-
         self._drafts += drafts
         with progress_bar("Reading") as self.reader.progress:
             try:
@@ -157,11 +141,8 @@ class Inputs:
                 found[draft] = replace(found[draft], examination=judged)
         return found
 
-    def reveal(self, reads: Iterable["ReadExamination"]) -> None:
+    def reveal(self, reads: Iterable[ReadExamination]) -> None:
         """Notes that these estimates have been seen. Call it before printing or writing them."""
-        from hemiface.clinic.storage.scores import reveal
-        from hemiface.clinic.storage.visits import reveal_files
-
         for read in reads:
             if read.folder:
                 reveal(read.folder)
@@ -170,26 +151,17 @@ class Inputs:
 
     def finish(self, given: Iterable[Path], others: Collection[Path] = ()) -> None:
         """Names what lies in the given folders and was not read, and fails for any error."""
-        from hemiface.clinic.intake.files import left_over
-
         if sentence := left_over(given, self._drafts, others):
             warn(sentence)
         fail_for(self.reader.errors)
 
 
-def print_blocks(blocks: Iterable["Block"]) -> None:
-    from hemiface.screens.document import as_lines
-
+def print_blocks(blocks: Iterable[Block]) -> None:
     for line in as_lines(blocks):
         say(line)
 
 
-def print_examination(examination: "Examination", as_json: bool, **more: object) -> None:
-    from msgspec.structs import asdict
-
-    from hemiface.clinic.documents.examination import examination_document
-    from hemiface.clinic.results.assessment import assessment
-
+def print_examination(examination: Examination, as_json: bool, **more: object) -> None:
     each = assessment(examination)
     if as_json:
         print_json({**asdict(each), **more})
@@ -198,7 +170,7 @@ def print_examination(examination: "Examination", as_json: bool, **more: object)
         say(each.caveat)
 
 
-def printed(document: "Document") -> bytes:
+def printed(document: Document) -> bytes:
     """As a PDF, with a warning if some of what the user typed has no font."""
     from hemiface.screens.paper import font_warning, pdf
 

@@ -1,18 +1,25 @@
 """`hemiface study` and `hemiface validate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from hemiface.clinic.commands import reading
+from hemiface.clinic.storage import scores
+from hemiface.clinic.study import validation
+from hemiface.clinic.study.gathering import StudyInputs, gather_study, replace_names
+from hemiface.clinic.study.score_table import read_scores
+from hemiface.clinic.study.table import FILES, VISITS, study_tables
+from hemiface.clinic.study.validation_document import validation_document
+from hemiface.clinic.study.visit import StudyVisit
 from hemiface.errors import HemifaceError
+from hemiface.files import printable
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
+from hemiface.store.metadata import this_software
+from hemiface.store.saving import check_free, save
 from hemiface.vocabulary import counted
-
-if TYPE_CHECKING:
-    from hemiface.clinic.study.visit import StudyVisit
 
 Paths = Annotated[
     list[Path] | None,
@@ -62,13 +69,6 @@ def study(
     as_json: options.Json = False,
 ) -> None:
     """Write one table of any number of patients, with a row for each visit."""
-    from hemiface.clinic.storage import scores
-    from hemiface.clinic.study.gathering import replace_names
-    from hemiface.clinic.study.table import FILES, VISITS, study_tables
-    from hemiface.files import printable
-    from hemiface.store.metadata import this_software
-    from hemiface.store.saving import check_free, save
-
     places = {name: out / name for name in FILES}
     if out.suffix.lower() == ".csv":
         places = {name: out.with_name(f"{out.stem}_{name}") for name in FILES} | {VISITS: out}
@@ -117,10 +117,6 @@ def validate(
     as_json: options.Json = False,
 ) -> None:
     """Test our estimates against your raters' scores. The PDF holds only totals."""
-    from hemiface.clinic.study import validation
-    from hemiface.clinic.study.validation_document import validation_document
-    from hemiface.store.saving import check_free, save
-
     if out.suffix.lower() != ".pdf":
         raise HemifaceError("--out is the PDF's name: end it with .pdf.")
     check_free([out], overwrite)
@@ -150,12 +146,8 @@ def _gathered(
     blind: bool,
     mirrored: bool,
     cpu: bool,
-) -> tuple[list["StudyVisit"], list[str]]:
+) -> tuple[list[StudyVisit], list[str]]:
     """The visits, and what was left out, which has been said by then."""
-    from hemiface.clinic.study.gathering import StudyInputs, gather_study
-    from hemiface.clinic.study.score_table import read_scores
-    from hemiface.files import printable
-
     if blind and not tables:
         raise HemifaceError("--blind is for --scores: a stored score has its own mark.")
     rows, problems = [], []

@@ -168,7 +168,7 @@ def import_(
     given = day and day.replace(hour=12).astimezone()
     taken_at = given or offered("filmed_at")(video)
     folder = out or new_session_folder(patient, "imported")
-    core = Core(seeing.settings, "cpu" if seeing.cpu else "auto")
+    core = Core(seeing.settings, seeing.device)
     with progress_bar("Importing") as progress:
         session = import_video(
             *(video, folder, core, patient),

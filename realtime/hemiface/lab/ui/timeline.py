@@ -64,7 +64,7 @@ class Timeline(Painted[None]):
         if (ends_s := self._dragged_s()) is not None:
             left, right = sorted(map(chart.x, ends_s))
             boxes = [QRectF(left, chart.own_tier.top(), right - left + 2, chart.own_tier.height())]
-            brush.fillRect(boxes[0].intersected(chart.plot), QColor(f"#80{RATER[1:]}"))
+            brush.fillRect(boxes[0].intersected(chart.plot), theme.faint(RATER, 0.5))
         brush.setPen(pen(theme.TEXT, 2))
         brush.setBrush(Qt.BrushStyle.NoBrush)
         for box in boxes:

@@ -8,6 +8,7 @@ import typer
 from hemiface.errors import HemifaceError
 from hemiface.language import NAMES, VARIABLE, choose_language, language_of
 from hemiface.screens.cli.output import warn
+from hemiface.store.at_home import language_for
 
 
 def _choose(context: typer.Context, code: str | None) -> str | None:
@@ -19,8 +20,6 @@ def _choose(context: typer.Context, code: str | None) -> str | None:
         choose_language(language)
         return language
     if (patient := context.params.get("patient")) and not os.environ.get(VARIABLE):
-        from hemiface.store.at_home import language_for
-
         try:
             choose_language(language_for(patient))
         except HemifaceError as error:

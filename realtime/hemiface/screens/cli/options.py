@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Literal
 
 import typer
 
-if TYPE_CHECKING:
-    from hemiface.face.analysis.result import Settings
+from hemiface.face.analysis.result import Settings
+from hemiface.live.capture.devices import device_of
+from hemiface.live.lsl.settings import load_lsl
+from hemiface.screens.cli.output import warn
+from hemiface.store.preferences import camera_mirrors
+from hemiface.vocabulary import SIDES
 
 
 class SideChoice(StrEnum):
@@ -29,10 +33,6 @@ def _plausible(distance_mm: float | None) -> float | None:
 
 
 def _checked(source: str) -> str:
-    from hemiface.live.capture.devices import device_of
-    from hemiface.screens.cli.output import warn
-    from hemiface.store.preferences import camera_mirrors
-
     if (camera := device_of(source)) and camera_mirrors(source) is None:
         warn(
             f"{camera.name} has not been checked, and a camera that mirrors swaps left and right: "
@@ -43,9 +43,6 @@ def _checked(source: str) -> str:
 
 def _announced(lsl: bool) -> bool:
     if lsl:
-        from hemiface.live.lsl.settings import load_lsl
-        from hemiface.screens.cli.output import warn
-
         file = load_lsl().widened_by
         where = f"to the network, as {file} says" if file else "only on this machine"
         warn(
@@ -115,10 +112,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier re
 
 def settings(
     affected: SideChoice | None, eye_distance_mm: float | None, face: int | None = None
-) -> "Settings":
-    from hemiface.face.analysis.result import Settings
-    from hemiface.vocabulary import SIDES
-
+) -> Settings:
     return Settings(next((side for side in SIDES if side == affected), None), eye_distance_mm, face)
 
 
@@ -133,5 +127,9 @@ class Seeing:
     cpu: Cpu = False
 
     @property
-    def settings(self) -> "Settings":
+    def settings(self) -> Settings:
         return settings(self.affected, self.eye_distance, self.face)
+
+    @property
+    def device(self) -> Literal["cpu", "auto"]:
+        return "cpu" if self.cpu else "auto"

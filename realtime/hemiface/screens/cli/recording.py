@@ -1,14 +1,14 @@
 """The options with which every live command records. `plan_recording` gives them their meaning."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from hemiface.live.plan import Summary
 from hemiface.screens.cli.output import say
-
-if TYPE_CHECKING:
-    from hemiface.live.plan import Summary
+from hemiface.store.places import is_session
+from hemiface.store.recorder_messages import RECORDER
 
 Record = Annotated[
     Path | None,
@@ -22,19 +22,14 @@ Rater = Annotated[
 ]
 
 
-def say_saved(summary: "Summary") -> None:
+def say_saved(summary: Summary) -> None:
     """Prints where the recording was saved, at the end of a live command."""
-    from hemiface.store.places import is_session
-    from hemiface.store.recorder_messages import RECORDER
-
     if (state := summary.modes.get(RECORDER)) and state.folder and is_session(Path(state.folder)):
         say(f"The session is in {state.folder}")
     fail_if_cut_short(summary)
 
 
-def fail_if_cut_short(summary: "Summary") -> None:
+def fail_if_cut_short(summary: Summary) -> None:
     """Exits with an error if the recording stopped early. The recorder has already printed why."""
-    from hemiface.store.recorder_messages import RECORDER
-
     if (state := summary.modes.get(RECORDER)) and state.folder and state.warning:
         raise typer.Exit(1)
