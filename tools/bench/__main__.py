@@ -11,7 +11,7 @@ import platform
 from pkgutil import resolve_name
 
 from hemiface.live.processes.child import limit_threads, usable_cores
-from tools.bench.table import print_table
+from tools.bench.table import for_manual, print_table, write_manual
 from tools.bench.timing import on_cores
 from tools.scorecard.data import MissingDataError
 
@@ -47,21 +47,26 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=10, help="of `memory` and `recording`")
     parser.add_argument("--rounds", type=int, default=3, help="of each comparison")
     parser.add_argument("--tuning", action="store_true", help="the clips that are never reported")
+    parser.add_argument("--manual", action="store_true", help="also put it into docs/accuracy.md")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS | ON_REQUEST):
         parser.error(f"there is no part called {unknown.pop()}")
     limit_threads()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command would compile all it imports
     print(f"{platform.system()} on {platform.machine()}, {usable_cores()} cores")
+    rows = []
     for name in options.parts or PARTS:
         title, function = (PARTS | ON_REQUEST)[name]
         run = resolve_name(f"tools.bench.{function}")
         given = [getattr(options, each) for each in inspect.signature(run).parameters]
         try:
             with on_cores(usable_cores() if name == "gpu" else 2):
-                print_table(title, run(*given))
+                print_table(title, found := run(*given))
+            rows += found
         except MissingDataError as error:
             print(f"\n{name} NOT RUN: {error}")
+    if options.manual:
+        write_manual("Speed", for_manual(rows))
 
 
 if __name__ == "__main__":

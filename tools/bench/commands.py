@@ -66,34 +66,28 @@ def _landmarker_ms(path: Path) -> float:
         return _frame_ms(path, lambda f: peer.landmarks(to_rgb(f, format="rgb24").to_ndarray()))
 
 
-def _against_landmarker(people: Sequence[str], size: Size, least: float, rounds: int) -> list[Row]:
+def _against_landmarker(people: Sequence[str], size: Size, least: float, rounds: int) -> Row:
     long, short = ([moving(each, size, s) for each in people] for s in (_LONG_S, _SHORT_S))
     runs = [
         (*_each_ms(long, short), sum(map(_landmarker_ms, long)) / len(long)) for _ in range(rounds)
     ]
     ours_ms, measured, peer_ms = map(median, zip(*runs, strict=True))
     ratios = sorted(peer / ours for ours, _, peer in runs)
-    rate = f"{median(ratios):.2f}× ({ratios[0]:.2f} to {ratios[-1]:.2f})"
-    name = "{}×{}".format(*size)
-    return [
-        Row(
-            f"{name}: the rate over the Landmarker's",
-            rate,
-            f"{least}×",
-            "4×",
-            median(ratios) >= least,
-        ),
-        Row("  `analyze`, a frame", f"{ours_ms:.2f} ms; {measured:.0%} measured"),
-        Row("  the Face Landmarker", f"{peer_ms:.2f} ms"),
-    ]
+    ratio = median(ratios)
+    said = (
+        f"{ratio:.2f}× ({ratios[0]:.2f} to {ratios[-1]:.2f}): {ours_ms:.2f} ms a frame against "
+        f"{peer_ms:.2f}; {measured:.0%} measured"
+    )
+    name = "`analyze` against the Face Landmarker, {}×{}".format(*size)
+    return Row(name, said, f"{least}×", "4×", ratio >= least)
 
 
 def against_landmarker(tuning: bool, rounds: int) -> list[Row]:
     people = TUNING if tuning else REPORTED
     _analyze([moving(people[0], VGA, _SHORT_S)])  # fills the caches
     return [
-        *_against_landmarker(people, VGA, 3, rounds),
-        *_against_landmarker(people, FULL_HD, 2.5, rounds),
+        _against_landmarker(people, VGA, 3, rounds),
+        _against_landmarker(people, FULL_HD, 2.5, rounds),
     ]
 
 
@@ -110,11 +104,13 @@ def cores(tuning: bool, rounds: int) -> list[Row]:
     many = [moving(person, VGA, _LONG_S) for person in people] * 3
     return [
         _two_cores(
-            "One 1080p video, for each minute",
+            "Two cores against one, for a minute of one 1080p video",
             lambda cores: _analyze([long], cores).wall_s - _analyze([short], cores).wall_s,
             rounds,
         ),
-        _two_cores("Twelve 10 s videos, with start-up", lambda n: _analyze(many, n).wall_s, 1),
+        _two_cores(
+            "The same for twelve 10 s videos, with start-up", lambda n: _analyze(many, n).wall_s, 1
+        ),
     ]
 
 
@@ -122,7 +118,9 @@ def _over_decoding(name: str, runs: Sequence[tuple[float, float, float]]) -> Row
     ours_ms, measured, decoding_ms = map(median, zip(*runs, strict=True))
     ratio = ours_ms / decoding_ms
     said = f"{ratio:.2f}× ({ours_ms:.1f} ms and {decoding_ms:.1f} ms; {measured:.0%} measured)"
-    return Row(name, said, f"{_OVER_DECODING}×", met=ratio <= _OVER_DECODING)
+    return Row(
+        f"{name} against decoding alone", said, f"{_OVER_DECODING}×", met=ratio <= _OVER_DECODING
+    )
 
 
 def _phone_photo() -> Path:

@@ -107,8 +107,13 @@ def one_core(tuning: bool, seconds: float) -> list[Row]:
         summary = json.loads(process.communicate()[0])
     analysed, skipped = summary["analysed"], summary["skipped"]
     return [
-        Row("Skipped at 30 fps", f"{skipped} of {analysed + skipped}", "none", met=not skipped),
-        latency_row("Capture to subscriber, p95", latencies_s, 1000 / 30 / 2),
+        Row(
+            "The monitor's window on one core at 30 fps: skipped",
+            f"{skipped} of {analysed + skipped}",
+            "none",
+            met=not skipped,
+        ),
+        latency_row("Its capture to subscriber, p95", latencies_s, 1000 / 30 / 2),
     ]
 
 
@@ -118,7 +123,7 @@ def beds(seconds: float) -> list[Row]:
     frame_s, memory_mb = bed_cost(15, seconds)
     carried = 1 / frame_s / 15
     measured = f"{carried:.1f} ({1000 * frame_s:.1f} ms a frame; {memory_mb:.0f} MB each)"
-    name = "That a core carries at 15 fps, 1280×720 H.264"
+    name = "Beds that a core carries at 15 fps"
     return [Row(name, measured, str(BEDS), met=carried >= BEDS)]
 
 

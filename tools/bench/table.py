@@ -1,8 +1,11 @@
 """The rows that a benchmark or an evaluation reports, and how they are printed."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
+
+from tools.paths import REPO
 
 VERDICTS = {True: "met", False: "MISSED", None: ""}
 
@@ -28,3 +31,19 @@ def print_table(title: str, rows: Iterable[Row]) -> None:
         if index == 0:
             print("|" + "|".join("-" * (width + 2) for width in widths) + "|")
     print(flush=True)
+
+
+def write_manual(heading: str, table: str) -> None:
+    """In place of the first table under that heading of docs/accuracy.md."""
+    path = REPO / "docs" / "accuracy.md"
+    start, line, rest = path.read_text(encoding="utf-8").partition(f"## {heading}\n")
+    rest = re.sub(r"(?m)(^\|.*\n)+", lambda _: table + "\n", rest, count=1)
+    path.write_text(start + line + rest, encoding="utf-8")
+
+
+def for_manual(rows: Iterable[Row]) -> str:
+    lines = ["| | Measured | Target |", "|---|---|---|"]
+    for row in rows:
+        measured = f"**{row.measured}**" if row.met is False else row.measured
+        lines.append(f"| {row.name.strip()} | {measured} | {row.target} |")
+    return "\n".join(lines)

@@ -13,6 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import get_args
 
+from tools.bench.table import write_manual
 from tools.paths import REPO, cache_dir
 from tools.scorecard import page
 from tools.scorecard.data import MissingDataError
@@ -67,14 +68,6 @@ def _write_sheets(rows: list[page.Compared], folder: Path) -> None:
             write_sheet(row.changes(last)[1], folder / f"{name}-worse.jpg")
 
 
-def _write_manual(table: str) -> None:
-    """In place of the first table under the heading."""
-    path = REPO / "docs" / "accuracy.md"
-    start, heading, rest = path.read_text(encoding="utf-8").partition("## The scorecard\n")
-    rest = re.sub(r"(?m)(^\|.*\n)+", lambda _: table + "\n", rest, count=1)
-    path.write_text(start + heading + rest, encoding="utf-8")
-
-
 def _options(arguments: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     known = f"{', '.join(PARTS)}; and only if named: {', '.join(ON_REQUEST)}"
@@ -126,7 +119,7 @@ def main(arguments: list[str] | None = None) -> int:
     print(page.text(rows))
     print(f"\nCPU time: {', '.join(notes)}\nContact sheets are under {keep}")
     if options.manual:
-        _write_manual(page.markdown(rows))
+        write_manual("The scorecard", page.markdown(rows))
     return status
 
 

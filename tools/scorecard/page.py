@@ -47,6 +47,7 @@ def markdown(rows: Iterable[Compared]) -> str:
             for value in row.values
         ]
         targets = [value.target for value in row.values if value.target]
+        targets = targets[:1] if len(set(targets)) == 1 else targets
         earlier = [_earlier(value, last) for value in row.values if value.target]
         before = "; ".join(earlier) if earlier else last.counts() if last else ""
         cells = row.name, row.counts(), "; ".join(figures), "; ".join(targets), before

@@ -54,7 +54,7 @@ def _flag_case(film: Film, analysis: Analysis) -> Case:
 
 def _synkinesis(run: Run) -> Row:
     """Each video ends half a second after its synkinesis is half made."""
-    cases = []
+    cases: list[Case] = []
     for side in SIDES:
         films = [
             film.until(film.truth.happenings[0].onset_s + _FLAG_WITHIN_S)
