@@ -46,12 +46,16 @@ def face(arguments, **filming):
     return film(points, **filming)
 
 
-def examination(shapes=None, without=(), covered=(), sight=COVERED_MOUTH, **fields):
+def examination(
+    shapes=None, without=(), covered=(), sight=COVERED_MOUTH, eye_distance_mm=None, **fields
+):
     faces = {
         pose: face(arguments, **({"sight": sight} if pose in covered else {}))
         for pose, arguments in (shapes or poses()).items()
         if pose not in without
     }
-    takes = tuple(Take.still(pose, seen) for pose, seen in measure_series(faces).items())
+    takes = tuple(
+        Take.still(pose, seen) for pose, seen in measure_series(faces, eye_distance_mm).items()
+    )
     fields = {"taken_at": datetime(2025, 3, 14, 9, 30, tzinfo=UTC), **fields}
     return graded(Examination(asked=POSES, takes=takes, **fields), default_model())

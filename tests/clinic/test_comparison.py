@@ -1,8 +1,12 @@
+from datetime import timedelta
 from math import isnan
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from hemiface.clinic.change_words import notes
+from hemiface.clinic.change_words import course, notes
 from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.results.comparison import compare, vote
 from hemiface.clinic.results.groups import study
@@ -19,6 +23,63 @@ def test_recovery_is_better_and_its_reverse_worse():
     brow = next(each for each in forward.expressions if each.movement == "brow_raise")
     assert (brow.before.left_mm, brow.after.left_mm) == pytest.approx((3, 7), abs=0.3)
     assert brow.after.index.whole < brow.before.index.whole
+
+
+SHARES = st.floats(0.05, 1)
+PALSIES = st.builds(poses, SHARES, synkinesis_mm=st.floats(0, 5), brow=SHARES, mouth=SHARES)
+KEPT = st.sampled_from([None, "smile_open", "brow_raise", "eyes_gentle"])
+OPPOSITE = {"better": "worse", "worse": "better", "similar": "similar", None: None}
+
+
+def visit(shapes, kept):
+    return examination({kept: shapes[kept]} if kept else shapes)
+
+
+@settings(max_examples=15)
+@given(PALSIES, KEPT)
+def test_anything_against_itself_or_one_of_its_photos_is_similar(shapes, kept):
+    whole, part = visit(shapes, None), visit(shapes, kept)
+    for pair in (part, part), (whole, part), (part, whole):
+        change = compare(*pair)
+        assert (change.verdict, change.lost, change.overcorrected) == ("similar", [], [])
+
+
+@settings(max_examples=30)
+@given(PALSIES, PALSIES, KEPT)
+def test_swapping_two_visits_swaps_better_and_worse(one, another, kept):
+    """Only a new warning overrides that, and never for the better."""
+    one, another = visit(one, kept), visit(another, kept)
+    forward, back = compare(one, another), compare(another, one)
+    assert not [each for each in (forward, back) if each.warnings and each.verdict == "better"]
+    if not (forward.warnings or back.warnings):
+        assert back.verdict == OPPOSITE[forward.verdict]
+        assert back.aspects == {name: OPPOSITE[way] for name, way in forward.aspects.items()}
+
+
+def test_visits_on_different_scales_are_brought_to_one():
+    small, large = (examination(poses(0.2), eye_distance_mm=mm) for mm in (50, 68))
+    change = compare(large, replace(small, taken_at=small.taken_at + timedelta(30)))
+    assert set(change.aspects.values()) == {change.verdict} == {"similar"}
+    brow = change.after.poses["brow_raise"]
+    assert brow.right_mm == pytest.approx(change.before.poses["brow_raise"].right_mm)
+
+
+@pytest.mark.parametrize(
+    ("later", "verdict"), [((3, 54), "similar"), ((3, 45), "worse"), ((2, 55), "better")]
+)
+def test_a_clinicians_scale_has_noise_too(later, verdict):
+    before, after = (replace(MILD, entries=Entries(*scores)) for scores in ((3, 55), later))
+    assert compare(before, after).clinician_verdict == verdict
+
+
+def test_a_slow_recovery_is_found_in_the_course_though_no_step_shows_it():
+    visits = [
+        examination(poses(0.55 + 0.03 * n), taken_at=MILD.taken_at + timedelta(14 * n))
+        for n in range(7)
+    ]
+    last = compare(*visits[-2:])
+    assert (last.verdict, course(visits, last)[0]) == ("similar", "better")
+    assert course(visits[:2]) is None and course(visits[:1] * 3) is None
 
 
 def test_regions_with_involuntary_movement_are_listed():

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from hemiface.clinic.change_words import course, notes, verdict
 from hemiface.clinic.logic.photos import Shot, flipped, measure_shots, with_face, with_point
 from hemiface.clinic.logic.weekly import smile_trend
 from hemiface.clinic.results.assessment import assessment
@@ -41,6 +42,38 @@ def test_photos_of_different_poses_do_not_compare():
     assert (change.verdict, change.cautions) == (None, ["too_little"])
 
 
+def smile(lack_mm, **more):
+    shape = {"smile": (8, 8), "up": (min(-lack_mm, 0), min(lack_mm, 0)), "jaw": 6} | more
+    return examination({"smile_open": shape}, given_side="left")
+
+
+def test_a_smile_is_judged_by_its_distance_from_even():
+    past = compare(smile(10.5), smile(-3.0))
+    assert (past.verdict, [each.side for each in past.overcorrected]) == ("better", ["left"])
+    assert "Open smile is overcorrected: the left mouth corner lacked" in " ".join(notes(past))
+    assert compare(smile(-2.0), smile(0.0)).verdict in ("better", "similar")
+    assert verdict(compare(smile(5), smile(-5))) == "Overcorrected"
+
+
+def test_lips_that_open_on_one_side_count_though_the_corners_are_level():
+    change = compare(smile(0, lip=(0, 5)), smile(0, lip=(5, 5)))
+    (still,) = change.stills
+    assert change.verdict == still.verdict == "better" and abs(still.before_mm) < 0.5
+    assert still.parts["upper lip"][0] > 3
+
+
+def test_a_course_of_selfies_leads_with_its_trend_and_not_its_last_two_days():
+    visits = [photo(min(0.1 + 0.15 * day, 1), days=day) for day in range(12)]
+    last = compare(*visits[-2:])
+    assert last.verdict == "similar"
+    assert course(visits, last) == (
+        "better",
+        "The smile has grown more even since 3 Mar 2025, over 12 visits",
+    )
+    visits.append(photo(0.6, days=12))
+    assert "the last photo is less even" in course(visits, compare(*visits[-2:]))[1]
+
+
 def test_a_smaller_smile_is_not_a_better_one():
     assert compare(photo(0.3), photo(0.1, right=0.3)).verdict == "similar"
 
@@ -50,12 +83,12 @@ def test_one_photo_of_a_closure_warns_of_an_eye_that_stays_open():
     assert assessment(photo(1.0, "eyes_gentle")).warnings == ()
 
 
-@pytest.mark.parametrize(("gain", "verdict"), [(0.0, "similar"), (0.015, "better")])
-def test_the_weekly_trend_stands_out_from_its_noise_or_says_that_it_does_not(gain, verdict):
+@pytest.mark.parametrize(("gain", "way"), [(0.0, "similar"), (0.015, "better")])
+def test_the_weekly_trend_stands_out_from_its_noise_or_says_that_it_does_not(gain, way):
     noise = np.random.default_rng(0).normal(0, 0.05, 28)
     visits = [photo(0.3 + gain * day + noise[day], days=day) for day in range(28)]
     trend = smile_trend([*visits, photo(1.0, days=400, undated=True)])
-    assert (trend.side, trend.verdict) == ("left", verdict)
+    assert (trend.side, trend.verdict) == ("left", way)
     assert [week.days for week in trend.weeks] == [7] * 4
     assert all(0.2 < week.noise_mm < 1 for week in trend.weeks)
 

@@ -2,13 +2,18 @@
 
 import json
 import shutil
+from datetime import timedelta
 from functools import cache
 
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
 from hemiface.clinic import change_words
+from hemiface.clinic.documents import letter
 from hemiface.clinic.intake.reader import ExaminationReader
+from hemiface.clinic.logic.course import in_course
+from hemiface.clinic.logic.treatment import Treatment, parse_injection
 from hemiface.clinic.results.comparison import compare
 from tests.running import hemiface
 
@@ -55,6 +60,36 @@ def test_a_lost_smile_is_the_headline_though_the_synkinesis_has_gone(
     assert (change.verdict, change.warnings) == ("worse", ("lost_movement",))
     assert change_words.advice(change)[0].startswith("The smile is lost on the left")
     assert {e.verdict for e in change.expressions if "smile" in e.movement} == {"worse"}
+
+
+def compared(*arguments):
+    return json.loads(hemiface("compare", *arguments, "--json").stdout)
+
+
+@pytest.mark.parametrize("case", ["big_eye_filter", "strong_plus_lenses", "chin_lifts_with_brows"])
+def test_an_unchanged_face_is_similar_however_it_was_photographed(cases, case):
+    change = compared(cases / case / "before", cases / case / "after")
+    assert (change["verdict"], change["warnings"]) == ("similar", [])
+
+
+def test_a_visit_is_similar_to_one_of_its_own_photos(cases):
+    visit = cases / "toxin/smile_lost"
+    change = compared(visit, visit / "smile_open.jpg", "--affected", "left")
+    assert (change["verdict"], change["warnings"], change["advice"]) == ("similar", [], [])
+
+
+def test_a_brow_that_toxin_took_past_even_is_named_with_todays_figure(read):
+    before = replace(read("toxin/before"), undated=False, given_side="left")
+    later = before.taken_at + timedelta(14)
+    after = replace(read("toxin/other_brow_treated"), undated=False, taken_at=later)
+    toxin = Treatment(before.day, "Toxin", "X", (parse_injection("right forehead 4"),))
+    before, after = in_course([before, after], [toxin])
+    change, said = compare(before, after), letter.summary(after, before)
+    assert [(each.side, each.region) for each in change.overcorrected] == [("left", "brow")]
+    assert change_words.verdict(change) != "Similar" and not change.warnings
+    today_mm = after.performance.travel("brow").mm[1]
+    assert today_mm < 3 and f"{today_mm:.1f} mm on the right, which was injected" in said
+    assert "Brow raise is overcorrected: the left brow lacked" in said
 
 
 def test_photos_numbered_in_another_order_are_told_from_the_faces(read, cases, tmp_path):

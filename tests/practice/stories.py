@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from hemiface.face.account.account import Account
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.measures.values import Measures
 from hemiface.practice.logic.coach import Coach
@@ -12,9 +13,20 @@ from tests.faces import film, shape
 
 REST = FaceMeasurer(63).measure(film(shape()))
 FPS = 20
+STILL = (0, 0)
 
 
-def face(pucker=(0, 0), eye=(0, 0), up=(0, 0), brow=(0, 0), smile=(0, 0), pitch=0.0, hidden=()):
+def face(
+    pucker=STILL,
+    eye=STILL,
+    up=STILL,
+    brow=STILL,
+    smile=STILL,
+    lips=STILL,
+    snarl=STILL,
+    pitch=0.0,
+    hidden=(),
+):
     """Pairs are (left, right) in mm. A nod slides the corners, as it does when tracked.
 
     `hidden` holds regions, or such as "left eye".
@@ -30,6 +42,8 @@ def face(pucker=(0, 0), eye=(0, 0), up=(0, 0), brow=(0, 0), smile=(0, 0), pitch=
             "mouth": {
                 "corner_mm": rest.corner_mm + up[n] + 0.77 * smile[n] + 0.3 * pitch,
                 "corner_out_mm": rest.corner_out_mm - pucker[n] + 0.64 * smile[n],
+                "dental_show_mm": rest.dental_show_mm + max(lips[n], 0),
+                "upper_lip_mm": rest.upper_lip_mm + snarl[n],
             },
         }
         fields = {
@@ -66,7 +80,7 @@ def story(beats, ramp_s=0.3, sway_deg=0.0):
                 name: np.multiply(before.get(name, 0), 1 - share)
                 + np.multiply(goal.get(name, 0), share)
                 + rng.normal(0, 0.08, 2)
-                for name in ("pucker", "eye", "up", "brow", "smile")
+                for name in ("pucker", "eye", "up", "brow", "smile", "lips", "snarl")
             }
             pitch = sway_deg * np.sin(1.3 * t_s)
             yield t_s, Measures() if arguments is None else face(**now, pitch=pitch, hidden=hidden)
@@ -74,11 +88,24 @@ def story(beats, ramp_s=0.3, sway_deg=0.0):
         start_s, before = start_s + seconds, before if arguments is None else goal
 
 
+class Coached(Coach):
+    """A coach with an account of its own, which is told measures."""
+
+    def __init__(self, programme):
+        super().__init__(programme)
+        self.account = Account()
+
+    def see(self, measures, t_s, affected=None):
+        self.account.given = affected
+        self.account.step(measures, t_s)
+        return self.step(self.account, t_s, affected)
+
+
 def play(exercise, *beats, affected="left", prescribed=True, **telling):
     """The coach at the end, and its feedback at every step. Give a list for a whole programme."""
     items = exercise if isinstance(exercise, list) else [exercise]
-    coach = Coach(Programme("", (), prescribed=prescribed).with_items(items))
-    steps = [coach.step(measures, t_s, affected) for t_s, measures in story(beats, **telling)]
+    coach = Coached(Programme("", (), prescribed=prescribed).with_items(items))
+    steps = [coach.see(measures, t_s, affected) for t_s, measures in story(beats, **telling)]
     coach.finish()
     return coach, steps
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from hemiface.practice.logic.coach import Coach
 from hemiface.practice.logic.programme import Exercise, Programme, plain_exercise
-from tests.practice.stories import face, play, pucker, rest, story, verdicts
+from tests.practice.stories import Coached, face, play, pucker, rest, story, verdicts
 
 PLAIN = plain_exercise("pucker", 9, 2)
 BAND = replace(PLAIN, floor_mm=1.5, ceiling_mm=4.5)
@@ -63,10 +62,25 @@ def test_another_expression_is_neither_a_repetition_nor_the_new_rest():
     assert verdicts(PLAIN, *beats) == ["clean"]
 
 
+def test_another_regions_even_movement_is_no_repetition_though_it_carries_this_one_along():
+    squeeze = (2.5, {"eye": (9, 9), "brow": (-3, -3), "up": (2.5, 2.5)})
+    smile = (2.5, {"smile": (2, 2), "eye": (9, 9)})
+    exercise = plain_exercise("smile_closed", 9, 2)
+    coach, _ = play(exercise, rest(), squeeze, rest(), smile, rest())
+    assert [round(each.onset_s) for each in coach.repetitions] == [6]
+
+
+def test_whoever_comes_back_in_another_posture_is_given_a_new_rest():
+    moved = {"up": (1.5, 1.5)}
+    beats = (rest(), (7, None), rest(3, **moved), (2.5, {"smile": (3, 3), **moved}), rest(**moved))
+    (made,) = play(plain_exercise("smile_closed", 9, 2), *beats)[0].repetitions
+    assert made.clean and made.left_mm == pytest.approx(3, abs=0.3)
+
+
 def test_a_new_posture_is_not_a_smile():
-    coach = Coach(Programme("", (plain_exercise("smile_closed", 9, 2),)))
+    coach = Coached(Programme("", (plain_exercise("smile_closed", 9, 2),)))
     for t_s in np.arange(0, 9, 0.05).tolist():
-        coach.step(face(pitch=float(np.interp(t_s, (2, 2.8), (0, 9)))), t_s, "left")
+        coach.see(face(pitch=float(np.interp(t_s, (2, 2.8), (0, 9)))), t_s, "left")
     coach.finish()
     assert not coach.repetitions
 
@@ -146,10 +160,10 @@ def test_a_starter_stops_at_a_flaccid_face_but_a_prescription_goes_on():
 
 
 def test_pausing_drops_the_repetition_under_way_and_skipping_moves_on():
-    coach = Coach(Programme("", (PLAIN, CLOSURE)))
+    coach = Coached(Programme("", (PLAIN, CLOSURE)))
     for t_s, measures in story([rest(), pucker(1.2), rest(2)]):
         coach.paused = t_s > 2.3
-        feedback = coach.step(measures, t_s, "left")
+        feedback = coach.see(measures, t_s, "left")
     assert (feedback.phase, coach.repetitions) == ("paused", [])
     coach.skip()
     assert not coach.done
@@ -159,7 +173,7 @@ def test_pausing_drops_the_repetition_under_way_and_skipping_moves_on():
 
 def test_talking_through_a_smile_is_no_hold_until_it_stops():
     exercise = plain_exercise("smile_closed", 9, 2)
-    talk = [(0.2, {"smile": (mm, mm)}) for mm in (8, 5) * 10]
+    talk = [(0.2, {"smile": (mm, mm), "lips": (mm - 5, mm - 5)}) for mm in (8, 5) * 10]
     assert verdicts(exercise, rest(2), *talk, rest(2)) == []
     coach, _ = play(exercise, rest(2), *talk, (3, {"smile": (6, 6)}), rest(2))
     (made,) = coach.repetitions

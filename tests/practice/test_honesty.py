@@ -7,18 +7,16 @@ import pytest
 from matplotlib.figure import Figure
 from msgspec.structs import replace
 
-from hemiface.face.measures.values import Measures
 from hemiface.practice import prompts
 from hemiface.practice.commands.exercise import _summary
 from hemiface.practice.logic.adherence import Prescription, days_done, parts_done, totals
-from hemiface.practice.logic.coach import Coach
 from hemiface.practice.logic.programme import Exercise, Programme, Step, plain_exercise
 from hemiface.practice.logic.progress import Practice, trends
 from hemiface.practice.logic.repetition import is_one_sided
 from hemiface.practice.logic.targets import suggest
 from hemiface.practice.mode import PracticeResult
 from hemiface.practice.ui.practice_trend import draw_trend
-from tests.practice.stories import play, pucker, rest, story, verdicts
+from tests.practice.stories import Coached, play, pucker, rest, story, verdicts
 from tools.samples.practice_weeks import repetition
 
 MONDAY = datetime(2026, 1, 5, 9, tzinfo=UTC)
@@ -107,21 +105,21 @@ def test_an_exercise_that_needs_the_covered_eye_is_left_out(movement, cover):
 
 def test_the_gaps_of_a_slow_camera_hide_no_cover_and_hurry_no_step():
     items = (plain_exercise("eyes_gentle"), Step("massage", 60))
-    coach, steps = Coach(Programme("", ()).with_items(items)), []
+    coach, steps = Coached(Programme("", ()).with_items(items)), []
     for t_s, measures in story([rest(23, **TAPE)]):
-        steps += [coach.step(measures, t_s, "left"), coach.step(Measures(), t_s + 0.08, "left")]
+        steps += [coach.see(measures, t_s, "left"), coach.step(coach.account, t_s + 0.08, "left")]
     assert [each.ending for each in coach.outcomes] == ["eye_covered"]
     assert all(step.covered_eye and step.phase != "unseen" for step in steps)
     assert steps[-1].left_s == pytest.approx(50, abs=0.3)
 
 
 def test_a_shut_lid_that_is_too_indistinct_to_measure_is_neither_lost_nor_called_covered():
-    coach = Coach(Programme("", (plain_exercise("eyes_gentle", 1, 5),)))
+    coach = Coached(Programme("", (plain_exercise("eyes_gentle", 1, 5),)))
     for t_s, measures in story([rest(), (5.6, {"eye": (7, 9)}), rest()]):
         if 2.0 < t_s < 7.1:
             sight = (measures.sight[0], ("ok", "blurred", "ok"))
             measures = replace(measures, sight=sight, right=replace(measures.right, fissure_mm=nan))
-        coach.step(measures, t_s, "left")
+        coach.see(measures, t_s, "left")
     assert not coach.outcomes and [each.verdict for each in coach.repetitions] == ["clean"]
 
 
@@ -157,3 +155,9 @@ def test_days_are_missed_only_as_far_as_is_known_and_one_exercise_does_not_make_
 def test_a_paralysed_corner_that_is_dragged_into_a_pucker_is_not_praised():
     assert is_one_sided("pucker", (0.9, 3.0), "left")
     assert not is_one_sided("pucker", (1.8, 3.0), "left")
+
+
+@pytest.mark.parametrize(("weak_mm", "verdict"), [(1.1, "one_sided"), (1.9, "clean")])
+def test_a_paralysed_lip_that_is_dragged_into_a_snarl_is_not_praised(weak_mm, verdict):
+    snarl = (2.4, {"snarl": (weak_mm, 4.0)})
+    assert verdicts(plain_exercise("snarl", 2, 2), rest(), snarl, rest()) == [verdict]

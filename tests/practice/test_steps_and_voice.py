@@ -1,9 +1,8 @@
 """Timed steps, and what is said aloud."""
 
-from hemiface.practice.logic.coach import Coach
 from hemiface.practice.logic.programme import Exercise, Programme, Step, plain_exercise
 from hemiface.practice.narration import PHRASES, CoachNarrator
-from tests.practice.stories import play, pucker, rest, story
+from tests.practice.stories import Coached, play, pucker, rest, story
 
 SENTENCE_S = 0.6
 
@@ -11,10 +10,10 @@ SENTENCE_S = 0.6
 def heard(items, *beats):
     """Each phrase with its time, from a voice that takes its time over them."""
     programme = Programme("", ()).with_items(items)
-    coach, narrator, said, silent_s = Coach(programme), CoachNarrator(programme), [], 0.0
+    coach, narrator, said, silent_s = Coached(programme), CoachNarrator(programme), [], 0.0
     for t_s, measures in story(beats):
         coach.talking = t_s < silent_s
-        feedback = coach.step(measures, t_s, "left")
+        feedback = coach.see(measures, t_s, "left")
         last = coach.repetitions[-1] if coach.repetitions else None
         phrases, urgent = narrator.step(feedback, last, t_s, coach.talking)
         if phrases:
@@ -33,10 +32,10 @@ def test_a_step_is_timed_with_no_face_and_the_exercise_after_it_is_judged():
 
 
 def test_a_step_does_not_run_while_paused_or_still_being_explained():
-    coach = Coach(Programme("", (), steps=(Step("stretch", 10),)))
+    coach = Coached(Programme("", (), steps=(Step("stretch", 10),)))
     for t_s, measures in story([rest(20)]):
         coach.talking, coach.paused = t_s < 8, 10 < t_s < 16
-        feedback = coach.step(measures, t_s)
+        feedback = coach.see(measures, t_s)
     assert 3.8 < feedback.left_s < 4.2
 
 

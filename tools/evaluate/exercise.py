@@ -159,7 +159,8 @@ def coach(case: Case, perfect: bool = False) -> Outcome:
     # Room for more than there are, so that a false repetition is seen and displaces no true one.
     trainer = Coach(Programme("", (structs.replace(case.exercise, repetitions=3 * EACH),)))
     for t_s, face in trace:
-        trainer.step(analyzer.step(face, t_s).measures, t_s, case.patient.side)
+        analyzer.step(face, t_s)
+        trainer.step(analyzer.account, t_s, case.patient.side)
     trainer.finish()
 
     def match(move: Move) -> Repetition | None:

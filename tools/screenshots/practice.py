@@ -13,7 +13,7 @@ from msgspec import structs
 from hemiface.bus import messages
 from hemiface.bus.client import Client
 from hemiface.bus.server import Server
-from hemiface.face.measures.measurer import FaceMeasurer
+from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.live.capture.frame import Frame
 from hemiface.live.preview import Previewer
 from hemiface.practice.logic.coach import Coach
@@ -63,9 +63,10 @@ def exercise(path: Path) -> None:
     """The real window and coach, on the simulator's true points."""
     joins = (Synkinesis("eye", "pucker", 4.5),)
     patient = Patient(heads("train")[0], "left", Function(mouth=0.8), synkinesis=joins)
-    scene, coach, measurer = Scene((960, 720), 330), Coach(_PROGRAMME), FaceMeasurer()
+    scene, coach, analyzer = Scene((960, 720), 330), Coach(_PROGRAMME), Analyzer()
     for truth in truths(patient, Script(24, _MOVES), scene, 15):
-        feedback = coach.step(measurer.measure(truth.face()), truth.t_s, "left")
+        analyzer.step(truth.face(), truth.t_s)
+        feedback = coach.step(analyzer.account, truth.t_s, "left")
         if truth.t_s >= _JOINING_S:
             break
     state = PracticeState(feedback, coach.repetitions[-1], t_s=truth.t_s)

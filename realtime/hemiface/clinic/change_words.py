@@ -6,21 +6,23 @@ from math import isnan
 from msgspec.structs import asdict
 
 from hemiface.clinic import words as said
-from hemiface.clinic.logic.change import Aspect
+from hemiface.clinic.logic.change import ChangeVerdict
 from hemiface.clinic.logic.checkup import RegionEffect
 from hemiface.clinic.logic.record import POSE_NAMES, Examination
-from hemiface.clinic.logic.stills import StillChange
-from hemiface.clinic.logic.weekly import SmileTrend
+from hemiface.clinic.logic.shifts import StillChange, trend_of
+from hemiface.clinic.logic.weekly import SmileTrend, smile_trend
 from hemiface.clinic.results import faults
 from hemiface.clinic.results.assessment import assessment
-from hemiface.clinic.results.comparison import Caution, Comparison, compare
+from hemiface.clinic.results.comparison import Aspect, Caution, Comparison, Overcorrection, compare
 from hemiface.face.grading import words
+from hemiface.vocabulary import other
 
 _ASPECTS: dict[Aspect, str] = {
     "rest": "At rest",
     "movement": "Movement",
     "synkinesis": "Synkinesis",
 }
+_WAYS = {"better": "grown more even", "worse": "grown less even", "similar": "not clearly changed"}
 _CAUTIONS: dict[Caution, str] = {
     "sides_swapped": "The weak side is not the same at both visits: check that this is one "
     "patient, and whether one camera mirrors.",
@@ -32,6 +34,8 @@ _CAUTIONS: dict[Caution, str] = {
     "mirror_changed": "In one visit's video the mirroring changes.",
     "proportions": "The face has other proportions at the two visits: check that this is one "
     "patient, and that no picture is stretched.",
+    "trackers": "The two visits were measured by different trackers, so the lips are not compared "
+    "and a change must be larger to count. Their own pictures, given again, would compare fully.",
     "too_little": "No pose was measured at both visits.",
     "dates_reversed": "The examination given as before is dated later: check their order.",
 }
@@ -53,7 +57,8 @@ def advice(change: Comparison) -> list[str]:
     """The alarms, and then the warnings that still stand."""
     lines = [f"{seen}. {remedy}" for seen, remedy in alarms(change)]
     standing = zip(change.after.warnings, change.after.advice, strict=True)
-    return lines + [f"As before: {line}" for code, line in standing if code not in change.warnings]
+    said_or_answered = {*change.warnings, *{"central"}.difference(change.before.warnings)}
+    return lines + [f"As before: {line}" for code, line in standing if code not in said_or_answered]
 
 
 def standing_advice(visits: Sequence[Examination]) -> list[str]:
@@ -71,6 +76,8 @@ def standing_advice(visits: Sequence[Examination]) -> list[str]:
 
 
 def verdict(change: Comparison) -> str:
+    if change.verdict == "similar" and change.overcorrected:
+        return "Overcorrected"
     if change.verdict == "similar" and {"better", "worse"} <= set(change.aspects.values()):
         return "Mixed"
     return (change.verdict or "no verdict").capitalize()
@@ -97,24 +104,55 @@ def clinicians(change: Comparison) -> str:
 
 
 def still(each: StillChange) -> str:
-    part = words.PARTS[each.region]
-    what = f"the {part}s differ by" if each.movement == "rest" else f"the {each.side} {part} lacks"
+    what = "the sides differ by" if each.movement == "rest" else f"the {each.side} side lacks"
+    parts = "; ".join(
+        f"{part} {_mm(old)} and {_mm(new)}" for part, (old, new) in each.parts.items()
+    )
+    return f"{said.pose(each.movement)}: {each.verdict}. Before and after, {what}, in mm: {parts}."
+
+
+def overcorrection(each: Overcorrection) -> str:
+    part = "lower lip" if each.movement == "lower_lip" else words.PARTS[each.region]
     return (
-        f"{said.pose(each.movement)}: {what} {_mm(each.before_mm)} mm before and "
-        f"{_mm(each.after_mm)} after, which is {each.verdict} (a change under "
-        f"{each.noise_mm:.1f} mm is noise)."
+        f"{said.pose(each.movement)} is overcorrected: the {each.side} {part} lacked "
+        f"{_mm(each.before_mm)} mm, and now leads the {other(each.side)} by {_mm(each.after_mm)}."
     )
 
 
 def trend(found: SmileTrend) -> str:
     (first, _), (last, _) = found.days[0], found.days[-1]
-    way = {"better": "grown more even", "worse": "grown less even"}.get(found.verdict or "")
     return (
         f"Over {len(found.days)} days of photos from {said.day(first)} to {said.day(last)}, the "
-        f"smile has {way or 'not clearly changed'}: the {found.side} corner's lag changes by "
+        f"smile has {_WAYS[found.verdict or 'similar']}: the {found.side} corner's lag changes by "
         f"{_mm(found.per_week_mm, 2)} ± {found.per_week_noise_mm:.2f} mm a week. One day's photo "
         f"varies by {found.spread_mm:.1f} mm."
     )
+
+
+def course(
+    visits: Sequence[Examination], latest: Comparison | None = None
+) -> tuple[ChangeVerdict, str] | None:
+    """The trend of dated visits, the earliest first, and its sentence: of the smiles if the last is
+    a single photo, and otherwise of the whole examinations. None for under three days, and where
+    the `latest` change has more to say: an alarm, a score, or a change between whole ones."""
+    lone = bool(visits) and visits[-1].lone
+    if latest and (alarms(latest) or latest.scores or not (lone or latest.verdict == "similar")):
+        return None
+    if lone:
+        smiles = smile_trend(visits)
+        found, what = smiles and smiles.verdict, "smile"
+        days = [day for day, _ in smiles.days] if smiles else []
+    else:
+        whole = [v for v in visits if len(v.done) > 1 and not (v.in_doubt or v.both_sides)]
+        whole = [v for v in whole if not v.grade.warnings.two_sided]
+        side = next(filter(None, (v.given_side or v.grade.affected for v in whole)), None)
+        found, what, days = trend_of(whole, side), "face", [v.day for v in whole]
+    if not found:
+        return None
+    line = f"The {what} has {_WAYS[found]} since {said.day(days[0])}, over {len(days)} visits"
+    if latest and latest.verdict == "worse" != found:
+        line += "; the last photo is less even than the one before"
+    return found, line
 
 
 CHECKUP_HEADS = ("Region", "Injected", "Synkinesis, mm", "Own movement, mm")
@@ -143,6 +181,7 @@ def effect(each: RegionEffect) -> tuple[str, str, str, str]:
 
 def notes(change: Comparison) -> list[str]:
     found = [_CAUTIONS[caution] for caution in change.cautions]
+    found += map(overcorrection, change.overcorrected)
     compared = {each.movement for each in change.expressions if each.verdict}
     poses = {**change.before.poses, **change.after.poses}
     if change.stills:

@@ -9,6 +9,7 @@ from pathlib import Path
 from hemiface.clinic import change_words, charts
 from hemiface.clinic.charts import CourseChart
 from hemiface.clinic.documents import letter
+from hemiface.clinic.logic.change import ChangeVerdict
 from hemiface.clinic.logic.course import Answers, treatments
 from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.logic.treatment import Treatment
@@ -51,6 +52,7 @@ class PatientRecord:
     treated_days: list[date] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
     change: Comparison | None = None  # to the latest visit
+    trend: tuple[ChangeVerdict, str] | None = None  # where it should lead in place of that
     change_hidden: bool = False  # whether our estimate is hidden for either of those two visits
 
     @property
@@ -76,6 +78,8 @@ def read_record(patient: Patient) -> PatientRecord:
     )
     smiles = smile_trend(examinations) if any(v.lone for v in examinations) else None
     before = earlier_than(dated[-1], dated) if dated else None
+    change = before and compare(before.examination, examinations[-1])
+    shown = [each for each in examinations if each.lone or each.key not in hidden]
     return PatientRecord(
         *(entries, visits, given, answers),
         charts=[
@@ -86,7 +90,8 @@ def read_record(patient: Patient) -> PatientRecord:
         ],
         treated_days=[each.day for each in treatments(examinations, given)],
         advice=change_words.standing_advice(examinations or [v.examination for v in visits[-1:]]),
-        change=before and compare(before.examination, examinations[-1]),
+        change=change,
+        trend=change and change_words.course(shown, change),
         change_hidden=bool(before and hidden & {before.key, dated[-1].key}),
     )
 

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from hemiface.errors import HemifaceError
 from hemiface.face.analysis.result import Result
-from hemiface.face.measures.values import Measures
 from hemiface.live.capture.frame import Frame
 from hemiface.live.modes import Context, Mode
 from hemiface.live.plan import Plan
@@ -95,7 +94,7 @@ class PracticeMode(Mode):
     def __init__(self, context: Context, plan: Coaching) -> None:
         self._linger, self._affected = plan.linger, context.settings.affected
         self._given_side = context.settings.affected
-        self._coach = Coach(plan.programme)
+        self._core, self._coach = context.core, Coach(plan.programme)
         self._recorder = recorder_of(context)
         self._recorder.put(PROGRAMME, plan.programme.without_words())
         self._started_at = datetime.now().astimezone()
@@ -115,11 +114,11 @@ class PracticeMode(Mode):
 
     def step(self, frame: Frame, face: Face | None, result: Result) -> None:
         self._t_s, self._captured_at = frame.t_s, frame.captured_at
-        self._affected = result.affected
-        self._advance(result.measures, frame.t_s)
+        self._affected = result.affected or self._affected  # a new rest forgets the inferred side
+        self._advance(frame.t_s)
 
     def idle(self, t_s: float) -> None:
-        self._advance(Measures(), t_s)
+        self._advance(t_s)
 
     def command(self, body: bytes) -> None:
         command = decode(body, type=PracticeCommand)
@@ -151,10 +150,10 @@ class PracticeMode(Mode):
     def _last(self) -> Repetition | None:
         return self._coach.repetitions[-1] if self._coach.repetitions else None
 
-    def _advance(self, measures: Measures, t_s: float) -> None:
+    def _advance(self, t_s: float) -> None:
         coach, voice = self._coach, self._voice
         coach.talking = voice.talking
-        feedback = coach.step(measures, t_s, self._affected)
+        feedback = coach.step(self._core.analyzer.account, t_s, self._affected)
         self._speaker.tone(feedback.tone)
         for cue in feedback.cues:
             self._speaker.chime(cue)

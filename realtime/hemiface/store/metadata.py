@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import datetime
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Literal
@@ -28,6 +29,11 @@ class Software(Struct, frozen=True):
     hemiface: str
     models: dict[str, str]  # ours by the start of their SHA-256, MediaPipe's by its version
 
+    @property
+    def tracker(self) -> str:
+        """What placed the points. Before there was a tracker of our own, that was the mesh."""
+        return self.models.get("tracker.onnx", "mesh")
+
 
 class Metadata(Struct, frozen=True, kw_only=True):
     version: int = VERSION
@@ -50,6 +56,7 @@ class _Versioned(Struct):
     version: int
 
 
+@cache
 def this_software() -> Software:
     models = {
         path.name: hashlib.sha256(path.read_bytes()).hexdigest()[:16]

@@ -76,4 +76,4 @@ def test_a_recovery_has_risen_and_one_that_goes_past_even_is_named():
     weak, well = shown(brow=0.1, mouth=0.2), shown(brow=0.9, mouth=0.9)
     assert Shift(weak, well).risen("left") > 0.95 and Shift(weak, well).fallen("right") < 0.01
     past = [each.mirrored() for each in shown(brow=0.5)]
-    assert [Shift(weak, each).overcorrected("brow") for each in (well, past)] == [None, "left"]
+    assert [Shift(weak, s).findings[0].overcorrected for s in (well, past)] == [None, "left"]

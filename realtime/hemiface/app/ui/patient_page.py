@@ -186,7 +186,10 @@ class PatientPage(QWidget):
             layout.setStretchFactor(self._practice_card, 4 * bool(practices))
         self.warnings.set(record.advice)
         self.verdict.clear()
-        if (change := record.change) and (change.scores or not record.change_hidden):
+        if record.trend and not record.change_hidden:
+            way, line = record.trend
+            self.verdict.say(line, INKS.get(way, theme.TEXT))
+        elif (change := record.change) and (change.scores or not record.change_hidden):
             self.verdict.say(verdict_words(change), INKS.get(leading_verdict(change), theme.TEXT))
         for name, possible in {
             "Compare visits": len(record.dated) > 1,

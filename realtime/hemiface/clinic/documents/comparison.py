@@ -9,7 +9,7 @@ from hemiface.clinic.documents.examination import OWN_SIDES
 from hemiface.clinic.logic.change import ChangeVerdict
 from hemiface.clinic.logic.emotrics import PAIRED
 from hemiface.clinic.logic.record import POSE_NAMES, Examination
-from hemiface.clinic.logic.stills import paired
+from hemiface.clinic.logic.shifts import paired
 from hemiface.clinic.results.assessment import Assessment
 from hemiface.clinic.results.comparison import BY_INDEX, Comparison
 from hemiface.clinic.results.groups import Study

@@ -55,6 +55,8 @@ def course_document(
         body.append(Notice(f"On {words.day(whole[-1].when)}: {reason}"))
     if undated:
         body.append(Notice(f"Left out, for having no date: {undated}."))
+    if trend := change_words.course(whole):
+        body.append(Text(f"{trend[1]}, by our estimate.", "strong"))
     smiles = smile_trend(visits) if any(visit.lone for visit in visits) else None
     if smiles:
         body += [Text(change_words.trend(smiles), "strong")]

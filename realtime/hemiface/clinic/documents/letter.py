@@ -28,6 +28,11 @@ _AT_REST: dict[Region, tuple[str, str, str]] = {
 }
 _SYNKINESIS = {"eye": "ocular", "mouth": "oral", "cheek": "midfacial", "chin": "mentalis"}
 _CLOSURES: dict[Movement, str] = {"eyes_gentle": "on gentle closure", "eyes_tight": "with effort"}
+_WAYS = {
+    "Similar": "no clear change",
+    "Mixed": "a mixed change",
+    "Overcorrected": "an overcorrection",
+}
 _MOVES = {"brow": "brow's raise", "mouth": "corner's smile"}
 
 
@@ -185,10 +190,9 @@ def _since(change: Comparison) -> list[str]:
     if change.scores:
         lines.append(f"Since {since}: {change_words.clinicians(change)}.")
     if change.verdict:
-        way = {"Similar": "no clear change", "Mixed": "a mixed change"}.get(
-            change_words.verdict(change), f"a change for the {change.verdict}"
-        )
+        way = _WAYS.get(change_words.verdict(change), f"a change for the {change.verdict}")
         lines.append(f"The camera finds {way} since {'then' if change.scores else since}.")
+    lines += map(change_words.overcorrection, change.overcorrected)
     lines += map(change_words.still, change.stills)
     for each in change.treatments:
         lines += [f"On {words.day(each.day)}: {words.treatment(each)}.", words.particulars(each)]

@@ -64,6 +64,7 @@ class Examination(Struct, frozen=True, kw_only=True):
     # The rest is filled in from the patient's record whenever it is read.
     key: str = ""  # the same in every export
     ratings: tuple[Rating, ...] = ()
+    tracker: str = ""  # which one measured it, unless that is this version's
     hidden: bool = False  # nobody has seen our estimate yet
     both_sides: bool = False  # are affected, so neither is a reference
     treatments: tuple[Treatment, ...] = ()  # up to its day

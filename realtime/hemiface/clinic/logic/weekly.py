@@ -7,15 +7,15 @@ from math import isnan, sqrt
 from statistics import fmean, linear_regression
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from hemiface.clinic.logic.change import ChangeVerdict, verdict_of
+from hemiface.clinic.logic.change import ChangeVerdict
 from hemiface.clinic.logic.record import Examination
-from hemiface.clinic.logic.stills import SMILE_SPREAD_MM, smile_lead_mm
+from hemiface.clinic.logic.shifts import LEAST_DAYS, TREND_ERRORS, trend_of
 from hemiface.face.tables.movements import SMILES
 from hemiface.vocabulary import Side
 
-LEAST_DAYS = 3
-_ERRORS = 2.5  # chosen: a little over the usual two, since the noise is itself estimated
+_LEAST_SPREAD_MM = 0.6  # a real, recovered smile varies this much from day to day
 
 
 class Week(Struct, frozen=True):
@@ -26,7 +26,8 @@ class Week(Struct, frozen=True):
 
 
 class SmileTrend(Struct, frozen=True):
-    """Millimetres are how much lower the weak corner is than the other."""
+    """Millimetres are how much lower the weak corner is than the other. The verdict is of the
+    whole smile's distance from even."""
 
     side: Side
     days: list[tuple[date, float]]
@@ -38,16 +39,21 @@ class SmileTrend(Struct, frozen=True):
 
 
 def smile_lead(visit: Examination) -> float | None:
-    leads_mm = [smile_lead_mm(visit.seen[m]) for m in SMILES if m in visit.seen]
+    """How much higher the left corner is than the right."""
+    smiles = (visit.seen[m] for m in SMILES if m in visit.seen)
+    leads_mm = (seen.left.corner_mm - seen.right.corner_mm for seen in smiles)
     return next((mm for mm in leads_mm if not isnan(mm)), None)
 
 
 def smile_trend(visits: Sequence[Examination]) -> SmileTrend | None:
     """Photos of one day share its light and the patient's tiredness, so each day counts once."""
     by_day: dict[date, list[float]] = defaultdict(list)
-    for visit in visits:
+    smiles = []
+    for visit in sorted(visits, key=lambda visit: visit.taken_at):
         if not visit.undated and (lead_mm := smile_lead(visit)) is not None:
             by_day[visit.day].append(lead_mm)
+            takes = tuple(take for take in visit.takes if take.movement in SMILES)
+            smiles.append(replace(visit, takes=takes))
     if len(by_day) < LEAST_DAYS:
         return None
     leads_mm = {day: fmean(each) for day, each in sorted(by_day.items())}
@@ -58,18 +64,16 @@ def smile_trend(visits: Sequence[Examination]) -> SmileTrend | None:
     weeks_in, sizes_mm = [day.toordinal() / 7 for day, _ in days], [mm for _, mm in days]
     slope, start = linear_regression(weeks_in, sizes_mm)
     misfit = sum((mm - start - slope * at) ** 2 for at, mm in zip(weeks_in, sizes_mm, strict=True))
-    # Their own scatter, but never less than simulated repeats have: a few days can agree by luck.
-    spread_mm = max(sqrt(misfit / (len(days) - 2)), SMILE_SPREAD_MM / sqrt(2))
+    # Their own scatter, but never less than real repeats have: a few days can agree by luck.
+    spread_mm = max(sqrt(misfit / (len(days) - 2)), _LEAST_SPREAD_MM)
     middle = fmean(weeks_in)
-    noise_mm = _ERRORS * spread_mm / sqrt(sum((at - middle) ** 2 for at in weeks_in))
+    noise_mm = TREND_ERRORS * spread_mm / sqrt(sum((at - middle) ** 2 for at in weeks_in))
 
     by_week: dict[date, list[float]] = defaultdict(list)
     for day, mm in days:
         by_week[day - timedelta(day.weekday())].append(mm)
     weeks = [
-        Week(monday, len(each), fmean(each), _ERRORS * spread_mm / sqrt(len(each)))
+        Week(monday, len(each), fmean(each), TREND_ERRORS * spread_mm / sqrt(len(each)))
         for monday, each in by_week.items()
     ]
-    return SmileTrend(
-        side, days, weeks, spread_mm, slope, noise_mm, verdict_of(slope / noise_mm, 1.0)
-    )
+    return SmileTrend(side, days, weeks, spread_mm, slope, noise_mm, trend_of(smiles, side))

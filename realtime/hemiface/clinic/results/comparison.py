@@ -3,28 +3,50 @@ of Szczapa et al. (2019) stands beside ours."""
 
 from collections import Counter
 from collections.abc import Iterable
-from math import sqrt
+from math import nan, sqrt
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from hemiface.clinic.logic.change import Aspect, Changes, ChangeVerdict, Loss, retest, verdict_of
+from hemiface.clinic.logic import shifts
+from hemiface.clinic.logic.change import CHANCE, ChangeVerdict, Loss, beyond, verdict_of
 from hemiface.clinic.logic.checkup import RegionEffect, between, checkup
 from hemiface.clinic.logic.course import lost_since
 from hemiface.clinic.logic.entries import SCALES, Scale, leading
 from hemiface.clinic.logic.record import Examination
-from hemiface.clinic.logic.stills import StillChange, still_changes
 from hemiface.clinic.logic.treatment import Treatment
 from hemiface.clinic.results.assessment import Assessment, PoseResult, assessment
+from hemiface.face.account.observations import Source
+from hemiface.face.account.shift import Chosen, Shift
 from hemiface.face.account.synkinesis import showing
 from hemiface.face.grading.estimate import Danger, Warnings
-from hemiface.face.grading.features import likelier_side
 from hemiface.face.tables import limits
 from hemiface.face.tables.movements import SMILES
+from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import ALL_REGIONS, SIDES, Movement, Region, Side, larger
 
 VERSION = 1
-ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
+Aspect = Literal["rest", "movement", "synkinesis"]
+_SOURCES: dict[Aspect, tuple[Source, ...]] = {
+    "rest": ("rest",),
+    "movement": ("asked", "still"),
+    "synkinesis": ("synkinesis",),
+}
+_CHANCE_ALONE = 0.01  # chosen: that one aspect changes while the face as a whole does not
+_NO_WORSE = "similar", "better"
+# Chosen: a face whose height differs by this share, against its width, is stretched or another's.
+_SAME_PROPORTIONS_SHARE = 0.15
+# The least change that counts, for one rater and for two. Sunnybrook's follow from its published
+# reliability (intraclass correlations of 0.92 and 0.85); eFACE's patients span less of its range.
+_SCALE_NOISE: dict[Scale, tuple[int, int]] = {
+    "house_brackmann": (1, 1),
+    "sunnybrook": (8, 11),
+    "eface": (6, 8),
+}
+# Simulator: the change in the root of an index that counts in the paper's vote, and in the root of
+# a sentence's corrected index. The vote's winner must lead by this many, and by this share.
+_INDEX_NOISE, _SENTENCE_NOISE, _LEAST_LEAD, _LEAD_SHARE = 0.29, 0.11, 2, 1 / 3
 # These have no peak to measure, so their asymmetry is the corrected index itself.
 BY_INDEX = ("rest", "sentence")
 
@@ -38,6 +60,7 @@ Caution = Literal[
     "several_faces",
     "mirror_changed",
     "proportions",
+    "trackers",
 ]
 
 
@@ -64,6 +87,16 @@ class InvoluntaryRegion(Struct, frozen=True):
     verdict: ChangeVerdict | None
 
 
+class Overcorrection(Struct, frozen=True):
+    """A side that lacked, and now leads: by `before_mm` and by `after_mm`."""
+
+    movement: Movement
+    region: Region
+    side: Side
+    before_mm: float
+    after_mm: float
+
+
 class ScoreChange(Struct, frozen=True):
     """On one of the clinicians' own scales."""
 
@@ -83,10 +116,11 @@ class Comparison(Struct, frozen=True, kw_only=True):
     aspects: dict[Aspect, ChangeVerdict | None]
     new: Warnings
     lost: list[Loss]
+    overcorrected: list[Overcorrection]
     votes: dict[ChangeVerdict, int]
     published_verdict: ChangeVerdict | None  # the paper's vote, on the index exactly as published
     expressions: list[ExpressionChange]
-    stills: list[StillChange]  # in place of those, where a visit has no resting face
+    stills: list[shifts.StillChange]  # in place of those, where a visit has no resting face
     involuntary: list[InvoluntaryRegion]
     treatments: list[Treatment]  # between the two
     checkup: list[RegionEffect]
@@ -97,30 +131,33 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
 
 def compare(before: Examination, after: Examination) -> Comparison:
+    before, after = shifts.on_one_scale(before, after)
     old, new = assessment(before), assessment(after)
-    earlier, later = before.untreated_performance, after.untreated_performance
     side = old.affected or new.affected or after.given_side or before.given_side
-    changes = Changes(earlier, later, side or likelier_side(earlier))
-    shared = [m for m in old.poses if m in before.done and m in after.done]
-    expressions = [_change(m, changes, side, old.poses[m], new.poses[m]) for m in shared]
+    shift, shared = shifts.shift_between(before, after, side), shifts.shared_poses(before, after)
+    expressions = [
+        _change(m, shift, side, old.poses[m], new.poses[m]) for m in old.poses if m in shared
+    ]
     warnings = _new(before.grade.warnings, after.grade.warnings)
+    mouth = verdict_of(shift, lambda seen: seen.region == "mouth", CHANCE)
+    if warnings.forehead_untested and old.affected == warnings.central and mouth in _NO_WORSE:
+        # That weakness was known, and the later visit only shows less of it.
+        warnings = replace(warnings, central=None, forehead_untested=False)
     lost = [] if before.in_doubt or after.in_doubt else lost_since(before, after)
-    stills = still_changes(before.seen, after.seen, side) if len(shared) < 2 else []
-    cautions = _cautions(before, after, len(shared) >= 2 or bool(stills))
+    cautions = _cautions(before, after, bool(shift.findings))
 
-    aspects: dict[Aspect, ChangeVerdict | None] = dict.fromkeys(ASPECTS)
+    aspects: dict[Aspect, ChangeVerdict | None] = dict.fromkeys(_SOURCES)
     verdict = published = None
-    if stills and set(cautions) <= {"dates_reversed"}:
-        verdict = _agreed(stills)
-        aspects["rest"] = _agreed([each for each in stills if each.movement == "rest"])
-        aspects["movement"] = _agreed([each for each in stills if each.movement != "rest"])
-    elif set(cautions) <= {"dates_reversed"}:
-        scores = {aspect: changes.score_of(aspect) for aspect in ASPECTS}
-        aspects = {a: verdict_of(score, limits.CHANGED_ASPECT) for a, score in scores.items()}
-        verdict = _overall(changes.score(), scores)
+    if comparable := set(cautions) <= {"dates_reversed", "trackers"}:
+        aspects = {aspect: verdict_of(shift, _of_aspect(aspect)) for aspect in _SOURCES}
+        verdict = _overall(shift, aspects["movement"])
         published = vote(change.published_verdict for change in expressions)
     if lost:
         aspects["movement"] = "worse"
+        gone = {m for loss in lost if loss.region != "eye" for m in REGION_TABLE[loss.region].tests}
+        expressions = [
+            replace(e, verdict="worse") if e.movement in gone else e for e in expressions
+        ]
     spoilt = {"several_faces", "mirror_changed", "proportions"}.intersection(cautions)
     danger = not spoilt and (warnings.central or warnings.two_sided or warnings.open_eyes)
     if lost or (danger and (aspects["movement"] != "similar" or warnings.two_sided)):
@@ -128,7 +165,8 @@ def compare(before: Examination, after: Examination) -> Comparison:
     elif danger and verdict == "better":
         verdict = "similar"
     counts = Counter(change.verdict for change in expressions)
-    own, targets = _scores(before, after), _targets(before, after, old, new, changes)
+    own, targets = _scores(before, after), _targets(before, after, old, new, shift)
+    unwanted = {(t.side, t.region): (_known(t.before_mm), _known(t.after_mm)) for t in targets}
     scored = old.scored_side if old.scored_side == new.scored_side else None
     changed = (each.verdict for each in own if each.verdict != "similar")
     return Comparison(
@@ -139,13 +177,14 @@ def compare(before: Examination, after: Examination) -> Comparison:
         aspects=aspects,
         new=warnings,
         lost=lost,
+        overcorrected=_overcorrected(shift) if comparable else [],
         votes={each: counts[each] for each in get_args(ChangeVerdict)},
         published_verdict=published,
         expressions=expressions,
-        stills=stills,
+        stills=[] if shared else shifts.still_changes(shift, side),
         involuntary=targets,
         treatments=between(before, after),
-        checkup=checkup(before, after, {(t.side, t.region): t.triggers for t in targets}, scored),
+        checkup=checkup(before, after, unwanted, scored),
         cautions=cautions,
         faded=[change.movement for change in expressions if _faded(change)],
         before=old,
@@ -156,20 +195,11 @@ def compare(before: Examination, after: Examination) -> Comparison:
 def vote(verdicts: Iterable[ChangeVerdict | None]) -> ChangeVerdict | None:
     """A repeat puts a few expressions past their limit by chance, so the winner must lead."""
     counts = Counter(verdict for verdict in verdicts if verdict)
-    if counts.total() <= limits.VOTE_LEAST_LEAD:
+    if counts.total() <= _LEAST_LEAD:
         return None
     lead = counts["better"] - counts["worse"]
-    needed = max(limits.VOTE_LEAST_LEAD, round(limits.VOTE_LEAD_SHARE * counts.total()))
+    needed = max(_LEAST_LEAD, round(_LEAD_SHARE * counts.total()))
     return "similar" if abs(lead) < needed else "better" if lead > 0 else "worse"
-
-
-def _agreed(stills: list[StillChange]) -> ChangeVerdict | None:
-    """Among many poses one passes its limit by chance, so the winner must lead as in `vote`."""
-    counts = Counter(each.verdict for each in stills)
-    lead = counts["better"] - counts["worse"]
-    if abs(lead) < max(1, round(limits.VOTE_LEAD_SHARE * len(stills))):
-        return "similar" if stills else None
-    return "better" if lead > 0 else "worse"
 
 
 def _scores(before: Examination, after: Examination) -> list[ScoreChange]:
@@ -184,38 +214,58 @@ def _scores(before: Examination, after: Examination) -> list[ScoreChange]:
         first, second = next(same, (leading(old), leading(new)))
         was, now = first.entries.score(scale), second.entries.score(scale)
         if was is not None and now is not None:
-            worse = now > was if scale == "house_brackmann" else now < was
-            verdict: ChangeVerdict = "similar" if now == was else "worse" if worse else "better"
+            least = _SCALE_NOISE[scale][first.rater.casefold() != second.rater.casefold()]
+            rise = now - was if scale == "house_brackmann" else was - now
+            verdict = beyond(rise, least - 0.5) or "similar"
             found.append(ScoreChange(scale, was, now, (first.rater, second.rater), verdict))
     return found
 
 
-def _overall(score: float, scores: dict[Aspect, float]) -> ChangeVerdict | None:
-    """All findings together, or else one aspect that has changed beyond doubt. A face that has
-    lost movement is not better for having less synkinesis."""
-    verdict = verdict_of(score, limits.CHANGED)
-    clear = {verdict_of(each, limits.CHANGED_ALONE) for each in scores.values()} - {"similar", None}
+def _of_aspect(aspect: Aspect) -> Chosen:
+    return lambda seen: seen.source in _SOURCES[aspect]
+
+
+def _overall(shift: Shift, movement: ChangeVerdict | None) -> ChangeVerdict | None:
+    """All findings together, or else one aspect that has changed beyond doubt. It never goes
+    against the movement: a face that moves less is not better for having less synkinesis."""
+    verdict = verdict_of(shift, chance=CHANCE)
+    clear = {verdict_of(shift, _of_aspect(a), _CHANCE_ALONE) for a in _SOURCES} - {"similar", None}
     if verdict == "similar" and len(clear) == 1:
         verdict = clear.pop()
-    weaker = verdict_of(scores["movement"], limits.CHANGED_ASPECT) == "worse"
-    return "similar" if verdict == "better" and weaker else verdict
+    return "similar" if {verdict, movement} == {"better", "worse"} else verdict
+
+
+def _overcorrected(shift: Shift) -> list[Overcorrection]:
+    """Each region once, where it now leads most."""
+    turned = [
+        Overcorrection(pose, f.after.region, side, abs(f.before.lack_mm), abs(f.after.lack_mm))
+        for f in shift.findings
+        if (side := f.overcorrected) and (pose := f.after.movement)
+        if f.after.part in ("brow", "corner") or (f.after.part, pose) == ("lower lip", "lower_lip")
+    ]
+    return list({o.region: o for o in sorted(turned, key=lambda o: o.after_mm)}.values())
+
+
+def _known(size_mm: float | None) -> float:
+    return nan if size_mm is None else size_mm
 
 
 def _new(old: Warnings, new: Warnings) -> Warnings:
-    return Warnings(
-        new.central if new.central != old.central else None,
-        new.two_sided and not old.two_sided,
-        tuple(side for side in new.open_eyes if side not in old.open_eyes),
+    return replace(
+        new,
+        central=new.central if new.central != old.central else None,
+        two_sided=new.two_sided and not old.two_sided,
+        open_eyes=tuple(side for side in new.open_eyes if side not in old.open_eyes),
         # These spoil the comparison whichever visit has them.
-        new.several_faces or old.several_faces,
-        new.mirror_changed or old.mirror_changed,
+        several_faces=new.several_faces or old.several_faces,
+        mirror_changed=new.mirror_changed or old.mirror_changed,
     )
 
 
 def _change(
-    movement: Movement, changes: Changes, side: Side | None, old: PoseResult, new: PoseResult
+    movement: Movement, shift: Shift, side: Side | None, old: PoseResult, new: PoseResult
 ) -> ExpressionChange:
-    score = changes.score(lambda f: f.movement == movement and f.aspect != "synkinesis")
+    verdict = verdict_of(shift, lambda s: s.movement == movement and s.source != "synkinesis")
     if movement in BY_INDEX:
         asymmetry = sqrt(old.corrected.whole), sqrt(new.corrected.whole)
     else:
@@ -223,50 +273,32 @@ def _change(
         sign = 1 if side == "left" or (side is None and before_mm > 0) else -1
         asymmetry = sign * before_mm, sign * after_mm
     if movement == "sentence":
-        score = (asymmetry[1] - asymmetry[0]) / retest().corrected_spread
-    published = (sqrt(new.index.whole) - sqrt(old.index.whole)) / retest().index_spread
-    verdicts = verdict_of(score, limits.CHANGED), verdict_of(published, limits.VOTE_CHANGED)
-    return ExpressionChange(movement, *verdicts, asymmetry, old, new)
+        verdict = beyond(asymmetry[1] - asymmetry[0], _SENTENCE_NOISE)
+    published = beyond(sqrt(new.index.whole) - sqrt(old.index.whole), _INDEX_NOISE)
+    return ExpressionChange(movement, verdict, published, asymmetry, old, new)
 
 
 def _targets(
-    before: Examination, after: Examination, old: Assessment, new: Assessment, changes: Changes
+    before: Examination, after: Examination, old: Assessment, new: Assessment, shift: Shift
 ) -> list[InvoluntaryRegion]:
     """Both visits are measured in the same movements, so that a pose which one of them lacks does
     not read as a cure."""
-    targets = []
-    for side in SIDES:
-        for region in ALL_REGIONS:
-            found = (*old.involuntary, *new.involuntary)
-            triggers = [
-                each.trigger for each in found if (each.side, each.region) == (side, region)
-            ]
-            if triggers := list(dict.fromkeys(triggers)):
-                visits = before.performance.peaks, after.performance.peaks
-                seen = [m for m in triggers if all(m in peaks for peaks in visits)] or triggers
-                old_mm, new_mm = (
-                    max(
-                        (
-                            max(0.0, showing(peaks[m], side, region).size_mm)
-                            for m in seen
-                            if m in peaks
-                        ),
-                        default=None,
-                    )
-                    for peaks in visits
-                )
-                verdict = _target_verdict(changes, region, seen)
-                targets.append(InvoluntaryRegion(side, region, triggers, old_mm, new_mm, verdict))
-    return targets
+    found: dict[tuple[Side, Region], list[Movement]] = {}
+    for each in (*old.involuntary, *new.involuntary):
+        found.setdefault((each.side, each.region), []).append(each.trigger)
+    visits = before.performance.peaks, after.performance.peaks
 
+    def target(side: Side, region: Region) -> InvoluntaryRegion:
+        triggers = list(dict.fromkeys(found[side, region]))
+        seen = [m for m in triggers if all(m in peaks for peaks in visits)] or triggers
+        sizes = ([showing(p[m], side, region).size_mm for m in seen if m in p] for p in visits)
+        old_mm, new_mm = (max(0.0, *each) if each else None for each in sizes)
+        verdict = verdict_of(
+            shift, lambda s: (s.source, s.region) == ("synkinesis", region) and s.movement in seen
+        )
+        return InvoluntaryRegion(side, region, triggers, old_mm, new_mm, verdict)
 
-def _target_verdict(
-    changes: Changes, region: Region, triggers: list[Movement]
-) -> ChangeVerdict | None:
-    score = changes.score(
-        lambda f: (f.aspect, f.region) == ("synkinesis", region) and f.movement in triggers
-    )
-    return verdict_of(score, limits.CHANGED_ASPECT)
+    return [target(side, r) for side in SIDES for r in ALL_REGIONS if (side, r) in found]
 
 
 def _cautions(before: Examination, after: Examination, comparable: bool) -> list[Caution]:
@@ -279,8 +311,9 @@ def _cautions(before: Examination, after: Examination, comparable: bool) -> list
         "mixed_photos": before.mixed or after.mixed,
         "several_faces": "several_faces" in withheld,
         "mirror_changed": "mirror_changed" in withheld,
-        "proportions": abs(_height(after) / _height(before) - 1) > limits.SAME_PROPORTIONS_SHARE,
+        "proportions": abs(_height(after) / _height(before) - 1) > _SAME_PROPORTIONS_SHARE,
         "both_sides": before.both_sides or after.both_sides,
+        "trackers": before.tracker != after.tracker,
         "too_little": not comparable,
         "dates_reversed": before.day > after.day and not (before.undated or after.undated),
     }

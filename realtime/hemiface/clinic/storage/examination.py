@@ -15,7 +15,7 @@ from hemiface.clinic.storage.treatments import treatments_of
 from hemiface.errors import HemifaceError
 from hemiface.face.grading.classifier import default_model
 from hemiface.store.contents import DAY
-from hemiface.store.metadata import read_metadata
+from hemiface.store.metadata import read_metadata, this_software
 from hemiface.store.patients import Patient, load_patient, sessions_of
 from hemiface.store.records import visit_log
 from hemiface.store.session import Session
@@ -117,4 +117,5 @@ def _filled_in(examination: Examination, session: Session) -> Examination:
         key=note.key,
         ratings=ratings,
         hidden=note.hidden,
+        tracker="" if about.software.tracker == this_software().tracker else about.software.tracker,
     )

@@ -44,6 +44,8 @@ def verdict_words(change: Comparison) -> str:
         return f"{way} on {since}: {words.SCALE_NAMES[first.scale]} {old} to {new}"
     if alarms := change_words.alarms(change):
         return f"{alarms[0][0]}, since {since}"
+    if change_words.verdict(change) == "Overcorrected":
+        return f"Overcorrected since {since}, by our estimate"
     if change_words.verdict(change) == "Mixed":
         return f"A mixed change since {since}, by our estimate"
     return {

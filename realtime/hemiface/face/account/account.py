@@ -129,7 +129,7 @@ class Account:
         """Whether the last frame showed the resting face."""
         quiet = self.shown is None and not (self.movement or self.flags)
         still = self._segmenter.current is not None and not self._segmenter.current.talking
-        return quiet and still and self._rest.resting
+        return quiet and still and self._rest.resting and self._learning
 
     @property
     def movement(self) -> Movement | None:

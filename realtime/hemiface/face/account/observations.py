@@ -33,6 +33,7 @@ class Observation(Struct, frozen=True, array_like=True):
         mm: the left's and the right's travel. For synkinesis, how far each moved unasked.
         error_mm: of their difference.
         gaps_mm: what a closure or a blink left open.
+        part: which of the region's measures it is, where a comparison takes several.
     """
 
     region: Region
@@ -42,6 +43,7 @@ class Observation(Struct, frozen=True, array_like=True):
     t_s: float = nan
     movement: Movement | None = None
     gaps_mm: Pair = (nan, nan)
+    part: str = ""
 
     @property
     def seen(self) -> bool:
@@ -50,6 +52,11 @@ class Observation(Struct, frozen=True, array_like=True):
     @property
     def size_mm(self) -> float:
         return larger(self.mm)
+
+    @property
+    def lack_mm(self) -> float:
+        """How much less the left travels than the right."""
+        return self.mm[1] - self.mm[0]
 
     @property
     def lean(self) -> float:

@@ -13,6 +13,8 @@ from hemiface.face.tables.movements import CLOSURES, MOVEMENT_TABLE, region_of
 from hemiface.vocabulary import Movement, larger
 
 TakeOutcome = Literal["done", "not_performed", "not_seen", "missing"]
+# Simulator: a head that nods this far moves both brows or both corners as much as a small effort.
+_HIDING_TURN_DEG = 12.0
 
 
 class Moment(Struct, frozen=True, array_like=True):
@@ -79,4 +81,7 @@ def outcome(take: Take | None, rest: Measures) -> TakeOutcome:
     moved = take.motion(rest)
     if isnan(strength(take.movement, moved)):
         return "not_seen"
-    return "done" if performed(take.movement, moved) else "not_performed"
+    if performed(take.movement, moved):
+        return "done"
+    turned = take.peak.pose.turned_deg((take.rest or rest).pose) > _HIDING_TURN_DEG
+    return "not_seen" if turned and take.movement not in CLOSURES else "not_performed"

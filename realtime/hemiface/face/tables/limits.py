@@ -215,28 +215,3 @@ FOLD_ABSENT_SHARE = 0.25
 FOLD_EVEN_LIGHT_SHARE = 0.25
 # Chosen: where synkinesis becomes obvious, and disfiguring.
 SYNKINESIS_STEPS_MM = (2.5, 4.5)
-
-# Change between visits, in standard deviations of a repeat (models/retest.json)
-
-# Simulator: all findings together, so that 96% of repeats are similar; one aspect, as it is
-# reported; and one aspect when it must decide the verdict alone.
-CHANGED = 2.2
-CHANGED_ASPECT = 2.5
-CHANGED_ALONE = 4.0
-# Simulator: a finding varies in a repeat by this share of its own size as well.
-CHANGE_GAIN_ERROR = 0.08
-# Simulator: how far the repeats' correlations are shrunk toward none, and the weight of a finding
-# that is normal.
-CHANGE_SHRINKAGE = 0.1
-CHANGE_LEAST_WEIGHT = 0.05
-# Simulator: efforts within this ratio of each other differ by their error alone.
-SAME_EFFORT = 1.25
-# Chosen: a side that keeps under this share of its movement has lost it.
-LOST_SHARE = 0.35
-# Chosen: a face whose height differs by this share, against its width, is stretched or another's.
-SAME_PROPORTIONS_SHARE = 0.15
-# Simulator: the paper's vote. Many small votes find a slight change better than a few large ones,
-# and the winner must lead by this share of them all.
-VOTE_CHANGED = 1.3
-VOTE_LEAD_SHARE = 1 / 3
-VOTE_LEAST_LEAD = 2

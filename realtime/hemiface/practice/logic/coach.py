@@ -1,30 +1,29 @@
-"""Leads a patient through a programme. The same measures and times always give the same result."""
+"""Leads a patient through a programme, by what the account says of their face."""
 
 from math import inf, isnan
 from typing import Literal
 
 from msgspec.structs import replace
 
-from hemiface.face.account.holds import Segmenter
-from hemiface.face.account.observations import Observation
-from hemiface.face.account.rest import RestFinder
-from hemiface.face.account.speech import SpeechDetector
-from hemiface.face.measures.motion import Motion, motion
+from hemiface.face.account.account import Account
+from hemiface.face.account.evidence import MARKED
+from hemiface.face.account.observations import Observation, observe
+from hemiface.face.account.takes import performed
+from hemiface.face.measures.motion import Motion
 from hemiface.face.measures.values import Measures
-from hemiface.face.tables.movements import family
+from hemiface.face.tables.movements import family, region_of
 from hemiface.practice.logic.feedback import CoachPhase, Cue, Feedback, ItemOutcome, QuietRegion
 from hemiface.practice.logic.programme import Exercise, Programme, Step
 from hemiface.practice.logic.repetition import Repetition, working_side
 from hemiface.practice.logic.repetition_detector import BRIEF_LOSS_S, RepetitionDetector
 from hemiface.practice.logic.signals import Signals
 from hemiface.practice.logic.step_timer import INTRODUCTION_S, StepTimer
-from hemiface.practice.logic.visibility import ShutEyes, covered_eyes, visibility_for
+from hemiface.practice.logic.visibility import covered_eyes, lids_shut, visibility_for
 from hemiface.vocabulary import SIDES, Side
 
 # An eye that is hidden for this long is taped, and not just being wiped. The notice follows a
 # moment later.
 _COVERED_S, _LEFT_OUT_S = 4.0, 4.0
-_SLOW_TO_OPEN_S = 8.0  # past the end of a closure's hold
 _BREATH_S = 0.4  # between the end of a sentence and the cue to start
 _LONGEST_TICK_S = 1.0  # longer gaps, as when the computer slept, do not count toward a timed step
 # Whoever has been away this long comes back in another posture, so rest is learnt again.
@@ -46,10 +45,6 @@ class Coach:
         self.talking = False  # while a voice is still explaining, nothing new is asked for
         self.flaccid = False
         self._items = programme.items
-        # The coach has its own rest finder, which is never shown a repetition. The monitor's would
-        # average in repetitions that are too small for it to recognise.
-        self._rest, self._segmenter = RestFinder(), Segmenter()
-        self._speech = SpeechDetector()
         self._seen_s = self._cover_seen_s = self._last_s = -inf
         self._ending: CoachPhase | None = None
         self._place = self._number = 0
@@ -65,8 +60,10 @@ class Coach:
     def _exercise(self) -> Exercise:
         return self.programme.exercises[self._number]
 
-    def step(self, measures: Measures, t_s: float, affected: Side | None = None) -> Feedback:
-        """Give `Measures()` while no frame comes. With no `affected` side, both are watched."""
+    def step(self, account: Account, t_s: float, affected: Side | None = None) -> Feedback:
+        """Call it after each of the account's steps, and with a later time while no frame comes.
+        With no `affected` side, both are watched."""
+        measures = account.measures if t_s == account.t_s else Measures()
         elapsed_s = min(max(t_s - self._last_s, 0.0), _LONGEST_TICK_S) if self._last_s > -inf else 0
         self._last_s = max(self._last_s, t_s)  # between frames the clock runs a little ahead
         if self._ending or self.paused:
@@ -76,8 +73,8 @@ class Coach:
         elif self._timer:
             feedback = self._time(self._timer, elapsed_s)
         elif self._follower:
-            measures = self._shut_eyes.step(measures, t_s)
-            feedback = self._watch(self._follower, measures, t_s, elapsed_s, affected)
+            measures = lids_shut(measures) if self._closing else measures
+            feedback = self._watch(self._follower, account, measures, t_s, elapsed_s, affected)
         covered = (
             bool(covered_eyes(measures)) if measures.status == "ok" else self.feedback.covered_eye
         )
@@ -128,7 +125,7 @@ class Coach:
             self._number = sum(isinstance(each, Exercise) for each in self._items[:place])
             self._signals = Signals(item)
             self._follower = RepetitionDetector(item, self._number)
-            self._shut_eyes = ShutEyes(item.hold_s + _SLOW_TO_OPEN_S if item.shuts_eyes else 0.0)
+            self._closing = False  # the eyes were last seen in the closure that is asked for
 
     def _time(self, timer: StepTimer, elapsed_s: float) -> Feedback:
         timer.step(elapsed_s, self.talking)
@@ -145,6 +142,7 @@ class Coach:
     def _watch(
         self,
         follower: RepetitionDetector,
+        account: Account,
         measures: Measures,
         t_s: float,
         elapsed_s: float,
@@ -163,7 +161,7 @@ class Coach:
             self._leave("eye_covered")
             return self._entering()
         if sight == "ok":
-            return self._follow(follower, measures, t_s, affected)
+            return self._follow(follower, account, affected)
         if t_s - self._seen_s <= BRIEF_LOSS_S and self.feedback.item == self._place:
             return self.feedback
         if sight == "eye_covered" or covered:
@@ -172,31 +170,31 @@ class Coach:
         return replace(self._feedback("unseen"), sight=sight)
 
     def _follow(
-        self, follower: RepetitionDetector, measures: Measures, t_s: float, affected: Side | None
+        self, follower: RepetitionDetector, account: Account, affected: Side | None
     ) -> Feedback:
-        if t_s - self._seen_s > _AWAY_S or follower.stuck:
-            self._rest = RestFinder()
+        signals, moved, t_s = self._signals, account.motion, account.t_s
+        away, self._seen_s, follower.affected = inf > t_s - self._seen_s > _AWAY_S, t_s, affected
+        if away or follower.stuck:
+            account.retake_rest()
             follower.abandon()
-        self._seen_s, follower.affected = t_s, affected
-        signals = self._signals
-        speaking = self._speech.step(measures, t_s)
-        window = self._segmenter.step(measures, speaking, t_s)
-        if window and follower.attempt is None:
-            self._rest.see(window)
-        if (rest := self._rest.for_pose(measures)) is None:
+            self._closing = False
             return self._feedback("settling")
+        if account.rest is None:
+            return self._feedback("settling")
+        if self._exercise.shuts_eyes and not isnan(sum(moved.fissure_mm)):
+            self._closing = performed(self._exercise.movement, moved)
         if self._ready_s is None:
             self._ready_s = t_s + INTRODUCTION_S
         if self.talking and self.feedback.phase == "resting":
             self._ready_s = max(self._ready_s, t_s + _BREATH_S)
 
-        moved = motion(measures, rest)
-        reading = signals.step(moved, measures.pose.turned_deg(rest.pose), affected, t_s)
+        reading = signals.step(account, affected)
         if isnan(reading.level_mm):  # a region that was hidden while rest was learnt
             return self._feedback("settling")
-        repetition = follower.step(reading, signals.onset_mm, speaking)
-        if speaking or follower.attempt is not None:
-            self._rest.moving(t_s)
+        otherwise = _makes_another(account, self._exercise)
+        repetition = follower.step(reading, signals.onset_mm, account.talking, otherwise)
+        if follower.attempt is not None:
+            account.keep_rest()
         if repetition is not None:
             self._ready_s = t_s + self._exercise.rest_s
             self._count(repetition, affected)
@@ -295,6 +293,16 @@ class Coach:
             return ()
         self._cued.add(cue)
         return (cue,)
+
+
+def _makes_another(account: Account, exercise: Exercise) -> bool:
+    """Whether both sides make another region's movement, which only carries this one along.
+    Synkinesis is one-sided, and people shut their eyes gently to concentrate."""
+    made, asked = account.movement, exercise.movement
+    if made is None or made in ("sentence", "eyes_gentle") or region_of(made) == region_of(asked):
+        return False
+    even = abs(observe(made, account.motion).lean) < MARKED
+    return even and not account.answers(asked, account.motion)
 
 
 def _flaccid(repetitions: list[Repetition], affected: Side | None) -> bool:

@@ -25,7 +25,8 @@ _PATIENCE_S = 4.0
 # The good side did the work if the weak one made under this share of its movement. The share of a
 # smaller movement than this is lost in the camera's noise.
 _ONE_SIDED_SHARE, _ONE_SIDED_MM = 0.2, 1.5
-_DRAGGED_SHARE = 0.4  # a pucker drags even a paralysed corner in by about a third
+# The lips are one ring: the good side drags even a paralysed one along, so more is asked in these.
+_DRAGGED_SHARE: dict[Drill, float] = {"pucker": 0.4, "snarl": 0.35, "upper_teeth": 0.35}
 
 
 class Unwanted(Struct, frozen=True):
@@ -71,7 +72,7 @@ def is_one_sided(movement: Drill, sides_mm: Pair, affected: Side | None) -> bool
     """Whether the healthy side did the work. It is no fault if the healthy side moves less, since
     treatment often weakens it on purpose."""
     weak_mm, good_mm = own_and_other(sides_mm, affected) if affected else sorted(sides_mm)
-    share = _DRAGGED_SHARE if movement == "pucker" else _ONE_SIDED_SHARE
+    share = _DRAGGED_SHARE.get(movement, _ONE_SIDED_SHARE)
     return good_mm >= _ONE_SIDED_MM and weak_mm < share * good_mm
 
 

@@ -41,10 +41,13 @@ class RepetitionDetector:
         attempt = self.attempt
         return attempt is not None and attempt.lasted_s > self._exercise.hold_s + _STUCK_S
 
-    def step(self, reading: Reading, onset_mm: float, speaking: bool) -> Repetition | None:
+    def step(
+        self, reading: Reading, onset_mm: float, speaking: bool, otherwise: bool
+    ) -> Repetition | None:
+        """`otherwise` says that the face is making another movement."""
         elapsed_s, self._last_s = reading.t_s - self._last_s, reading.t_s
         attempt = self.attempt
-        if speaking and self._of_mouth and (attempt is None or attempt.short):
+        if (otherwise or (speaking and self._of_mouth)) and (attempt is None or attempt.short):
             self._spoke_s = reading.t_s
             self.abandon()
             return None

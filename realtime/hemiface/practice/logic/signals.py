@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import inf, isnan, nan
 from statistics import median
 
+from hemiface.face.account.account import Account
 from hemiface.face.account.synkinesis import showing
 from hemiface.face.measures.error import of_turn
 from hemiface.face.measures.motion import Motion
@@ -12,7 +13,7 @@ from hemiface.face.tables import limits
 from hemiface.face.tables.movements import region_of
 from hemiface.practice.logic.programme import Drill, Exercise
 from hemiface.tracking.steady import share_to_follow
-from hemiface.vocabulary import Pair, Region, Side, larger, other
+from hemiface.vocabulary import Pair, Region, Side, larger
 
 # The feedback is smoothed only for changes within this size; a larger change shows at once.
 _TREMOR_MM = 0.12
@@ -20,9 +21,7 @@ _TREMOR_MM = 0.12
 _STEADY_S = 0.25
 # ...and over this long, a blink or a passing twitch.
 _SUSTAINED_S = 0.7
-# A blink closes the healthy eye this much further than it has lately been, and takes this long to
-# leave the slower eye.
-_BLINK_MM, _BLINK_TAIL_S = 1.5, 0.15
+_BLINK_TAIL_S = 0.15  # a blink takes this much longer to leave the slower eye
 # The least start of a movement, as the mean of both sides: half of a small effort by a weak face.
 _ONSET_MM: dict[Drill, float] = {"brow_raise": 0.7, "smile_closed": 0.6, "smile_open": 0.6}
 _OTHER_ONSET_MM = 0.5
@@ -80,10 +79,8 @@ class Signals:
         self._level, self._lead = _Signal(), _Signal()
         self._sides = (_Signal(), _Signal())
         self._unwanted = {region: _Signal() for region in exercise.tolerances_mm}
-        self._wavering = deque(
-            [0.0] * (_NOISE_SAMPLES // 9), _NOISE_SAMPLES
-        )  # too few would mislead
-        self._healthy_eye = _Recent(_SUSTAINED_S)
+        # It starts with some stillness, since too few samples would mislead.
+        self._wavering = deque([0.0] * (_NOISE_SAMPLES // 9), _NOISE_SAMPLES)
         self._blink_s = -inf
 
     @property
@@ -98,9 +95,13 @@ class Signals:
     def unwanted_mm(self) -> dict[Region, float]:
         return {region: signal.quick for region, signal in self._unwanted.items()}
 
-    def step(self, motion: Motion, turned_deg: float, affected: Side | None, t_s: float) -> Reading:
-        """`turned_deg` is how far the head is from where it rested."""
-        sides_mm = motion.effort_mm(self._exercise.movement)
+    def step(self, account: Account, affected: Side | None) -> Reading:
+        motion, t_s = account.motion, account.t_s
+        turned_deg = account.measures.pose.turned_deg((account.rest or account.measures).pose)
+        # A lid that is too indistinct to measure stays where it was.
+        made = zip(motion.effort_mm(self._exercise.movement), self.sides_mm, strict=True)
+        left_mm, right_mm = (last_mm if isnan(mm) else mm for mm, last_mm in made)
+        sides_mm = left_mm, right_mm
         # Head sway and a dragged lip add to one side what they take from the other, so the sides
         # are averaged.
         level_mm = larger(sides_mm) if self._exercise.shuts_eyes else sum(sides_mm) / 2
@@ -116,7 +117,8 @@ class Signals:
         turn_mm = _allowed_mm(region_of(self._exercise.movement), turned_deg)
         self.onset_mm = max(least_mm, limits.BELIEVED_ERRORS * noise_mm) + turn_mm
 
-        blinking = self._blinking(motion, affected, t_s)
+        self._blink_s = t_s if account.blinking else self._blink_s
+        blinking = t_s - self._blink_s <= _BLINK_TAIL_S
         for region, signal in self._unwanted.items():
             mm = _unwanted_mm(motion, region, affected) - _allowed_mm(region, turned_deg)
             if isnan(mm) or not (blinking and region == "eye"):
@@ -137,13 +139,6 @@ class Signals:
             return min(shut_mm, 0.8 * (exercise.floor_mm or inf))
         least_mm = _ONSET_MM.get(exercise.movement, _OTHER_ONSET_MM)
         return max(least_mm, 0.25 * (exercise.floor_mm or 0.0))
-
-    def _blinking(self, motion: Motion, affected: Side | None, t_s: float) -> bool:
-        eyes_mm = (motion.left.eye_mm, motion.right.eye_mm)
-        eye_mm = motion.side(other(affected)).eye_mm if affected else min(eyes_mm)
-        if eye_mm - self._healthy_eye.add(eye_mm, t_s) > _BLINK_MM:
-            self._blink_s = t_s
-        return t_s - self._blink_s <= _BLINK_TAIL_S
 
 
 def _allowed_mm(region: Region, turned_deg: float) -> float:

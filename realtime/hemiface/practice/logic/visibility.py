@@ -1,13 +1,11 @@
 """Whether enough of a face is seen for an exercise. A cover on an eye protects it, so practice
 never waits for one to come off."""
 
-from math import inf, nan
 from typing import Literal
 
 from msgspec.structs import replace
 
 from hemiface.face.measures.values import Measures
-from hemiface.face.tables.limits import AWAKE_MM
 from hemiface.face.tables.movements import region_of
 from hemiface.practice.logic.programme import Exercise
 from hemiface.vocabulary import SIDES, Region, Side, Status, other
@@ -15,27 +13,13 @@ from hemiface.vocabulary import SIDES, Region, Side, Status, other
 _UNDER_A_COVER: tuple[Region, ...] = ("eye", "brow", "cheek")  # a pad can hide all three
 
 
-class ShutEyes:
-    """A shut lid can be too indistinct to measure, above all on dark skin. An eye that was last
-    seen shut is taken to stay so until it can be made out again, for `longest_s` at most."""
-
-    def __init__(self, longest_s: float) -> None:
-        self._longest_s = longest_s
-        self._last = dict.fromkeys(SIDES, (-inf, nan))  # when each was seen, and its gap
-
-    def step(self, measures: Measures, t_s: float) -> Measures:
-        for side in SIDES:
-            (seen_s, gap_mm), status = self._last[side], measures.seen(side, "eye")
-            if status == "ok":
-                self._last[side] = t_s, measures.side(side).fissure_mm
-            elif status == "blurred" and gap_mm < AWAKE_MM and t_s - seen_s < self._longest_s:
-                sight = tuple(
-                    (brow, "ok" if each == side else eye, mouth)
-                    for each, (brow, eye, mouth) in zip(SIDES, measures.sight, strict=True)
-                )
-                shut = replace(measures.side(side), fissure_mm=gap_mm)
-                measures = replace(measures, sight=sight, **{side: shut})
-        return measures
+def lids_shut(measures: Measures) -> Measures:
+    """A lid that has shut can be too indistinct to measure, and is then neither lost nor
+    covered."""
+    left, right = (
+        (brow, "ok" if eye == "blurred" else eye, mouth) for brow, eye, mouth in measures.sight
+    )
+    return replace(measures, sight=(left, right))
 
 
 def covered_eyes(measures: Measures) -> list[Side]:
