@@ -2,17 +2,18 @@
 
 from contextlib import closing
 from functools import cache
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 
 from msgspec.structs import replace
 
+from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.advisory import LogEntry
 from hemiface.bedside.logic.bed import Bed
 from hemiface.bedside.logic.history import Minute
 from hemiface.bedside.logic.picture import PictureSigns
 from hemiface.bedside.storage.stay import BedFolder
 from hemiface.bedside.storage.store import StayStore
-from hemiface.face.account.blinks import BlinkDetector
+from hemiface.face.account.account import Account
 from hemiface.face.analysis.result import Result
 from hemiface.face.measures.measurer import FaceMeasurer
 from tests.faces import OPEN_MM, story
@@ -29,18 +30,30 @@ def _measures(face):
     return [FaceMeasurer().measure(view) for _, view in views]
 
 
-def results(*beats):
-    """For beats as `faces.story` takes them."""
-    blinks, frames = BlinkDetector(count()), count()
+def results(*beats, account=None, edit=lambda measures: measures):
+    """For beats as `faces.story` takes them, through the real account."""
+    account = account or Account()
     for seconds, face in beats:
         views = _measures(None if face is None else tuple(face.items()))
-        for measures in islice(cycle(views), round(seconds * FPS)):
-            t_s = next(frames) / FPS
-            yield Result(t_s, measures, events=tuple(blinks.step(measures, t_s)))
+        for measures in map(edit, islice(cycle(views), round(seconds * FPS))):
+            t_s = max(account.t_s + 1 / FPS, 0.0)
+            events = tuple(account.step(measures, t_s))
+            yield Result(t_s, measures, events=events, observed=tuple(account.observed))
 
 
 def blinking(seconds, closing=(OPEN_MM, OPEN_MM), **face):
     return [(2.8, face), (0.2, {**face, "eye": closing})] * round(seconds / 3)
+
+
+def smiles(count, left=9, right=9, **face):
+    return [(1.6, {"smile": (left, right), **face}), (4.2, face), (0.2, face | SHUT)] * count
+
+
+def speech(seconds, left=1.0, right=1.0):
+    rounded = {"out": (-3 * left, -3 * right), "jaw": 3}
+    return [(0.2, rounded), (0.2, {}), (0.2, rounded), (0.4, {}), (0.2, SHUT)] * round(
+        seconds / 1.2
+    )
 
 
 def tilted(tilt_mm):
@@ -61,12 +74,12 @@ def leave_a_droop(source, patient):
 class Night:
     def __init__(self):
         self.bed, self.news, self.t_s = Bed(), [], 0.0
+        self.account = Account()
 
     def play(self, *beats, signs=PictureSigns(), edit=lambda measures: measures):  # noqa: B008
-        for result in results(*beats):
+        for result in results(*beats, account=self.account, edit=edit):
             self.t_s += 1 / FPS
-            edited = replace(result, measures=edit(result.measures))
-            self.news += self.bed.step(edited, signs, self.t_s)
+            self.news += self.bed.step(result, signs, self.t_s)
         return self
 
     def wait(self, seconds):
@@ -78,6 +91,9 @@ class Night:
     def tell(self, order):
         self.news += self.bed.obey(order, self.t_s)
         return self
+
+    def assess(self, seen="changed"):
+        return self.tell(orders.Acknowledge(self.state.advisories[0].id, "AB", seen))
 
     @property
     def state(self):

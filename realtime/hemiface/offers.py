@@ -9,6 +9,7 @@ is loaded until it is asked for. That works alike in every process.
 - `exported(session, deidentify)`: the use's files of an export by name; None for one that it lacks.
 - `filmed_at(video)`: when it was filmed, if anything says so for sure.
 - `reveal(folder)`: notes that a visit's estimate is about to be shown.
+- `weakening(code, day)`: each side and region in which a toxin may still be setting in.
 """
 
 from importlib import import_module
@@ -16,7 +17,9 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 FOLDERS = ("bedside", "clinic", "lab", "practice", "store")
-Offer = Literal["bed_mode", "camera_mirrors", "conclude_for", "exported", "filmed_at", "reveal"]
+Offer = Literal[
+    "bed_mode", "camera_mirrors", "conclude_for", "exported", "filmed_at", "reveal", "weakening"
+]
 
 
 def all_offered(name: Offer) -> list[Any]:

@@ -7,6 +7,7 @@ from msgspec.msgpack import decode, encode
 
 from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.bed import Bed
+from hemiface.bedside.logic.board import ASSESS_WITHIN_S
 from hemiface.bedside.logic.picture import PictureReader, PictureSigns
 from hemiface.bedside.logic.state import Urgency
 from hemiface.errors import HemifaceError
@@ -20,12 +21,13 @@ def drooping():
     return Night().play((22, SHUT), (14, LEFT_DROOP))
 
 
-def test_a_droop_stays_up_until_acknowledged_whatever_happens(drooping):
+def test_a_droop_stays_up_until_it_is_assessed_whatever_happens(drooping):
     drooping.play((40, SHUT)).tell(orders.Pause(1)).wait(70).tell(orders.RetakeBaseline())
     droop = drooping.state.advisories[0]
     assert (droop.waiting, droop.present) == (True, False)
     assert drooping.state.urgency == Urgency.DROOP
-    assert DROOP not in drooping.tell(orders.Acknowledge(droop.id)).up
+    assert DROOP in drooping.tell(orders.Acknowledge(droop.id)).up
+    assert DROOP not in drooping.assess().up
     with pytest.raises(HemifaceError, match="already cleared"):
         drooping.tell(orders.Acknowledge(droop.id))
 
@@ -35,7 +37,14 @@ def test_an_acknowledged_droop_is_quiet_but_shown_and_sounds_again_if_it_worsens
     assert (drooping.up, drooping.state.sounding) == ([DROOP], False)
     assert drooping.news[-1].by == "desk"
     assert drooping.play((15, {**SHUT, "up": (-6, 0)})).state.sounding
-    assert [each.id for each in drooping.raised] == [1, 2]
+    assert (len(drooping.raised), drooping.actions[-1]) == (1, "worsened")
+
+
+def test_a_droop_that_is_not_assessed_comes_back_and_is_then_overdue(drooping):
+    drooping.tell(orders.Acknowledge(1, "AB")).play((ASSESS_WITHIN_S - 5, LEFT_DROOP))
+    assert not drooping.state.sounding and not drooping.state.escalated
+    assert drooping.play((10, LEFT_DROOP)).state.sounding and drooping.state.escalated
+    assert not drooping.assess().play((ASSESS_WITHIN_S + 5, LEFT_DROOP)).state.sounding
 
 
 def test_a_snooze_ends_by_itself_and_all_of_it_is_logged(drooping):

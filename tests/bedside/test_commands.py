@@ -16,6 +16,8 @@ from hemiface.store.writer import SessionWriter
 from tests.nights import leave_a_droop
 from tests.running import hemiface, started, until
 from tools.paths import REPO
+from tools.patients.alter import Palsy
+from tools.patients.nights import Night, Stretch
 from tools.simulate import Droop, Scene, Sleep, draw_patient, frames, resting
 from tools.simulate.video import write_video
 from tools.ward import network, privacy
@@ -35,6 +37,30 @@ def test_analyze_adds_the_advisories_of_a_sleeper_lying_on_their_side(shared_dat
     assert (droop["label"], droop["side"], droop["region"]) == ("new_droop", "left", "mouth")
     assert 35 < float(droop["onset_s"]) < 60
     assert (eye["label"], eye["side"], eye["region"]) == ("eye_exposure", "right", "eye")
+
+
+def test_a_real_face_recovers_has_a_visitor_and_relapses(shared_data, tmp_path):
+    patient, visitor = Stretch("rest_1080p", 0.1, 1.6), Stretch("talking_lbax4n", 0.1, 1.1)
+    night = Night().stay(patient, 24, Palsy("left", droop_mm=5)).stay(patient, 21)
+    night.stay(visitor, 20, Palsy("right", droop_mm=5)).stay(patient, 9)
+    relapse_s = night.t_s
+    video = night.stay(patient, 21, Palsy("left", droop_mm=3.5)).film("course").video()
+    done = hemiface("analyze", video, "--bedside", "--json", "--out", tmp_path / "out")
+    review = json.loads(done.stdout)["files"][0]["bedside"]
+    found = [each["finding"] for each in review["advisories"] if each["finding"]["side"]]
+    assert [(each["label"], each["side"]) for each in found] == [
+        ("improved", "left"),
+        ("new_droop", "left"),
+    ]
+    assert "same_patient" in dict(review["questions"]).values()
+    assert relapse_s - 9 < found[1]["since_s"] < relapse_s + 5
+
+
+def test_a_bed_that_is_ended_with_a_droop_standing_tells_the_ward(run_dir, inbox):
+    leave_a_droop(str(DEMO_CLIP), "P-1")
+    options = "--bed", "Bed 7", "--headless", "--duration", 0.2, "--escalate", inbox.url
+    assert "Still standing: New left droop." in hemiface("bedside", DEMO_CLIP, *options).stdout
+    assert inbox.received[-1]["title"] == "Bed 7: The watch has ended"
 
 
 def test_bedside_prints_only_json_when_asked(run_dir):

@@ -37,7 +37,7 @@ def test_a_droop_that_comes_with_a_turn_is_raised_and_dated_before_it(night, awa
 
 
 def test_a_droop_that_the_posture_hides_asks_for_a_look_and_is_never_called_unchanged(night):
-    night.play((700, {**TURNED, "up": (-4, 0)}), edit=tilted(-2.8))
+    night.play((118, {**TURNED, "up": (-4, 0)}), edit=tilted(-2.8))
     assert (night.up, night.state.question, night.state.sounding) == ([], "look", True)
     assert night.state.unchanged_s <= 25
     assert said(night).title == "A droop is not ruled out"
@@ -45,17 +45,25 @@ def test_a_droop_that_the_posture_hides_asks_for_a_look_and_is_never_called_unch
 
 
 def test_a_nurse_s_look_makes_a_posture_known(night):
-    night.play((20, TURNED), edit=tilted(1.3)).tell(orders.Confirm("look"))
-    night.play((5, TURNED), edit=tilted(1.3))
-    assert (said(night).title, night.state.unchanged_s > 47) == ("Watching", True)
+    night.play((110, TURNED), edit=tilted(2)).tell(orders.Confirm("look"))
+    night.play((8, TURNED), edit=tilted(2))
+    assert (said(night).title, night.state.unchanged_s > 137) == ("Watching", True)
     with pytest.raises(HemifaceError, match="no longer stands"):
         night.tell(orders.Confirm("look"))
 
 
 def test_a_posture_left_with_the_mouth_unchanged_is_known_the_next_time(night):
-    assert night.play((20, TURNED), edit=tilted(1.3)).state.question == "look"
-    night.play((15, SHUT)).play((20, TURNED), edit=tilted(1.3))
+    assert night.play((20, TURNED), edit=tilted(2)).state.unsure
+    night.play((15, SHUT)).play((20, TURNED), edit=tilted(2))
     assert (said(night).title, night.state.unchanged_s > 75) == ("Watching", True)
+
+
+def test_dozing_off_and_a_held_turn_need_nobody_and_a_later_droop_is_dated_rightly():
+    night = Night().play(*blinking(25), (130, {**SHUT, "jaw": 5, "pitch": -12}))
+    night.play((130, TURNED), edit=tilted(0.6))
+    assert (night.state.question, said(night).title) == (None, "Watching")
+    night.play((20, {**TURNED, "up": (-3, 0)}), edit=tilted(0.6))
+    assert night.raised[0].finding.since_s == pytest.approx(282, abs=3)
 
 
 def test_a_small_turn_with_an_even_mouth_needs_nobody(night):
@@ -64,8 +72,8 @@ def test_a_small_turn_with_an_even_mouth_needs_nobody(night):
 
 
 def test_a_false_droop_found_as_usual_teaches_a_posture_and_never_the_baseline(night):
-    night.play((15, TURNED), edit=tilted(3)).tell(orders.Acknowledge(1, "AB", "as_usual"))
-    assert not night.play((10, SHUT)).play((20, TURNED), edit=tilted(3)).up
+    night.play((20, TURNED), edit=tilted(5)).assess("as_usual")
+    assert not night.play((10, SHUT)).play((20, TURNED), edit=tilted(5)).up
     night.play((15, LEFT_DROOP)).tell(orders.Acknowledge(2, "AB", "as_usual"))
     assert night.play((40, LEFT_DROOP)).up == [DROOP]
 
@@ -126,7 +134,7 @@ def test_after_an_empty_bed_a_droop_is_raised_and_nothing_is_called_unchanged(ni
     assert (night.state.question, night.state.unchanged_s <= 25) == ("same_patient", True)
     assert night.play((15, LEFT_DROOP)).up == [DROOP]
     night.play((30, SHUT)).tell(orders.Confirm("same_patient")).play((3, SHUT))
-    assert night.state.unchanged_s > night.t_s - 3
+    assert night.state.unchanged_s > night.t_s - 5
 
 
 @pytest.mark.parametrize("change", [{"mirrored": True}, {"source": "other"}, {"aspect": 16 / 9}])

@@ -27,6 +27,11 @@ def test_a_waking_patient_who_blinks_seldom_has_no_exposed_eye():
     assert not Night().play(*[(19.8, {}), (0.2, SHUT)] * 6).raised
 
 
+def test_lids_that_only_follow_the_gaze_do_not_wet_the_eyes():
+    night = Night().play(*blinking(66, closing=(0.42 * OPEN_MM, 0.42 * OPEN_MM)))
+    assert night.up == [("eye_exposure", "left"), ("eye_exposure", "right")]
+
+
 def test_one_twitch_in_sleep_only_delays_it():
     ajar = {"eye": (0, OPEN_MM)}
     assert Night().play((50, ajar), (0.2, SHUT), (45, ajar)).up == [("eye_exposure", "left")]

@@ -1,18 +1,20 @@
 """Messages, to a server of our own."""
 
 import logging
+from contextlib import closing
 
 import pytest
 import requests
 from msgspec.structs import replace
 
 from hemiface.bedside.logic import orders
-from hemiface.bedside.network.notify import Delivery, check_url
+from hemiface.bedside.network.notify import GIVE_UP_S, Delivery, check_url
 from hemiface.bedside.ui import messenger as messages
 from hemiface.bedside.ui.following import BedDisplay
-from hemiface.bedside.ui.messenger import Messenger
+from hemiface.bedside.ui.messenger import Addresses, Messenger
 from hemiface.bedside.words import Clock, Words
 from hemiface.errors import HemifaceError
+from tests.inbox import Inbox
 from tests.nights import LEFT_DROOP, SHUT, Night
 
 NAME = "<b>Bed</b> 4 & 5"
@@ -40,7 +42,7 @@ def drooping():
 
 
 def test_a_droop_is_sent_until_it_is_acknowledged_and_names_no_patient(inbox, drooping):
-    messenger = Messenger("bed-4", inbox.url)
+    messenger = Messenger("bed-4", Addresses(inbox.url))
     for now_s in (0, 60, messages.REPEAT_PATIENT_S):
         step(messenger, shown(drooping), now_s)
     first, second = inbox.received
@@ -52,7 +54,7 @@ def test_a_droop_is_sent_until_it_is_acknowledged_and_names_no_patient(inbox, dr
 
 
 def test_blind_and_lost_beds_are_sent(inbox):
-    messenger, night = Messenger("ward", inbox.url), Night().play((3, SHUT), (30, None))
+    messenger, night = Messenger("ward", Addresses(inbox.url)), Night().play((3, SHUT), (30, None))
     step(messenger, shown(night), 0)
     assert not inbox.received
     step(messenger, shown(night.play((50, None))), 1)
@@ -66,7 +68,7 @@ def test_a_failure_is_shown_and_retried_and_the_secret_is_not_logged(
     inbox, drooping, status, caplog
 ):
     caplog.set_level(logging.INFO)
-    messenger, inbox.status = Messenger("bed-4", f"{inbox.url}/t0ken"), status
+    messenger, inbox.status = Messenger("bed-4", Addresses(f"{inbox.url}/t0ken")), status
     step(messenger, shown(drooping), 0)
     step(messenger, shown(drooping), 1)
     assert (messenger.problem, len(inbox.received)) == (messages.UNDELIVERED, 1)
@@ -76,20 +78,52 @@ def test_a_failure_is_shown_and_retried_and_the_secret_is_not_logged(
     assert "t0ken" not in caplog.text
 
 
+def test_a_bad_address_does_not_repeat_a_good_one(inbox, drooping):
+    with closing(Inbox()) as bad:
+        bad.status = 500
+        messenger = Messenger("bed-4", Addresses(f"{bad.url} {inbox.url}"))
+        for now_s in (0, messages.RETRY_S, 2 * messages.RETRY_S):
+            step(messenger, shown(drooping), now_s)
+    assert (len(bad.received), len(inbox.received)) == (3, 1)
+    assert messenger.problem == messages.UNDELIVERED
+
+
+def test_a_slow_server_is_waited_for(drooping, monkeypatch):
+    waits = []
+
+    def answer(_session, _request, timeout, **_options):
+        waits.append(timeout[1])
+        raise requests.ConnectionError
+
+    monkeypatch.setattr(requests.Session, "send", answer)
+    step(Messenger("bed-4", Addresses("json://127.0.0.1:9")), shown(drooping), 0)
+    assert waits == [GIVE_UP_S]
+
+
+def test_a_droop_that_nobody_assesses_goes_to_the_second_address(inbox, drooping):
+    messenger = Messenger("bed-4", Addresses(escalate=inbox.url))
+    step(messenger, shown(drooping), 0)
+    step(messenger, shown(drooping.tell(orders.Acknowledge(1)).play((290, LEFT_DROOP))), 290)
+    assert not inbox.received
+    step(messenger, shown(drooping.play((15, LEFT_DROOP))), 305)
+    step(messenger, shown(drooping.assess()), 999)
+    assert [each["title"] for each in inbox.received] == [f"{NAME}: New left droop, not assessed"]
+
+
 def test_a_server_that_hangs_holds_nothing_up(inbox, drooping):
     inbox.answering.clear()
-    messenger = Messenger("bed-4", inbox.url)
+    messenger = Messenger("bed-4", Addresses(inbox.url))
     for now_s in (0, 1):
         messenger.step({"bed": shown(drooping)}, now_s)
-    messenger.step({"bed": shown(drooping)}, messages.GIVE_UP_S)
+    messenger.step({"bed": shown(drooping)}, GIVE_UP_S)
     assert messenger.problem == messages.UNDELIVERED
 
 
 def test_nothing_is_sent_until_an_address_is_chosen_and_then_it_is_kept(inbox, drooping):
     step(messenger := Messenger("bed-4"), shown(drooping), 0)
     assert not inbox.received
-    messenger.choose(inbox.url)
-    assert (Messenger("bed-4").url, Messenger("bed-5").url) == (inbox.url, "")
+    messenger.choose(Addresses(inbox.url))
+    assert (Messenger("bed-4").used.url, Messenger("bed-5").used.url) == (inbox.url, "")
 
 
 def test_an_address_that_is_not_one_is_refused_without_being_repeated():
@@ -119,6 +153,6 @@ def test_a_paging_service_is_sent_an_alert(drooping, monkeypatch, url, alert):
         return reply
 
     monkeypatch.setattr(requests.Session, "send", answer)  # nothing leaves this machine
-    step(messenger := Messenger("bed-4", url), shown(drooping), 0)
+    step(messenger := Messenger("bed-4", Addresses(url)), shown(drooping), 0)
     (request,) = sent
     assert alert in request and "New left droop" in request and not messenger.problem

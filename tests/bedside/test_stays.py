@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import time
 from contextlib import closing, contextmanager
+from datetime import date, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -23,12 +24,14 @@ from hemiface.bedside.mode.watch import UNSAVED, LiveBedMode, Setup
 from hemiface.bedside.storage import store
 from hemiface.bedside.storage.stay import BedFolder, end_stay
 from hemiface.bedside.storage.store import StayStore
+from hemiface.clinic.logic.treatment import TOXIN, Treatment, parse_injection
+from hemiface.clinic.storage.treatments import save_treatment
 from hemiface.errors import HemifaceError
 from hemiface.face.analysis.result import Settings
 from hemiface.face.event import Event
 from hemiface.live.capture import clock
 from hemiface.live.modes import Context
-from hemiface.store.patients import Patient, delete_patient
+from hemiface.store.patients import Patient, add_patient, delete_patient
 from hemiface.store.recording import Recording
 from hemiface.store.stays import beds_folder
 from tests.nights import FPS, LEFT_DROOP, SHUT, Night, leave_a_droop, results
@@ -161,9 +164,38 @@ def test_a_stay_of_version_1_opens_whole():
             *("baseline_taken", "raised", "cleared", "switched_off", "raised")
         ]
         assert mode._store.since(store.Minute, 0)[0].measured
-    baseline = store.peek(place.path(stay)).bed.droop.baseline
-    assert (len(baseline.postures), len(baseline.arrivals)) == (1, 1)
+    droop = store.peek(place.path(stay)).bed.droop
+    assert (len(set(droop.postures)), len(droop.arrivals)) == (1, 1)
     assert old["command"] not in (folder / "stay.json").read_text()
+
+
+def test_a_stay_of_version_2_opens_whole_and_is_watched_on():
+    folder = beds_folder() / "bed-7"
+    shutil.copytree(Path(__file__).with_name("stay_v2"), folder, copy_function=shutil.copyfile)
+    with started("0", "P1") as (place, stay, mode):
+        (stroke,), handover = mode.state().advisories, mode.command(encode(orders.AskHandover()))
+    found = stroke.finding
+    assert (found.side, found.size_mm, found.weak, stroke.waiting) == ("left", 3, ("mouth",), True)
+    assert handover.checks[0].smile_mm == pytest.approx((9, 9), abs=0.8)
+    assert "doctor called" in [each.note for each in handover.entries]
+    assert sum(each.action == "raised" for each in handover.entries) == 2
+    night = Night()
+    night.bed = store.peek(place.path(stay)).bed
+    night.t_s = night.bed.t_s
+    assert {kind for kind, each in night.bed.weakness.kinds.items() if each.usual} == {
+        "smile",
+        "speech",
+    }
+    assert night.play((20, LEFT_DROOP)).state.tilt_mm == pytest.approx(-3, abs=0.4)
+
+
+def test_a_toxin_that_is_setting_in_is_known_to_the_bed():
+    add_patient("P-1", "right")
+    for days, where in ((5, "left forehead 4"), (90, "right corner 2")):
+        day = date.today() - timedelta(days)
+        save_treatment("P-1", Treatment(day, TOXIN, "A", (parse_injection(where),)))
+    with started("9", "P-1") as (_, _, mode):
+        assert (mode.state().treated, mode._bed.affected) == ((("left", "brow"),), "right")
 
 
 def test_nothing_that_is_kept_depends_on_a_stream_s_password():
@@ -218,8 +250,9 @@ def test_the_stream_tells_a_late_subscriber_what_stands_and_why_it_ended(run_dir
 
 
 def test_a_bed_in_the_middle_of_a_check_can_be_saved():
-    night = (
-        Night().play((25, SHUT)).tell(orders.StartCheck()).play((1, SHUT), (3, {"smile": (9, 9)}))
-    )
+    night = Night().play((25, {})).tell(orders.StartCheck()).tell(orders.NextPrompt())
+    night.play((2, {"smile": (9, 9)}), (2, {}))
     night.bed = decode(store._bytes(night.bed), type=Bed)
-    assert night.play((8, SHUT)).state.check.made("mouth")
+    for _ in range(3):
+        night.tell(orders.NextPrompt())
+    assert night.state.check.made("mouth")

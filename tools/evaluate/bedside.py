@@ -15,7 +15,6 @@ from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.advisory import Advisory, LogEntry
 from hemiface.bedside.logic.bed import Bed
 from hemiface.bedside.logic.picture import PictureSigns
-from hemiface.bedside.logic.state import HOLDING
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.face.analysis.result import Result
 from hemiface.vocabulary import SIDES
@@ -29,7 +28,7 @@ AWAKE, ASLEEP, TURNING, HIDDEN, WEAKENING, QUIET = 24, 30, 40, 18, 16, 6
 NIGHT_S = 12 * 3600.0
 TARGET = 0.95
 NURSE_S = 10 * 60.0  # someone comes to look when the bed begins to chime
-LOOPED_S, LOOPED_FPS = 10 * 60, 5
+LOOPED_S, LOOPED_FPS = 20 * 60, 10
 _PIECE_S = (10.0, 90.0)
 
 Step = tuple[float, Result, PictureSigns]
@@ -59,7 +58,7 @@ def _analysed(trace: list[Seen]) -> list[Step]:
 def watch(
     steps: Iterable[Step], nurse_s: float = inf, hidden: frozenset[float] = frozenset()
 ) -> Watch:
-    """Each advisory is acknowledged at once, so that it can be raised again. A look is answered
+    """Each advisory is assessed at once, so that it can be raised again. A look is answered
     after `nurse_s` of asking in all. `hidden` are the results' times at which a cover lay there."""
     bed, made = Bed(), Watch()
     asked_s = before_s = 0.0
@@ -67,14 +66,14 @@ def watch(
         for news in bed.step(result, signs, t_s):
             if isinstance(news, LogEntry) and news.action == "raised" and news.advisory:
                 made.raised += [news.advisory] * news.advisory.about_patient
-                bed.obey(orders.Acknowledge(news.advisory.id), t_s)
+                bed.obey(orders.Acknowledge(news.advisory.id, seen="changed"), t_s)
         state = bed.state()
         if state.fault and t_s >= nights.MISHAP_S:
             made.first_s.setdefault(state.fault, t_s - nights.MISHAP_S)
         tracked = all(side[1:] == ("ok", "ok") for side in result.measures.sight)
         if state.learnt == 1 and tracked and result.t_s not in hidden:
             made.plain += 1
-            doubted = state.blind or state.unseen or state.question in HOLDING
+            doubted = state.blind or state.unseen or state.doubtful
             made.watching += not (doubted or any(a.stroke_sign for a in state.advisories))
         asked_s, before_s = asked_s + (t_s - before_s) * (state.question == "look"), t_s
         if asked_s > nurse_s and state.question == "look" and not bed.hidden and not state.blind:
@@ -116,6 +115,8 @@ def _true(advisory: Advisory, night: Night) -> bool:
     if found.label == "new_weakness":
         weak = night.weakened.side if night.weakened else None
         return found.side == weak and advisory.raised_s > night.weakened_s
+    if found.label == "improved":
+        return False
     if found.label == "not_blinking":  # a palsied lid that moves less than half its way
         return found.side == patient.side and patient.function.eye < 0.3
     return found.side in night.open_eyes
@@ -213,7 +214,7 @@ def quiet(split: Split, count: int = QUIET) -> list[Row]:
             "at most 1",
             met=max(false) <= 1,
         ),
-        Row('"Watching", of the time in plain view', f"{share:.0%}", "90%", met=share >= 0.9),
+        Row('"Watching", of the time in plain view', f"{share:.0%}", "95%", met=share >= TARGET),
         Row("Looks asked of the nurse, each night", ", ".join(str(m.looks) for _, m in outcomes)),
     ]
 

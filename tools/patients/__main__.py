@@ -15,6 +15,7 @@ SETS = {
     "turned_droops": nights.turned_droops,
     "still_corners": nights.still_corners,
     "recoveries": nights.recoveries,
+    "stares": nights.stares,
     "restless": nights.restless,
 }
 

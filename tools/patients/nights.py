@@ -45,6 +45,12 @@ _LONG_TALKS = (
     Stretch("p35", 0.1, 19.9),
     Stretch("p36", 0.1, 19.9),
 )
+_STARES = (
+    Stretch("oodlbee", 10.8, 14.5),
+    Stretch("p29", 3.8, 8.8),
+    Stretch("p31", 0.1, 6.7),
+    Stretch("p02", 0.1, 4.8),
+)
 DOZING = (Stretch("p23", 6.5, 11.5), Stretch("p30", 5.0, 8.3), Stretch("oodlbee", 8.9, 10.2))
 # From one held pose to another. The mesh puts them 13° to 29° apart.
 TURNS = (
@@ -56,7 +62,7 @@ TURNS = (
 )
 
 
-class _Night:
+class Night:
     """A film that is put together one stretch at a time."""
 
     def __init__(self) -> None:
@@ -70,7 +76,7 @@ class _Night:
 
     def stay(
         self, stretch: Stretch, seconds: float, palsy: Palsy = HEALTHY, begins: str = ""
-    ) -> "_Night":
+    ) -> "Night":
         """It gets there through the clip, if that is near. `begins` names what is true from now."""
         name, from_s, to_s = stretch
         if begins:
@@ -105,14 +111,14 @@ def _rest_s(stretch: Stretch) -> float:
 def droops() -> Iterator[Film]:
     for stretch in (*QUIET, *TALKING):
         palsy = Palsy(some_side(stretch.sitter), droop_mm=3)
-        night = _Night().stay(stretch, WELL_S).stay(stretch, DROOP_WITHIN_S, palsy, "droop")
+        night = Night().stay(stretch, WELL_S).stay(stretch, DROOP_WITHIN_S, palsy, "droop")
         yield night.film("droop", palsy.side)
 
 
 def turned_droops() -> Iterator[Film]:
     for before, after in TURNS:
         for side in SIDES:
-            night = _Night().stay(before, WELL_S)
+            night = Night().stay(before, WELL_S)
             night.stay(after, TURNED_WITHIN_S, Palsy(side, droop_mm=4), "droop")
             yield night.film(f"turned-{side}", side)
 
@@ -120,7 +126,7 @@ def turned_droops() -> Iterator[Film]:
 def still_corners() -> Iterator[Film]:
     for stretch in TALKING:
         palsy = Palsy(some_side(stretch.sitter), mouth=0)
-        night = _Night().stay(stretch, _TALK_BEFORE_S)
+        night = Night().stay(stretch, _TALK_BEFORE_S)
         yield night.stay(stretch, SPEECH_WITHIN_S, palsy, "weakness").film("speech", palsy.side)
 
 
@@ -128,21 +134,27 @@ def recoveries() -> Iterator[Film]:
     """Admitted with a droop of 5 mm, which goes. Then 3 mm of it come back."""
     for stretch in (*QUIET, *TALKING):
         palsy = Palsy(some_side(stretch.sitter), droop_mm=5)
-        night = _Night().stay(stretch, WELL_S, palsy)
+        night = Night().stay(stretch, WELL_S, palsy)
         night.stay(stretch, RECOVERY_WITHIN_S, HEALTHY, "recovery")
         night.stay(stretch, DROOP_WITHIN_S, replace(palsy, droop_mm=3), "droop")
         yield night.film("recovery", palsy.side)
 
 
+def stares() -> Iterator[Film]:
+    """Stretches with no blink, in which the gaze and the head move."""
+    for stretch in _STARES:
+        yield Night().stay(stretch, 2 * 60).film("stare")
+
+
 def restless() -> Iterator[Film]:
     """Nobody is ill: they hold a turn, doze off, talk, and have a visitor in their place."""
     for before, after in TURNS:
-        night = _Night().stay(before, WELL_S).stay(after, 150).stay(before, 20).stay(after, 40)
+        night = Night().stay(before, WELL_S).stay(after, 150).stay(before, 20).stay(after, 40)
         yield night.film("restless")
     for number, dozing in enumerate(DOZING):
         awake = next(each for each in QUIET if each.sitter == dozing.sitter)
-        night = _Night().stay(awake, WELL_S).stay(dozing, 130).stay(awake, 15)
+        night = Night().stay(awake, WELL_S).stay(dozing, 130).stay(awake, 15)
         night.stay(TALKING[number], 20, begins="visit").stay(awake, 40, begins="visit over")
         yield night.film("restless")
     for stretch in _LONG_TALKS:
-        yield _Night().stay(stretch, 200).film("talking")
+        yield Night().stay(stretch, 200).film("talking")

@@ -55,6 +55,7 @@ def person_of(name: str) -> str:
 def sources() -> dict[str, Path]:
     """Each whole face's clip by its name: `p10`, and `p10-2` for that person's second."""
     found = {"oodlbee": REAL / "footage" / _OODLBEE}
+    found |= {path.stem: path for path in (DATA / "clips").glob("*.mp[4g]")}
     with (DATA / "footage.csv").open(newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file):
             if row["kind"] in ("ordinary", "exercises"):

@@ -31,8 +31,9 @@ PARTS = {
     "pose": "tools.scorecard.pose",
     "pairs": "tools.scorecard.pairs",
     "patients": "tools.scorecard.patients",
+    "bed": "tools.scorecard.bed",
 }
-ON_REQUEST = {"ends": "tools.scorecard.ends"}
+ON_REQUEST = {"ends": "tools.scorecard.ends", "live_bed": "tools.scorecard.live_bed"}
 
 
 def _cpu_s() -> float:

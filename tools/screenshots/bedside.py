@@ -65,8 +65,10 @@ class Actor:
         return self
 
     def check(self) -> "Actor":
-        self.live("awake", 2).tell(orders.StartCheck()).live("awake", 1.5)
-        return self.live("smile", 3).live("brows", 3).live("asleep", 3)
+        self.live("awake", 2).tell(orders.StartCheck())
+        for doing in ("awake", "smile", "brows", "asleep"):
+            self.live(doing, 4).tell(orders.NextPrompt())
+        return self
 
     def step(self, pictured: bool = True) -> None:
         self._count += 1

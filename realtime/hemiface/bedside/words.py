@@ -2,10 +2,11 @@
 
 import time
 from datetime import datetime
-from math import isnan
+from math import isnan, nan
 from typing import Literal, NamedTuple
 
 from hemiface.bedside.logic.advisory import (
+    PATIENT_LABELS,
     Action,
     Advisory,
     BedQuestion,
@@ -16,14 +17,17 @@ from hemiface.bedside.logic.advisory import (
     NurseFinding,
     WatchedPart,
 )
+from hemiface.bedside.logic.board import ASSESS_WITHIN_S
 from hemiface.bedside.logic.check import Check, CheckPrompt
-from hemiface.bedside.logic.droop import DROOP_MM
+from hemiface.bedside.logic.droop import UNEVEN_MM
 from hemiface.bedside.logic.history import HANDOVER_MINUTES, Handover
-from hemiface.bedside.logic.state import HOLDING, BedState, Mishap, Shortfall
+from hemiface.bedside.logic.state import BedState, Mishap, Shortfall
 from hemiface.screens.wording import NOTHING, number
 from hemiface.vocabulary import ADVICE, Pair, Region
 
-Tone = Literal["calm", "droop", "eye", "blind", "question", "paused", "attended"]
+Tone = Literal["calm", "droop", "eye", "blind", "question", "paused", "attended", "good"]
+_SAME_TIME_S = 120.0  # rest and movement that were seen unchanged this close together get one time
+_AS_AT_BASELINE_MM = 1.7
 
 PART_WORDS: dict[WatchedPart, str] = {
     "left_eye": "left eye",
@@ -49,6 +53,7 @@ _ACTION_WORDS: dict[Action, str] = {
     "acknowledged": "Acknowledged",
     "snoozed": "Paused",
     "reminded": "Still waiting",
+    "worsened": "Worse",
     "cleared": "Cleared",
     "paused": "Paused for care or privacy",
     "resumed": "Resumed",
@@ -62,6 +67,8 @@ _ACTION_WORDS: dict[Action, str] = {
     "gap": "Not watched: the computer was asleep, or the watch was not running",
     "check_started": "Check started",
     "checked": "Check",
+    "another_face": "Another face in view: nothing measured",
+    "found_again": "The patient is in view again",
 }
 _ANSWER_WORDS: dict[BedQuestion, str] = {
     "same_patient": "the same patient",
@@ -73,7 +80,7 @@ _ANSWER_WORDS: dict[BedQuestion, str] = {
 }
 _REASON_WORDS: dict[EndReason, str] = {
     "resolved": "it has gone",
-    "acknowledged": "acknowledged, and not showing",
+    "acknowledged": "answered, and not showing",
     "replaced": "another took its place",
     "paused": "the watch was paused",
     "switched_off": "that part was switched off",
@@ -91,12 +98,13 @@ SHORTFALL_WORDS: dict[Shortfall, str] = {
     "mute": "No sound at the bed",
     "may_sleep": "Computer may go to sleep",
     "sides_unchecked": "Left and right not checked",
+    "too_far": "Camera too far away",
 }
 _PROMPT_WORDS: dict[CheckPrompt, str] = {
-    "rest": "Check: face at rest",
-    "smile": "Say: smile, and show your teeth",
-    "brows": "Say: raise your eyebrows",
-    "eyes": "Say: shut your eyes",
+    "rest": "Say: look at me, and relax your face",
+    "smile": "Say: smile, and then relax",
+    "brows": "Say: raise your eyebrows, then relax",
+    "eyes": "Say: shut your eyes, then open them",
 }
 _WEAKNESS_WORDS: dict[Region, str] = {
     "mouth": "mouth corner moves less",
@@ -130,6 +138,9 @@ class Clock(NamedTuple):
         twice = local.replace(fold=0).timestamp() != local.replace(fold=1).timestamp()
         return time.strftime("%a " * long_ago + "%H:%M" + " %Z" * twice, time.localtime(at))
 
+    def written(self, t_s: float) -> str:
+        return time.strftime("%d %b %Y, %H:%M", time.localtime(self.origin_at + t_s))
+
     def after(self, words: str, t_s: float) -> str:
         """The words and the time, or nothing if there is no such time."""
         return "" if isnan(t_s) else f"{words}{self(t_s)}"
@@ -142,6 +153,8 @@ def title(found: Finding) -> str:
             return f"New {found.side} droop"
         case "new_weakness":
             return f"New {found.side} weakness"
+        case "improved":
+            return f"{side} side improved"
         case "eye_exposure":
             return f"{side} eye exposed"
         case "not_blinking":
@@ -155,23 +168,27 @@ def advisory(each: Advisory, clock: Clock) -> Words:
     size = number(found.size_mm, 1, " mm")
     tone: Tone = "eye"
     match found.label:
-        case "new_droop":
+        case "new_droop" | "new_weakness":
             tone = "droop"
-            gone = "" if each.present else " It is not showing now."
-            detail = (
-                f"{_assess(found, clock)} Their {found.side} mouth corner dropped {size}.{gone}"
+            signs = [] if isnan(found.size_mm) else [f"mouth corner dropped {size}"]
+            signs += (_WEAKNESS_WORDS[region] for region in found.weak)
+            detail = _sentences(
+                _assess(found, clock),
+                f"Their {found.side} {', '.join(signs)}",
+                "" if each.present else "It is not showing now",
             )
-        case "new_weakness":
-            tone = "droop"
-            less = f"Their {found.side} {_WEAKNESS_WORDS[found.region]} than it did."
-            detail = f"{_assess(found, clock)} {less}"
+        case "improved":
+            how = "moves more evenly" if found.weak else f"has risen {size}"
+            part = found.weak[0] if found.weak else "mouth corner"
+            detail = f"Their {found.side} {part} {how}. A relapse will be raised."
+            return Words(title(found), detail, "good")
         case "eye_exposure":
             detail = f"Open {size} with no blinks since {clock(found.since_s)}. Protect the cornea."
         case "not_blinking":
             detail = "It stays open while the other eye blinks. Protect the cornea."
         case fault:
             tone, detail = "blind", _sentences(_unwatched(found, clock), FAULT_WORDS[fault][1])
-    return Words(title(found), detail, tone if each.waiting else "attended")
+    return Words(_worse(each), detail, tone if each.waiting else "attended")
 
 
 def message(each: Advisory, clock: Clock) -> Words:
@@ -181,11 +198,48 @@ def message(each: Advisory, clock: Clock) -> Words:
         more = _assess(found, clock) if each.stroke_sign else "Protect the cornea."
     else:
         more = _unwatched(found, clock)
-    return Words(title(found), _sentences(f"Raised at {clock(each.raised_s)}", more))
+    return Words(_worse(each), _sentences(f"Raised at {clock(each.raised_s)}", more))
+
+
+def escalation(each: Advisory, clock: Clock) -> Words:
+    said = message(each, clock)
+    return said._replace(title=f"{said.title}, not assessed")
+
+
+def ended(state: BedState, clock: Clock) -> Words | None:
+    """What must be told if the watch ends with this state."""
+    if not (standing := _standing_titles(state)):
+        return None
+    unchanged = _unchanged(state.rested_s, state.moved_s, clock)
+    return Words("The watch has ended", _sentences(standing, unchanged, "Go to the bed"))
+
+
+def stopping(state: BedState) -> Words:
+    told = _standing_titles(state) and "The ward will be told that the watch has ended"
+    unwatched = "Nobody will be told of a droop or an open eye at this bed"
+    return Words("Stop watching?", _sentences(_standing_titles(state), told, unwatched))
+
+
+def _standing_titles(state: BedState) -> str:
+    titles = [title(e.finding) for e in state.advisories if e.finding.label in PATIENT_LABELS]
+    return f"Still standing: {', '.join(titles)}." if titles else ""
+
+
+def _worse(each: Advisory) -> str:
+    return title(each.finding) + ("" if each.worsened_s is None else ", worse")
+
+
+def _unchanged(rested_s: float, moved_s: float, clock: Clock) -> str:
+    """One time while both rest and movement could have shown a change, and otherwise each its
+    own."""
+    if abs(rested_s - moved_s) > _SAME_TIME_S:
+        return f"Last seen unchanged at {clock(rested_s)} at rest, {clock(moved_s)} in movement"
+    return clock.after("Last seen unchanged at ", moved_s if moved_s < rested_s else rested_s)
 
 
 def _assess(found: Finding, clock: Clock) -> str:
-    unchanged = clock.after("Last seen unchanged at ", found.since_s)
+    unchanged = _unchanged(found.since_s, nan if found.weak else found.moved_s, clock)
+    unchanged = unchanged or "Not seen unchanged in this stay"
     return _sentences("Assess now: a stroke is not excluded", unchanged)
 
 
@@ -201,14 +255,16 @@ def _sentences(*parts: str) -> str:
 
 def standing(each: Advisory, clock: Clock) -> str:
     if each.acknowledged_s is not None:
-        return f"acknowledged {clock(each.acknowledged_s)}"
+        if each.stroke_sign and not each.assessed:
+            return f"not assessed: sounds again at {clock(each.acknowledged_s + ASSESS_WITHIN_S)}"
+        return f"{'assessed' if each.stroke_sign else 'acknowledged'} {clock(each.acknowledged_s)}"
     if each.snoozed_until_s is not None:
         return f"paused until {clock(each.snoozed_until_s)}"
     return f"raised {clock(each.raised_s)}"
 
 
 def question(state: BedState, clock: Clock) -> Words | None:
-    unchanged = clock.after("Last seen unchanged at ", state.unchanged_s)
+    unchanged = _unchanged(state.rested_s, state.moved_s, clock)
     usual = "Confirm if the face is as usual"
     match state.question:
         case None:
@@ -218,6 +274,8 @@ def question(state: BedState, clock: Clock) -> Words | None:
                 "Is this the same patient?",
                 "The face is compared with the old baseline",
             )
+            if state.visitor:
+                detail = "Another face is in view. Nothing is measured until the patient is back"
             if state.next_patient:
                 detail = f"Started for {state.next_patient}, but the last patient's advisory waits"
             detail = _sentences(detail, unchanged)
@@ -232,10 +290,11 @@ def question(state: BedState, clock: Clock) -> Words | None:
             detail = _sentences("A droop cannot be ruled out as they lie now", unchanged)
         case "uneven":
             asked, side = "Face uneven at set-up", "right" if state.uneven_mm > 0 else "left"
-            detail = (
-                f"Their {side} mouth corner was {abs(state.uneven_mm):.1f} mm lower. Confirm if "
-                "that is known. If it is new, assess now: a stroke is not excluded."
-            )
+            found = f"Their {side} mouth corner was {abs(state.uneven_mm):.1f} mm lower"
+            if not abs(state.uneven_mm) >= UNEVEN_MM:
+                found = f"Their {state.weak_at_set_up} mouth corner moved less"
+            advice = "Confirm if that is known. If it is new, assess now: a stroke is not excluded"
+            detail = _sentences(found, advice)
         case "still_off":
             asked = f"Still leave the {_listed(state.off)} off?"
             detail = f"Not watched since {clock(state.off_s)}. Switch on whatever is uncovered."
@@ -251,6 +310,8 @@ def watching(state: BedState, clock: Clock) -> Words:
         until = clock(state.paused_until_s)
         return Words(f"Paused until {until}", "Nothing is watched, shown or kept", "paused")
     since = clock.after("Since ", state.unseen_s)
+    if state.visitor:
+        return Words("Not watching: another face", "It goes on when the patient is back", "blind")
     if state.blind and state.fault:
         cause, remedy = FAULT_WORDS[state.fault]
         return Words(f"Not watching: {cause.lower()}", _sentences(since, remedy), "blind")
@@ -258,7 +319,8 @@ def watching(state: BedState, clock: Clock) -> Words:
         cause = "Waiting for a picture" if state.unseen else "Both eyes and the mouth are off"
         return Words("Not watching", cause, "blind")
     if state.prompt:
-        return Words(_PROMPT_WORDS[state.prompt], "The check takes ten seconds", "question")
+        detail = "Seen. Go on." if state.answered else "Go on when they have done it, or cannot."
+        return Words(_PROMPT_WORDS[state.prompt], detail, "question")
     off = f"Switched off: {_listed(state.off)}" if state.off else ""
     if state.unseen:
         parts, status = _listed(tuple(part for part, _ in state.unseen)), state.unseen[0][1]
@@ -266,7 +328,7 @@ def watching(state: BedState, clock: Clock) -> Words:
         if status == "covered" and parts == "mouth":
             remedy = "Move any pillow, tube or hand clear of both corners"
         return Words(f"Not watching {parts}", _sentences(since, cause, remedy), "blind")
-    unchanged = clock.after("Mouth last seen unchanged at ", state.unchanged_s)
+    unchanged = _unchanged(state.rested_s, state.moved_s, clock)
     if "mouth" in state.off:
         detail = _sentences(f"{off} since {clock(state.off_s)}", unchanged)
         return Words("Not watching for a droop", detail, "attended")
@@ -277,11 +339,15 @@ def watching(state: BedState, clock: Clock) -> Words:
         )
     if state.learnt < 1:
         detail = "Droops are not watched for until it is taken. Nothing needs pressing."
+        if "too_far" in state.shortfalls:
+            detail = "The camera is too far away to show a small droop: move it closer."
         return Words(f"Taking the baseline, {state.learnt:.0%}", detail, "question")
-    if state.question in HOLDING:
+    if state.doubtful:
         return Words("A droop is not ruled out", _sentences(unchanged), "question")
-    moved = clock.after("Movement last seen at ", state.moved_s) or "No movement seen yet"
-    return Words("Watching", _sentences(off, _earlier(state, clock), unchanged, moved))
+    moved = "No movement seen yet" if isnan(state.moved_s) else ""
+    toxin = " and ".join(f"{side} {region}" for side, region in state.treated)
+    toxin = toxin and f"Allowing for toxin: {toxin}"
+    return Words("Watching", _sentences(off, _earlier(state, clock), unchanged, moved, toxin))
 
 
 def _earlier(state: BedState, clock: Clock) -> str:
@@ -307,7 +373,7 @@ def reading(state: BedState, part: WatchedPart) -> str:
         return number(state.gaps_mm[part == "right_eye"], 1, " mm open")
     if isnan(state.tilt_mm):
         return "No baseline yet" if state.learnt < 1 else "Cannot tell"
-    if abs(state.tilt_mm) < DROOP_MM:
+    if abs(state.tilt_mm) < _AS_AT_BASELINE_MM:
         return "As at baseline"
     return f"{'Right' if state.tilt_mm > 0 else 'Left'} {abs(state.tilt_mm):.1f} mm lower"
 
@@ -341,6 +407,9 @@ def verdict(check: Check) -> str:
     if check.weaker:
         weaker = (f"{each.side} {_WEAKNESS_WORDS[each.region]}" for each in check.weaker)
         return ", ".join(weaker).capitalize()
+    if check.better:
+        better = (f"{each.side} {each.region}" for each in check.better)
+        return f"Improved: {', '.join(better)}"
     if not check.compared:
         return "Nothing earlier to compare with"
     return f"No change in {', '.join(_CHECK_WORDS[region] for region in check.compared)}"
@@ -362,7 +431,7 @@ def summary(handover: Handover, patient: str) -> str:
     else:
         examined = "none on this machine" if patient else "not known without a code"
     return (
-        f"Measured {hours} h {minutes} min of the last {HANDOVER_MINUTES // 60} h; "
+        f"Measured {hours} h {minutes} min of {age(min(handover.now_s, 60 * HANDOVER_MINUTES))}; "
         f"the rest is hatched.   Last examination: {examined}."
     )
 

@@ -5,4 +5,5 @@ OFFERS = {
     "exported": "hemiface.clinic.storage.exported:exported",
     "filmed_at": "hemiface.clinic.intake.dates:filmed_at",
     "reveal": "hemiface.clinic.storage.scores:reveal",
+    "weakening": "hemiface.clinic.storage.treatments:weakening",
 }

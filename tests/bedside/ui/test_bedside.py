@@ -15,14 +15,16 @@ from PySide6.QtWidgets import QWidget
 
 from hemiface.bedside.logic import orders
 from hemiface.bedside.mode.sides import stream_mirrors
+from hemiface.bedside.storage.stay import BedFolder
 from hemiface.bedside.ui import bed as bed_screen
+from hemiface.bedside.ui import handover as handover_screen
 from hemiface.bedside.ui.bed import BedWindow
 from hemiface.bedside.ui.following import Bell
 from hemiface.bedside.ui.forms import MessagesForm
-from hemiface.bedside.ui.handover import handover_document
+from hemiface.bedside.ui.handover import PastStays, handover_document
 from hemiface.bedside.ui.panels import COLOURS
 from hemiface.bedside.ui.sides import check_stream
-from hemiface.bedside.ui.stopped_beds import expected_beds
+from hemiface.bedside.ui.stopped_beds import ending_question, expected_beds
 from hemiface.bedside.ui.ward import WardWindow
 from hemiface.bedside.words import Clock
 from hemiface.bus.client import Client
@@ -132,7 +134,7 @@ def test_a_window_that_was_covered_is_painted_again(stage):
     stage.until(lambda: not stale())
 
 
-def test_an_acknowledged_droop_ends_the_set_up_question_and_is_named_once_it_has_gone(stage):
+def test_an_assessed_droop_ends_the_set_up_question_and_is_named_once_it_has_gone(stage):
     uneven, worse = (next(results((1, {**SHUT, "up": (0, -mm)}))) for mm in (4, 8))
     window = bed_window(stage, bed := stage.bed("Bed 1", (worse, 14), baseline=uneven))
     droop, question, _ = window.patient_rows
@@ -141,13 +143,13 @@ def test_an_acknowledged_droop_ends_the_set_up_question_and_is_named_once_it_has
     stage.until(lambda: painted(window.headline, "attended"))
     assert (droop.first.text(), question.first.text()) == ("Acknowledge", "Confirm")
     assert "Their right mouth corner was 4." in question.notice.value.detail
-    press(droop.first)
+    window.send(orders.Acknowledge(1, "AB", "changed"))
     stage.until(question.isHidden)
     assert window.headline.value.title == "New right droop"
     stage.doing[bed] = uneven
     for _ in range(40 * FPS):
         bed.step(uneven, bed.mode.t_s + 1 / FPS)
-    stage.until(lambda: window.headline.value.title == "Watching")
+    stage.until(lambda: window.headline.value.title == "Watching: right side improved")
     assert window.headline.value.detail.startswith("Earlier: right droop at ")
 
 
@@ -265,6 +267,35 @@ def test_a_note_goes_in_the_handover_as_typed_and_that_prints_on_one_page(stage,
     handover = window.handover.handover
     busy = replace(handover, entries=handover.entries * 100)
     assert len(re.findall(rb"/Type /Page\b", pdf(handover_document(busy, window.shown)))) == 1
+
+
+def test_the_last_patient_s_handover_opens_and_prints_under_its_own_name(stage, monkeypatch):
+    leave_a_droop("9", "P-1")
+    with closing(BedFolder("Bed 7")) as place:
+        place.next_stay(place.stay("9", "P-1"), "P-2")
+    page, names = stage.show(PastStays("P-1")), []
+    assert (page.stay.count(), "Bed 7   P-1" in page.stay.currentText()) == (1, True)
+    assert page.handover.handover.up[0].finding.label == "new_droop"
+    assert page.handover.handover.span_s == 15 * 60
+    monkeypatch.setattr(handover_screen, "choose_pdf", lambda _, name: names.append(name))
+    press(page.handover.print)
+    assert re.fullmatch(r"handover-Bed-7-\d\d-\w+-\d{4}-\d\d-\d\d", names[0])
+    assert not stage.show(PastStays("P-2")).stay.count()
+
+
+def test_a_new_alarm_brings_its_window_back(stage):
+    window = bed_window(stage, bed := stage.bed("Bed 1"))
+    stage.until(lambda: window.shown.headline.title == "Watching")
+    window.showMinimized()
+    stage.doing[bed] = DROOPING
+    for _ in range(14 * FPS):
+        bed.step(DROOPING, bed.mode.t_s + 1 / FPS)
+    stage.until(lambda: not window.isMinimized() and window.isActiveWindow())
+
+
+def test_ending_a_bed_names_what_stands_at_it():
+    leave_a_droop("9", "P-1")
+    assert ending_question("Bed 7")[1].startswith("Still standing: New left droop. The ward will")
 
 
 def test_one_touch_does_not_switch_the_mouth_off(stage, monkeypatch):

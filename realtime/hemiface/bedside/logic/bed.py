@@ -18,25 +18,26 @@ from hemiface.bedside.logic.advisory import (
     WatchedPart,
 )
 from hemiface.bedside.logic.board import AdvisoryBoard
-from hemiface.bedside.logic.check import Check, CheckUnderWay
-from hemiface.bedside.logic.droop import DROOP_MM, UNEVEN_MM, DroopWatch
+from hemiface.bedside.logic.check import PROMPTS, Check, CheckUnderWay
+from hemiface.bedside.logic.droop import LOOK_AFTER_S, UNEVEN_MM, DroopWatch
 from hemiface.bedside.logic.equipment import GONE_S, EquipmentWatch, unseen
-from hemiface.bedside.logic.eyes import EyeWatch, may_be_awake
+from hemiface.bedside.logic.eyes import EyeWatch, blinked
 from hemiface.bedside.logic.history import Minute, MinuteTally
 from hemiface.bedside.logic.picture import PictureSigns
+from hemiface.bedside.logic.presence import UNSEEN_S, Presence
 from hemiface.bedside.logic.state import BedState
-from hemiface.bedside.logic.weakness import WeaknessWatch
+from hemiface.bedside.logic.weakness import Seen, WeaknessWatch
 from hemiface.errors import HemifaceError
+from hemiface.face.account.closure import awake, is_ajar
 from hemiface.face.analysis.result import Result
 from hemiface.face.measures.values import Measures
-from hemiface.vocabulary import SIDES, Status, other
+from hemiface.vocabulary import SIDES, Region, Side, Status, other
 
 # One frame counts for no more time than this.
 _LONGEST_FRAME_S = 1.0
 _GAP_S = 10.0  # A gap this long means that nothing ran, as when the computer slept.
-# The patient may have changed if the bed was seen empty for the first of these times, or not seen
-# at all for the second.
-EMPTY_S, _UNSEEN_S = 2 * 60.0, 10 * 60.0
+_UNSURE_S = 15  # of doubt, after which the screen no longer says "Watching"
+_IMPROVED_S = 3600.0  # for this long an improvement is shown
 REVIEW_OFF_S = 2 * 3600.0
 _MOST_CHECKS = 100
 _ASPECT_SLACK = 0.03
@@ -53,7 +54,7 @@ class Geometry(Struct, frozen=True):
 
 
 class Bed(Struct):
-    """Each method returns what is to be logged and kept."""
+    """The watch over one patient. Each method returns what is to be logged and kept."""
 
     t_s: float = 0.0
     frame_s: float = 0.0  # of the last picture
@@ -70,9 +71,12 @@ class Bed(Struct):
     glimpse: bool = False  # a hidden part was seen a moment ago
     paused_until_s: float | None = None
     confirmed: bool = False
-    interrupted: bool = False  # the watch had a break, so the patient may have changed
-    face_s: float = nan  # when a living face was last seen
-    empty_s: float = 0.0
+    presence: Presence = field(default_factory=Presence)
+    # What the record says: a side that is weak, and what has lately been treated with toxin.
+    affected: Side | None = None
+    treated: tuple[tuple[Side, Region], ...] = ()
+    arrived_weak: Side | None = None
+    improved: list[Finding] = []
     geometry: Geometry | None = None
     # Why the baseline was taken again without a nurse's confirmation, and what had been found
     # before.
@@ -82,18 +86,18 @@ class Bed(Struct):
     checking: CheckUnderWay | None = None
     checks: list[Check] = []
     checks_from_s: float = 0.0  # earlier ones belong to another baseline
-    checked: list[Finding] = []  # what a bedside check found, until it is acknowledged
+    checked: list[Finding] = []  # what a bedside check found, until it is assessed
 
     def step(self, result: Result, signs: PictureSigns, t_s: float) -> LogEntries:
         elapsed_s, news = self._advance(t_s)
         self.frame_s = t_s
         if self.paused_until_s is None:
+            news += self._follow_presence(result.measures, signs, elapsed_s)
             was_seen = self.glimpse or not self.hidden
             self.hidden = unseen(result.measures, self.off)
             self.equipment.step(self.hidden, signs, elapsed_s, t_s)
             self.glimpse = was_seen and self.equipment.passing
-            self._follow_presence(result.measures, signs, elapsed_s)
-            if not self.equipment.stale:
+            if not self.equipment.stale and self.presence.other is None:
                 news += self._watch(result, elapsed_s)
         return [*news, *self._post()]
 
@@ -109,7 +113,8 @@ class Bed(Struct):
 
     def restart(self, t_s: float) -> LogEntries:
         """Carry on from a saved state."""
-        self.interrupted |= t_s - self.t_s > _UNSEEN_S
+        self.presence.doubted |= t_s - self.t_s > UNSEEN_S or self.presence.other is not None
+        self.presence.person = self.presence.other = None
         _, news = self._advance(t_s)
         self.frame_s = t_s
         self._go_blind()
@@ -131,15 +136,16 @@ class Bed(Struct):
             for part in [each for each in self.off if each != "mouth"]:
                 self._switch(part, True, t_s)
                 news.append(LogEntry(t_s, "switched_on", part=part))
-        if self.droop.baseline:
-            self.held += (*self.droop.found.values(), *self.weakness.found.values())
+        if self.droop.learnt == 1:
+            self.held += (*self.droop.found.values(), *self.weakness.found)
             self.renewed = "camera_changed"
         self._forget_baseline(t_s)
         return news
 
     def obey(self, order: orders.BedOrder, t_s: float) -> LogEntries:
         entry, reason = self._carry_out(order, t_s)
-        return [replace(entry, by=order.by), *self._post(t_s, reason)]
+        logged = [replace(entry, by=order.by)] if entry else []
+        return [*logged, *self._post(t_s, reason)]
 
     def state(self) -> BedState:
         droop, equipment, paused = self.droop, self.equipment, self.paused_until_s is not None
@@ -165,10 +171,15 @@ class Bed(Struct):
             question=question,
             asked_s=self.asked[1] if question == self.asked[0] else self.t_s,
             uneven_mm=round(droop.uneven_mm, 1),
+            weak_at_set_up=self.arrived_weak,
             tilt_mm=round(self._tilt_mm(), 1),
-            unchanged_s=droop.unchanged_s,
-            moved_s=self.weakness.moved_s,
-            prompt=self.checking.prompt(self.t_s) if self.checking else None,
+            unsure=droop.doubt_s >= _UNSURE_S and not droop.found and "mouth" not in self.off,
+            visitor=self.presence.other is not None and not self.hidden and not paused,
+            rested_s=droop.unchanged_s,
+            moved_s=self.weakness.unchanged_s,
+            treated=self.treated,
+            prompt=self.checking.prompt if self.checking else None,
+            answered=bool(self.checking and self.checking.answered),
             check=self.checks[-1] if self.checks else None,
             gaps_mm=(left_mm, right_mm),
         )
@@ -176,17 +187,24 @@ class Bed(Struct):
     @property
     def _vouched(self) -> bool:
         """Whether the baseline is known to be the usual face of whoever is in the bed."""
-        return not (self.interrupted or self.renewed)
+        return not (self.presence.doubted or self.renewed)
+
+    @property
+    def _low_side(self) -> Side | None:
+        """The side whose corner usually rests plainly lower."""
+        if not abs(self.droop.uneven_mm) >= UNEVEN_MM:
+            return None
+        return "right" if self.droop.uneven_mm > 0 else "left"
 
     def _question(self) -> BedQuestion | None:
         droop = self.droop
-        if self.interrupted:
+        if self.presence.doubted or self.presence.other is not None:
             return "same_patient"
-        if self.renewed and droop.baseline:
+        if self.renewed and droop.learnt == 1:
             return self.renewed
-        if droop.unsure and not droop.found and "mouth" not in self.off:
+        if droop.doubt_s >= LOOK_AFTER_S and not droop.found and "mouth" not in self.off:
             return "look"
-        if abs(droop.uneven_mm) >= UNEVEN_MM and not self.confirmed:
+        if (self._low_side or self.arrived_weak) and not self.confirmed:
             return "uneven"
         return "still_off" if self.off and self.t_s - self.reviewed_s > REVIEW_OFF_S else None
 
@@ -195,17 +213,15 @@ class Bed(Struct):
 
     def _sees(self, part: WatchedPart) -> bool:
         working = self.paused_until_s is None and not self.equipment.frozen
-        return working and part not in self.hidden and part not in self.off
+        theirs = self.presence.other is None
+        return working and theirs and part not in self.hidden and part not in self.off
 
     def _tilt_mm(self) -> float:
         droop = self.droop
-        if not (droop.baseline and self._sees("mouth")):
+        if not (droop.recent and self._sees("mouth")):
             return nan
-        for side, found in droop.found.items():
-            if droop.moved:
-                return -found.size_mm if side == "left" else found.size_mm
-        tilt_mm = droop.scale * droop.change.tilt_mm
-        return nan if droop.unclear and abs(tilt_mm) < DROOP_MM else tilt_mm
+        unsure = droop.doubt_s >= _UNSURE_S and not droop.found
+        return nan if unsure else droop.scale * droop.change.tilt_mm
 
     def _advance(self, t_s: float) -> tuple[float, LogEntries]:
         news: LogEntries = []
@@ -219,33 +235,59 @@ class Bed(Struct):
         if self.paused_until_s is not None and t_s >= self.paused_until_s:
             self.paused_until_s = None
             news.append(LogEntry(t_s, "resumed"))
-        if self.checking and not self.checking.prompt(t_s):
+        if self.checking and self.checking.left(t_s):
             news.append(self._finish_check(self.checking))
         return elapsed_s, news
 
-    def _follow_presence(self, measures: Measures, signs: PictureSigns, elapsed_s: float) -> None:
-        self.interrupted |= signs.another_face and self.droop.baseline is not None
+    def _follow_presence(
+        self, measures: Measures, signs: PictureSigns, elapsed_s: float
+    ) -> LogEntries:
+        presence, known = self.presence, self.droop.learnt == 1
+        person, was_other = presence.person, presence.other is not None
         if measures.status == "no_face":
-            self.empty_s += elapsed_s * (self.equipment.fault == "no_face")
-        elif not (signs.lifeless or signs.repeated or self.equipment.frozen):
-            away = self.empty_s > EMPTY_S or self.t_s - self.face_s > _UNSEEN_S
-            self.interrupted |= away and self.droop.baseline is not None
-            self.face_s, self.empty_s = self.t_s, 0.0
+            presence.empty_s += elapsed_s * (self.equipment.fault == "no_face")
+            return []
+        alive = not (signs.lifeless or signs.repeated or self.equipment.frozen)
+        presence.see(signs, alive, known, self.t_s)
+        if person not in (None, presence.person):  # the baseline was begun on someone else
+            self._forget_baseline(self.t_s)
+        if was_other == (presence.other is not None):
+            return []
+        return [LogEntry(self.t_s, "found_again" if was_other else "another_face")]
 
     def _watch(self, result: Result, elapsed_s: float) -> LogEntries:
-        measures, tally, learning = result.measures, self.tally, self.droop.baseline is None
+        measures, tally, learning = result.measures, self.tally, self.droop.learnt < 1
         mouth = measures if self._sees("mouth") else Measures()
-        alive_s = self.face_s if self._vouched and not isnan(self.face_s) else -inf
-        self.droop.step(mouth, self.t_s, alive_s)
-        self.weakness.step(mouth, self.t_s, learn=not self.interrupted and not self.droop.found)
-        if self.checking:
-            self.checking.add(measures, self._sees("mouth"), self.t_s)
+        face_s = self.presence.face_s
+        alive_s = face_s if self._vouched and not isnan(face_s) else -inf
+        self._improve(self.droop.step(mouth, self.t_s, alive_s))
+        self._watch_movements(result, learning)
         self._watch_eyes(result, elapsed_s)
         tally.seen_s += elapsed_s * (measures.status == "ok")
         tally.tilt_mm.add(self._tilt_mm(), elapsed_s)
         tally.index.add(nan if self.off or self.hidden else measures.corrected.whole, elapsed_s)
         tally.flags += sum(event.kind == "involuntary" and event.ended for event in result.events)
-        return [LogEntry(self.t_s, "baseline_taken")] if learning and self.droop.baseline else []
+        return [LogEntry(self.t_s, "baseline_taken")] if learning and self.droop.learnt == 1 else []
+
+    def _watch_movements(self, result: Result, setting_up: bool) -> None:
+        treated = next((side for side, region in self.treated if region == "mouth"), None)
+        for observed in result.observed:
+            seen = replace(observed, t_s=observed.t_s + self.t_s - result.t_s)
+            yaw_deg = result.measures.pose.yaw_deg
+            if isnan(yaw_deg) or (seen.region == "mouth" and "mouth" in self.off):
+                continue
+            if self.checking:
+                self.checking.add(seen, yaw_deg)
+            if seen.region == "mouth":
+                weak = self.affected or self._low_side or treated
+                learn = self._vouched and not self.droop.found
+                self._improve(self.weakness.add(Seen(seen, yaw_deg), weak, setting_up, learn))
+                self.arrived_weak = self.weakness.arrived_weak()
+
+    def _improve(self, found: Finding | None) -> None:
+        if found and self._vouched:
+            others = (each for each in self.improved if each.side != found.side)
+            self.improved = [*others, replace(found, since_s=self.t_s)]
 
     def _watch_eyes(self, result: Result, elapsed_s: float) -> None:
         tally, slow = self.tally, self.equipment.slow_s > 0
@@ -253,18 +295,18 @@ class Bed(Struct):
             side: result.measures.side(side).fissure_mm if self._sees(EYES[side]) else nan
             for side in SIDES
         }
-        blinked = {
-            event.side
-            for event in result.events
-            if event.kind == "blink" and event.side and self._sees(EYES[event.side])
-        }
+        wet = {side for seen in result.observed for side in SIDES if blinked(seen, side)}
+        # A waking patient may blink between the frames of a slow camera.
+        unsure = (
+            slow and awake(result.measures) and all(is_ajar(mm, nan) for mm in gaps_mm.values())
+        )
         for eye, exposed, blinks in zip(self.eyes, tally.exposed, tally.blinks, strict=True):
-            own, opposite = eye.side in blinked, other(eye.side)
+            own, opposite = eye.side in wet, other(eye.side)
             gap_mm, other_mm = gaps_mm[eye.side], gaps_mm[opposite]
-            if slow and may_be_awake(gap_mm, other_mm):
+            if unsure:
                 eye.gap_mm = gap_mm
             elif not isnan(gap_mm):
-                eye.step(gap_mm, other_mm, own, opposite in blinked, elapsed_s, self.t_s)
+                eye.step(gap_mm, other_mm, own, opposite in wet, elapsed_s, self.t_s)
                 exposed.add(eye.drying, elapsed_s)
                 blinks.seen_s += elapsed_s * (not slow)
                 blinks.total += own and not slow
@@ -278,28 +320,32 @@ class Bed(Struct):
             del self.checks[_MOST_CHECKS // 2]
         self.checked += (
             Finding(
-                "new_weakness",
-                each.side,
-                since_s=each.since_s,
-                region=each.region,
-                change=max((found.change for found in self.weakness.found.values()), default=0.0),
-                checked_s=self.t_s,
+                "new_weakness", each.side, nan, each.since_s, (), (each.region,), checked_s=self.t_s
             )
-            for each in reversed(check.weaker)
+            for each in check.weaker
+            if (each.side, each.region) not in self.treated
         )
+        for each in check.better:
+            self._improve(Finding("improved", each.side, weak=(each.region,)))
         return LogEntry(self.t_s, "checked", check=check)
 
     def _post(self, t_s: float | None = None, reason: EndReason = "resolved") -> list[LogEntry]:
         t_s = self.t_s if t_s is None else t_s
         if (question := self._question()) != self.asked[0]:
             self.asked = question, t_s
-        weaknesses = sorted(self.weakness.found.values(), key=lambda each: each.change)
-        findings: list[Finding | None] = [*self.held, *weaknesses, *self.checked]
-        findings += (*self.droop.found.values(), self.equipment.found)
+        moved_s = self.weakness.unchanged_s
+        signs = [replace(each, moved_s=moved_s) for each in self.droop.found.values()]
+        signs += (*self.weakness.found, *self.checked, *self.held)
+        self.improved = [
+            each
+            for each in self.improved
+            if t_s - each.since_s < _IMPROVED_S and all(each.side != sign.side for sign in signs)
+        ]
+        findings: list[Finding | None] = [*signs, *self.improved, self.equipment.found]
         findings += (eye.found for eye in self.eyes)
         return self.board.step(filter(None, findings), t_s, reason)
 
-    def _carry_out(self, order: orders.BedOrder, t_s: float) -> tuple[LogEntry, EndReason]:
+    def _carry_out(self, order: orders.BedOrder, t_s: float) -> tuple[LogEntry | None, EndReason]:
         """Carries out an order. Returns its entry in the log, and the reason for any advisory that
         it ends."""
         match order:
@@ -325,26 +371,35 @@ class Bed(Struct):
                 return self._confirm(order.question, t_s), "baseline_retaken"
             case orders.RetakeBaseline():
                 self._forget_baseline(t_s)
-                self.held, self.renewed, self.interrupted = [], None, False
+                self.held, self.renewed = [], None
+                self.presence.confirm()
                 return LogEntry(t_s, "baseline_retaken"), "baseline_retaken"
             case orders.StartCheck():
                 if self.state().blind:
                     raise HemifaceError("The face cannot be seen: bring it into view first.")
-                self.checking = CheckUnderWay(t_s)
+                self.checking = CheckUnderWay([t_s])
                 return LogEntry(t_s, "check_started"), "resolved"
+            case orders.NextPrompt():
+                if self.checking is None:
+                    raise HemifaceError("That check is over: start another.")
+                if self.checking.prompt == PROMPTS[-1]:
+                    return self._finish_check(self.checking), "resolved"
+                self.checking.prompted_s.append(t_s)
+                return None, "resolved"
 
     def _acknowledge(self, order: orders.Acknowledge, t_s: float) -> LogEntry:
-        entry = self.board.acknowledge(order.advisory, t_s)
-        found = entry.advisory.finding if entry.advisory else None
-        if found and found.label == "new_weakness":
-            self.checked = [each for each in self.checked if each.side != found.side]
-        elif found and found.label == "new_droop":
+        entry = self.board.acknowledge(order.advisory, order.seen is not None, t_s)
+        assert entry.advisory
+        side = entry.advisory.finding.side
+        if entry.advisory.finding.label == "improved":
+            self.improved = [each for each in self.improved if each.side != side]
+        elif entry.advisory.stroke_sign and order.seen:
+            self.checked = [each for each in self.checked if each.side != side]
             # Someone has now assessed the face, which is what the question at set-up asks for.
-            self.confirmed |= self.droop.baseline is not None
+            self.confirmed |= self.droop.learnt == 1
             # The nurse found the face as usual, so the posture caused the apparent droop.
             if order.seen == "as_usual" and self._sees("mouth") and self.droop.moved:
                 self.droop.trust_posture()
-                self.droop.found, self.droop.proof_s = {}, {}
         return replace(entry, initials=order.initials, seen=order.seen, note=order.note)
 
     def _confirm(self, meant: BedQuestion | None, t_s: float) -> LogEntry:
@@ -353,8 +408,7 @@ class Bed(Struct):
             raise HemifaceError("That question no longer stands.")
         match question:
             case "same_patient":
-                self.interrupted, self.empty_s = False, 0.0
-                self.face_s = nan
+                self.presence.confirm()
             case "camera_changed" | "state_lost":
                 self.renewed, self.held, self.confirmed = None, [], True
             case "look":
@@ -369,7 +423,8 @@ class Bed(Struct):
 
     def _forget_baseline(self, t_s: float) -> None:
         self.droop = DroopWatch(unchanged_s=self.droop.unchanged_s)
-        self.weakness = WeaknessWatch(moved_s=self.weakness.moved_s)
+        self.weakness = WeaknessWatch()
+        self.arrived_weak, self.improved = None, []
         self.confirmed, self.checking, self.checks_from_s = False, None, t_s
 
     def _switch(self, part: WatchedPart, on: bool, t_s: float) -> None:

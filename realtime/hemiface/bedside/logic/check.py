@@ -1,44 +1,39 @@
-"""The ten-second check that a nurse starts: smile, raise the brows, shut the eyes."""
+"""The check that a nurse leads, at their own pace: smile, raise the brows, shut the eyes."""
 
-from math import isnan, nan
-from statistics import median
-from typing import Literal
+from math import hypot, isnan, nan
+from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from hemiface.face.measures.motion import motion
-from hemiface.face.measures.values import Measures
-from hemiface.vocabulary import Pair, Region, Side
+from hemiface.face.account.observations import Observation, closing
+from hemiface.face.account.shift import Shift
+from hemiface.face.measures.error import of_turn
+from hemiface.face.tables.movements import CLOSURES, SMILES
+from hemiface.face.tables.regions import REGION_TABLE
+from hemiface.vocabulary import SIDES, Movement, Pair, Region, Side
 
 CheckPrompt = Literal["rest", "smile", "brows", "eyes"]
-# When each prompt ends.
-PROMPTS_S: dict[CheckPrompt, float] = {"rest": 1.0, "smile": 4.0, "brows": 7.0, "eyes": 10.0}
-# A patient is slow to follow, so a smile or a brow raise may peak this far into the next prompt.
-_LATE_S = 1.0
-_FRAME_S = 0.09  # frames closer together than this are not kept
-_PEAK_FRAMES = 4
-# A movement was made if the better side went this far, and a closure if an eye got this narrow.
-_LEAST_MM, _SHUT_MM = 3.0, 1.5
-# A change of `lean`. A side that halves its movement changes it by 0.33.
-_CHANGED: dict[Region, float] = {"mouth": 0.22, "brow": 0.25}
-_WIDER_MM = 2.0
-_SAME_VIEW_DEG = 15.0
+PROMPTS: tuple[CheckPrompt, ...] = get_args(CheckPrompt)
+PROMPTED: dict[CheckPrompt, Region] = {"smile": "mouth", "brows": "brow", "eyes": "eye"}
+_MOVEMENTS: dict[Region, tuple[Movement, ...]] = {
+    "mouth": tuple(SMILES),
+    "brow": ("brow_raise",),
+    "eye": tuple(CLOSURES),
+}
+_LEFT_S = 120.0  # a check whose prompt has stood this long is ended with what it has
+_ERROR_MM = 0.4
+_SURE = 0.3  # a nurse is there to look, so a false alarm costs little
 
 
-def lean(left_mm: float, right_mm: float) -> float:
-    """How one-sided a movement is: -1 when only the right side moves, and 1 when only the left
-    does."""
-    return (left_mm - right_mm) / (abs(left_mm) + abs(right_mm))
-
-
-class Weaker(Struct, frozen=True):
+class Changed(Struct, frozen=True):
     region: Region
     side: Side
     since_s: float  # the last check in which it was not
 
 
 class Check(Struct, frozen=True):
-    """A value is NaN if its movement was not made, or not seen."""
+    """One check's result. A value is NaN if its movement was not made, or not seen."""
 
     t_s: float
     smile_mm: Pair = (nan, nan)
@@ -46,7 +41,8 @@ class Check(Struct, frozen=True):
     gap_mm: Pair = (nan, nan)  # left open on shutting the eyes
     yaw_deg: float = nan
     compared: tuple[Region, ...] = ()  # with an earlier check
-    weaker: tuple[Weaker, ...] = ()
+    weaker: tuple[Changed, ...] = ()
+    better: tuple[Changed, ...] = ()
 
     def of(self, region: Region) -> Pair:
         return {"mouth": self.smile_mm, "brow": self.brow_mm, "eye": self.gap_mm}[region]
@@ -54,88 +50,66 @@ class Check(Struct, frozen=True):
     def made(self, region: Region) -> bool:
         return not isnan(sum(self.of(region)))
 
+    def observation(self, region: Region, error_mm: float) -> Observation:
+        if region == "eye":
+            return closing((REGION_TABLE[region].usual_mm,) * 2, self.gap_mm, error_mm, "asked")
+        return Observation(region, self.of(region), error_mm, "asked")
+
 
 class CheckUnderWay(Struct):
-    started_s: float
-    frames: list[tuple[float, Measures, bool]] = []  # when, and whether the mouth was seen
+    """The prompts given so far, and the fullest hold that the account saw in answer to each."""
 
-    def prompt(self, t_s: float) -> CheckPrompt | None:
-        """None once it is over."""
-        return next((p for p, end_s in PROMPTS_S.items() if t_s - self.started_s < end_s), None)
+    prompted_s: list[float]  # when each was given
+    held: dict[Region, Observation] = {}
+    yaw_deg: float = nan
 
-    def add(self, measures: Measures, mouth_seen: bool, t_s: float) -> None:
-        since_s = t_s - self.started_s
-        if measures.status == "ok" and (not self.frames or since_s > self.frames[-1][0] + _FRAME_S):
-            self.frames.append((since_s, measures, mouth_seen))
+    @property
+    def prompt(self) -> CheckPrompt:
+        return PROMPTS[len(self.prompted_s) - 1]
+
+    @property
+    def answered(self) -> bool:
+        return PROMPTED.get(self.prompt) in self.held
+
+    def left(self, t_s: float) -> bool:
+        return t_s - self.prompted_s[-1] > _LEFT_S
+
+    def add(self, seen: Observation, yaw_deg: float) -> None:
+        """A hold may end after the next prompt, but must have been made during its own."""
+        given = sum(prompted_s <= seen.t_s for prompted_s in self.prompted_s)
+        asked = given and PROMPTED.get(PROMPTS[given - 1]) == seen.region
+        held = seen.source in ("asked", "free") and seen.seen
+        if asked and held and seen.movement in _MOVEMENTS[seen.region]:
+            before = self.held.get(seen.region, seen)
+            self.held[seen.region] = max(before, seen, key=lambda each: each.size_mm)
+            self.yaw_deg = yaw_deg
 
     def result(self, earlier: list[Check]) -> Check:
-        """Each movement is compared with the first check that shows it from much the same side."""
-        check = self._measure()
-        compared: list[Region] = []
-        weaker = []
-        regions: tuple[Region, ...] = ("mouth", "brow", "eye")
-        for region in filter(check.made, regions):
-            alike = [
-                each
-                for each in earlier
-                if each.made(region) and abs(each.yaw_deg - check.yaw_deg) < _SAME_VIEW_DEG
-            ]
-            if not alike:
+        """Each movement is compared with the first check that shows it, or with the last in which
+        it had improved."""
+        check = Check(self.prompted_s[0], *map(self._pair, PROMPTED.values()), self.yaw_deg)
+        for region in filter(check.made, PROMPTED.values()):
+            if not (shown := [each for each in earlier if each.made(region)]):
                 continue
-            compared.append(region)
-            if side := _weaker_side(region, alike[0].of(region), check.of(region)):
-                well = (each for each in alike if all(w.region != region for w in each.weaker))
-                weaker.append(Weaker(region, side, max((e.t_s for e in well), default=nan)))
-        pairs = check.smile_mm, check.brow_mm, check.gap_mm
-        return Check(check.t_s, *pairs, check.yaw_deg, tuple(compared), tuple(weaker))
+            best = [shown[0], *(each for each in shown if _names(each.better, region))][-1]
+            well_s = max(each.t_s for each in shown if not _names(each.weaker, region))
+            error_mm = hypot(_ERROR_MM, of_turn(region, check.yaw_deg - best.yaw_deg))
+            shift = Shift(*([each.observation(region, error_mm)] for each in (best, check)))
+            weaker = (Changed(region, s, well_s) for s in SIDES if shift.fallen(s) > _SURE)
+            better = (Changed(region, s, nan) for s in SIDES if shift.risen(s) > _SURE)
+            check = replace(
+                check,
+                compared=(*check.compared, region),
+                weaker=(*check.weaker, *weaker),
+                better=(*check.better, *better),
+            )
+        return check
 
-    def _measure(self) -> Check:
-        resting = self._between(0.0, PROMPTS_S["rest"])
-        if not resting:
-            return Check(self.started_s)
-        rest, mouth_seen = resting[len(resting) // 2]
-        smiles = [
-            motion(now, rest)
-            for now, seen in self._between(PROMPTS_S["rest"], PROMPTS_S["smile"] + _LATE_S)
-            if seen and mouth_seen
-        ]
-        raises = self._between(PROMPTS_S["smile"], PROMPTS_S["brows"] + _LATE_S)
-        brows = [motion(now, rest) for now, _ in raises]
-        closures = self._between(PROMPTS_S["brows"], PROMPTS_S["eyes"])
-        smile_mm = _peak([(each.left.mouth_mm, each.right.mouth_mm) for each in smiles])
-        brow_mm = _peak([(each.left.brow_mm, each.right.brow_mm) for each in brows])
-        gap_mm = _peak([(m.left.fissure_mm, m.right.fissure_mm) for m, _ in closures], least=True)
-        return Check(
-            self.started_s,
-            smile_mm if max(smile_mm) >= _LEAST_MM else (nan, nan),
-            brow_mm if max(brow_mm) >= _LEAST_MM else (nan, nan),
-            gap_mm if min(gap_mm) < _SHUT_MM else (nan, nan),
-            rest.pose.yaw_deg,
-        )
-
-    def _between(self, start_s: float, end_s: float) -> list[tuple[Measures, bool]]:
-        return [(measures, seen) for t_s, measures, seen in self.frames if start_s <= t_s < end_s]
+    def _pair(self, region: Region) -> Pair:
+        seen = self.held.get(region, Observation(region))
+        left, right = seen.gaps_mm if region == "eye" else seen.mm
+        return round(left, 1), round(right, 1)
 
 
-def _peak(pairs: list[Pair], least: bool = False) -> Pair:
-    """Both sides are read from the same frames."""
-    best = sorted((p for p in pairs if not isnan(sum(p))), key=sum, reverse=not least)
-    if len(best) < _PEAK_FRAMES:
-        return nan, nan
-    left, right = (round(median(side), 1) for side in zip(*best[:_PEAK_FRAMES], strict=True))
-    return left, right
-
-
-def _weaker_side(region: Region, before: Pair, now: Pair) -> Side | None:
-    if region == "eye":
-        change, limit = (now[1] - now[0]) - (before[1] - before[0]), _WIDER_MM
-        left_worse, right_worse = now[0] > before[0], now[1] > before[1]
-    else:
-        change, limit = lean(*now) - lean(*before), _CHANGED[region]
-        # A weak side that recovers changes the lean too, but then the other side moves no less than
-        # before.
-        left_worse = now[0] < now[1] or now[0] < 0.75 * before[0]
-        right_worse = now[1] < now[0] or now[1] < 0.75 * before[1]
-    if change <= -limit and left_worse:
-        return "left"
-    return "right" if change >= limit and right_worse else None
+def _names(changes: tuple[Changed, ...], region: Region) -> bool:
+    return any(each.region == region for each in changes)

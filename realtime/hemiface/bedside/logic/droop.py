@@ -1,215 +1,209 @@
-"""A new droop: one corner of the mouth going down from its baseline, and staying there."""
+"""Whether a corner of the mouth has fallen or risen since the baseline, given the posture."""
 
-from math import inf, nan
+from math import hypot, nan
 from statistics import median
+from typing import NamedTuple
 
+import numpy as np
 from msgspec import Struct
 
 from hemiface.bedside.logic.advisory import Finding
-from hemiface.bedside.logic.mouth import (
-    SAME_POSTURE,
-    Mouth,
-    MouthBaseline,
-    MouthChange,
-    middle,
-    mouth_of,
-    unlike,
-)
+from hemiface.bedside.logic.mouth import Mouth, MouthChange, apart_mm, change_from, middle, mouth_of
 from hemiface.face.measures.values import Measures
-from hemiface.face.tables.limits import BELIEVED_ERRORS
 from hemiface.tracking.neutral import EYE_DISTANCE_MM
-from hemiface.vocabulary import Side
+from hemiface.vocabulary import SIDES, Pair, Side
 
 BASELINE_S = 20  # seconds of a mouth in view
-# Once this long has passed, fewer seconds will do for a mouth that is often out of view.
-_LATEST_BASELINE_S, _LEAST_BASELINE_S = 27.0, 8
-# A little over half of the 3 mm that must be caught.
-DROOP_MM = 1.7
-# When one corner drops, the mouth as a whole sinks by half its tilt; when the other rises, it
-# rises. An error in the head's roll changes only the tilt. So after a change of posture, the mouth
-# must also have sunk by this share of the tilt.
-_SINKS = 0.2
-_SETTLING_MM = 0.5  # the tracker goes on settling long after a change of posture
-# In a known posture, these shares of the standard error are added to the tilt that is needed, and
-# allowed in the mouth's level.
-_TILT_MARGIN, _LEVEL_MARGIN = 0.25, 0.3
-# A droop of 4 mm reads as more than the first value. It is ruled out when the tilt is this many
-# standard errors below that.
-_RULED_OUT_MM, _RULED_OUT_ERRORS = 2.6, 1.5
-_UNCHANGED_MM = 0.9
-_DOWNWARD: dict[Side, int] = {"left": -1, "right": 1}  # the sign of the tilt
-# Healthy resting corners differ by up to about 2 mm.
-UNEVEN_MM = 2.5
-# Evidence is counted in seconds. Each that shows a droop adds one, and each that does not takes
-# away more.
-_PROOF_S, _DISPROOF_S, _FADE_S = 10.0, 2.0, 0.1
-_DOUBTFUL_S = 0.5  # for a droop that posture could explain, once half of the evidence is in
-_SIZED_OVER_S = 25
-_MOST_PROOF_S = 60.0  # a cap on the evidence, so that half a minute of an even mouth ends a droop
-_SETTLE_S = 6  # in a new posture, before it is learnt
-# After this long, a change is taken as the mouth's new rest, as when the baseline was taken with
-# the jaw slack.
-_LONGEST_SMILE_S = 30
-_RECENT_S = 9
-# A nurse is asked to look when a droop could not be ruled out for this long.
-_UNCLEAR_S, _CLEAR_WORTH = 15, 3
-_STEADY_S = 3  # in a new posture, before a droop can be ruled out there
+UNEVEN_MM = 2.5  # healthy resting corners differ by up to about 2 mm
+LOOK_AFTER_S = 100  # of a droop that can be neither shown nor ruled out
+
+# What may have happened to one corner: it fell or rose by one of these. A fall tilts the mouth and
+# lowers it as a whole by a share of that. The other corner's rise tilts it alike, and lifts it.
+_SIZES_MM = np.array([2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0])
+_SINKS = 0.4
+_UPWARD = np.array([[1], [-1]])  # the sign of the tilt when the left, or the right, rises
+# The odds of each against no change. They stand for what the two mistakes cost.
+_FALL_ODDS, _SMIRK_ODDS, _RECOVERY_ODDS = 0.2, 0.1, 2.0
+# A healthy mouth's tilt and level wander by this much in one posture, and at times by far more.
+_WANDERS_MM, _TAILS = (0.4, 0.6), 8
+_LASTING_SHARE = 0.4  # of a frame's error, which more frames do not average away
+_WINDOW_S = 5
+# Belief follows each second's probability this slowly, so that a grimace is over before it is sure.
+_BELIEF_S, _SURE = 6.0, 0.8
+_RULED_OUT = 0.03
+_GONE_S = 20  # of an unchanged mouth, which end a droop
+_NEW_POSTURE_MM, _MOST_POSTURES = 0.3, 200
+
+
+class Odds(NamedTuple):
+    """The probabilities of what has happened; pairs are (left, right)."""
+
+    same: float
+    fallen: list[float]
+    recovered: list[float]
 
 
 class DroopWatch(Struct):
-    baseline: MouthBaseline | None = None
-    unchanged_s: float = nan  # when the mouth was last seen as at baseline
-    proof_s: dict[Side, float] = {}
+    """The resting mouth against its baseline, which only a recovery changes: so even a very slow
+    droop shows.
+
+    `postures` are known to show the patient's usual face. `arrivals` are only how the mouth first
+    looked in other postures: they can reveal a further droop, but cannot show that there is none.
+    """
+
+    postures: list[Mouth] = []
+    arrivals: list[Mouth] = []
+    set_up_mm: float = nan  # the tilt at set-up; NaN until the baseline is taken
+    recovered_mm: float = 0.0  # how much of that has gone
+    unchanged_s: float = nan  # when a droop was last ruled out
     found: dict[Side, Finding] = {}
+    fallen: Pair = (0.0, 0.0)  # the beliefs, for left and right
+    recovered: Pair = (0.0, 0.0)
+    doubt_s: int = 0
+    steady_s: int = 0  # for how long it has been unchanged
+    drift: MouthChange = MouthChange()  # as last seen in a known posture
+    recent: list[tuple[Mouth, MouthChange]] = []
     frames: list[Mouth] = []  # of the second under way
     second_s: float = 0.0
-    first_s: float = nan
-    unplaced: list[Mouth] = []  # seconds of the mouth that are waiting to become the baseline
-    held: list[Mouth] = []  # the last seconds, all in one posture
-    smiling_s: int = 0
-    visited: list[Mouth] = []  # postures taken since the mouth was last unchanged in a known one
-    unclear_s: int = 0
-    unsure: bool = False  # the posture is too new to tell whether the mouth has changed
-    recent: list[MouthChange] = []
-    sizes_mm: list[float] = []  # of the last seconds that showed a droop
     scale: float = 1.0  # the patient's millimetres to the average face's
 
     @property
     def learnt(self) -> float:
-        """How much of the baseline has been learnt, from 0 to 1."""
-        return 1.0 if self.baseline else len(self.unplaced) / BASELINE_S
-
-    @property
-    def change(self) -> MouthChange:
-        """The change from baseline, over the last seconds spent in a known posture."""
-        return MouthChange(*map(median, zip(*(each[:2] for each in self.recent), strict=True)))
+        """How much of the baseline has been taken, from 0 to 1."""
+        return 1.0 if np.isfinite(self.set_up_mm) else len(self.postures) / BASELINE_S
 
     @property
     def uneven_mm(self) -> float:
-        """How far the left corner stood above the right at baseline."""
-        return self.scale * self.baseline.postures[0].tilt_mm if self.baseline else nan
-
-    def step(self, measures: Measures, t_s: float, vouched_s: float) -> None:
-        """`vouched_s` is when the picture was last known to be alive, and of this patient."""
-        if t_s - self.second_s >= 1 - 1e-6:
-            if self.frames:
-                self._second(middle(self.frames), min(self.second_s, vouched_s))
-            self.frames, self.second_s = [], t_s
-        if mouth := mouth_of(measures):
-            self.frames.append(mouth)
-            self.scale = measures.eye_distance_mm / EYE_DISTANCE_MM
-
-    def trust_posture(self) -> None:
-        """A nurse has looked, and the mouth as it lies now is as usual."""
-        if self.baseline and self.held:
-            self.baseline.trust(middle(self.held))
-            self.recent, self.visited, self.unclear_s, self.unsure = [], [], 0, False
+        """How far the left corner usually stands above the right."""
+        return self.scale * (self.set_up_mm + self.recovered_mm)
 
     @property
-    def unclear(self) -> bool:
-        """Whether a droop has not been ruled out for some seconds."""
-        return self.unclear_s > _STEADY_S
+    def change(self) -> MouthChange:
+        changes = [change for _, change in self.recent] or [MouthChange()]
+        return MouthChange(*map(median, zip(*changes, strict=True)))
 
     @property
     def moved(self) -> bool:
         """Whether the patient lies in a posture that is not known."""
-        if self.baseline is None or not self.held:
-            return False
-        return self.baseline.compare(middle(self.held)).unlike >= SAME_POSTURE
+        return self.change.tilt_doubt_mm > _NEW_POSTURE_MM + _WANDERS_MM[0] / 2
 
-    def _second(self, mouth: Mouth, seen_s: float) -> None:
-        baseline = self.baseline
-        if baseline is None:
-            self._learn(mouth, seen_s)
-            return
-        alike = (each for each in self.held if unlike(each, mouth) < SAME_POSTURE)
-        self.held = [*alike, mouth][-_RECENT_S:]
-        self.smiling_s = self.smiling_s + 1 if baseline.smiling(mouth) else 0
-        if 0 < self.smiling_s < _LONGEST_SMILE_S:
-            return
-        change, further = baseline.compare(mouth), baseline.since_arrival(mouth)
-        for side in _DOWNWARD:
-            self._weigh(side, change, further)
-        nearest = further or change
-        if nearest.unlike < SAME_POSTURE:
-            self.recent = [*self.recent, nearest][-_RECENT_S:]
-        elif len(self.held) >= _SETTLE_S and not self.found:
-            baseline.arrive(middle(self.held), self.change)
-            self.visited = [*self.visited, middle(self.held)][-_RECENT_S:]
-        self._vouch(baseline, change, further, seen_s)
+    def step(self, measures: Measures, t_s: float, vouched_s: float) -> Finding | None:
+        """`vouched_s` is when the picture was last known to be alive, and of this patient. Returns
+        an improvement, at the moment that it is sure."""
+        improved = None
+        if t_s - self.second_s >= 1 - 1e-6:
+            if self.frames:
+                improved = self._second(middle(self.frames), min(self.second_s, vouched_s))
+            else:
+                self.recent = []
+            self.frames, self.second_s = [], t_s
+        if mouth := mouth_of(measures):
+            self.frames.append(mouth)
+            self.scale = measures.eye_distance_mm / EYE_DISTANCE_MM
+        return improved
 
-    def _learn(self, mouth: Mouth, seen_s: float) -> None:
-        if not self.unplaced:
-            self.first_s = self.second_s
-        self.unplaced.append(mouth)
-        late = self.second_s - self.first_s >= _LATEST_BASELINE_S
-        if len(self.unplaced) >= (_LEAST_BASELINE_S if late else BASELINE_S):
-            self.baseline, self.unplaced = MouthBaseline.of(self.unplaced), []
-            self._advance(seen_s)
+    def trust_posture(self) -> None:
+        """A nurse has looked, and the mouth as it lies now is as usual."""
+        if mouths := [mouth for mouth, _ in self.recent]:
+            apart = apart_mm(np.array(self.postures), np.array(mouths))[0].min(axis=1)
+            others = zip(self.postures, apart > _NEW_POSTURE_MM, strict=True)
+            self.postures = [*(each for each, other in others if other), *mouths]
+        self.arrivals, self.recent, self.found, self.fallen = [], [], {}, (0.0, 0.0)
+        self.doubt_s = 0
+
+    def _second(self, mouth: Mouth, seen_s: float) -> Finding | None:
+        if self.learnt < 1:
+            self.postures.append(mouth)
+            if len(self.postures) == BASELINE_S:
+                self.set_up_mm = median(each.tilt_mm for each in self.postures)
+                self._advance(seen_s)
+            return None
+        now = change_from(self.postures, mouth)
+        self.recent = [*self.recent, (mouth, now)][-_WINDOW_S:]
+        change = self.change
+        odds = self._weigh(change, mouth)
+        fallen = odds.fallen
+        if self.arrivals:
+            further = change_from(self.postures + self.arrivals, mouth)
+            fallen = list(map(max, fallen, self._weigh(further, mouth).fallen))
+        self.fallen = _followed(self.fallen, fallen)
+        self.recovered = _followed(self.recovered, odds.recovered)
+        ruled_out = sum(fallen) < _RULED_OUT
+        self.doubt_s = min(max(self.doubt_s + (-5 if ruled_out else 1), 0), LOOK_AFTER_S + 10)
+        self.steady_s = self.steady_s + 1 if ruled_out else 0
+        if self.steady_s > _WINDOW_S // 2 and not self.found:
+            self._advance(seen_s - _WINDOW_S // 2)
+        if not self.found and len(self.recent) == _WINDOW_S and np.isfinite(seen_s):
+            self._learn_posture(ruled_out and odds.same > _SURE)
+        return self._conclude(change)
+
+    def _weigh(self, change: MouthChange, mouth: Mouth) -> Odds:
+        tilts_mm = [each.tilt_mm for _, each in self.recent]
+        scatter_mm = median(abs(each - median(tilts_mm)) for each in tilts_mm)
+        error_mm = hypot(change.tilt_doubt_mm, _LASTING_SHARE * mouth.error_mm, scatter_mm / 2)
+        tilt_sd = hypot(_WANDERS_MM[0], error_mm)
+        level_sd = hypot(_WANDERS_MM[1], change.level_doubt_mm)
+
+        def likelihood(rise_mm: np.ndarray) -> np.ndarray:
+            tilt = (self.scale * change.tilt_mm - _UPWARD * rise_mm) / tilt_sd
+            level = (self.scale * change.level_mm - _SINKS * rise_mm) / level_sd
+            return ((1 + tilt**2 / _TAILS) * (1 + level**2 / _TAILS)) ** (-(_TAILS + 1) / 2)
+
+        # A corner can recover only if it was plainly low at set-up, and only as far as even.
+        was_low = _soft_step(-_UPWARD * self.scale * self.set_up_mm - _SIZES_MM[1])
+        can_rise = was_low * _soft_step(1 - _UPWARD * self.uneven_mm - _SIZES_MM)
+        rises = likelihood(_SIZES_MM)
+        same = likelihood(np.zeros(1))[0, 0]
+        fallen = _FALL_ODDS * likelihood(-_SIZES_MM).mean(axis=1)
+        recovered = _RECOVERY_ODDS * (can_rise * rises).mean(axis=1)
+        total = same + fallen.sum() + recovered.sum() + _SMIRK_ODDS * rises.mean(axis=1).sum()
+        return Odds(float(same / total), (fallen / total).tolist(), (recovered / total).tolist())
+
+    def _learn_posture(self, unchanged: bool) -> None:
+        """From the oldest recent second, after which a droop would have shown. The drift seen
+        before a move is taken out, or a slow droop would be learnt a step at a time."""
+        mouth, now = self.recent[0]
+        if now.tilt_doubt_mm <= _NEW_POSTURE_MM:
+            self.drift = self.change if unchanged and not self.moved else self.drift
+            if unchanged and self.steady_s > _WINDOW_S:  # so it was in the postures between, too
+                self.postures, self.arrivals = self.postures + self.arrivals, []
+        elif unchanged and self.steady_s > _WINDOW_S:
+            self.postures.append(mouth.less(self.drift))
+        elif self.doubt_s > _WINDOW_S and len(self.arrivals) < _MOST_POSTURES:
+            known = self.postures + self.arrivals
+            if change_from(known, mouth).tilt_doubt_mm > _NEW_POSTURE_MM:
+                self.arrivals.append(mouth.less(self.drift))
+        del self.postures[BASELINE_S : len(self.postures) - _MOST_POSTURES]
+
+    def _conclude(self, change: MouthChange) -> Finding | None:
+        size_mm = round(abs(self.scale * change.tilt_mm), 1)
+        for side, fallen, recovered in zip(SIDES, self.fallen, self.recovered, strict=True):
+            if fallen > _SURE:
+                self.found[side] = Finding("new_droop", side, size_mm, self.unchanged_s)
+                self.arrivals = []
+            elif side in self.found and self.steady_s >= _GONE_S:
+                return Finding("improved", side, self.found.pop(side).size_mm)
+            if recovered > _SURE:
+                self.postures = [each.less(_undone(change)) for each in self.postures]
+                self.recovered_mm += change.tilt_mm
+                self.arrivals, self.recent, self.recovered = [], [], (0.0, 0.0)
+                self.drift = MouthChange()
+                return Finding("improved", side, size_mm)
+        return None
 
     def _advance(self, seen_s: float) -> None:
-        if seen_s > -inf and not seen_s < self.unchanged_s:
+        if np.isfinite(seen_s) and not seen_s < self.unchanged_s:
             self.unchanged_s = seen_s
 
-    def _vouch(
-        self, baseline: MouthBaseline, now: MouthChange, further: MouthChange | None, seen_s: float
-    ) -> None:
-        usual = baseline.compare(middle(self.held))
-        known = now.unlike < SAME_POSTURE
-        sinking_mm = abs(further.tilt_mm) if further and further.level_mm < 0 else 0.0
-        steady = known or (len(self.held) >= _STEADY_S and self._rules_out(usual))
-        clear = steady and self._rules_out(now) and sinking_mm < DROOP_MM
-        step_s = -_CLEAR_WORTH if clear else 1
-        self.unclear_s = min(max(self.unclear_s + step_s, 0), _UNCLEAR_S)
-        self.unsure = self.unclear_s > 0 if self.unsure else self.unclear_s == _UNCLEAR_S
-        tilts_mm = abs(now.tilt_mm), abs(self.change.tilt_mm), sinking_mm
-        proving = any(self.proof_s.values())
-        if not clear or self.unsure or proving or max(tilts_mm) >= _UNCHANGED_MM:
-            return
-        self._advance(seen_s)
-        if known and len(self.held) >= _SETTLE_S and seen_s > -inf:
-            # The mouth was unchanged both before and after these postures, so they can be trusted.
-            # Its small drift meanwhile is taken out, or a slow droop would be learnt a step at a
-            # time.
-            for each in self.visited:
-                if abs(baseline.compare(each).tilt_mm) < DROOP_MM:
-                    baseline.trust(each._replace(tilt_mm=each.tilt_mm - self.change.tilt_mm))
-            self.visited = []
 
-    def _rules_out(self, change: MouthChange) -> bool:
-        """Whether a droop would have shown."""
-        tilt_mm = abs(change.tilt_mm) * self.scale
-        sunk_mm = max(0.0, -change.level_mm) / 2 * min(1.0, change.doubt_mm)
-        most_mm = tilt_mm + sunk_mm + _RULED_OUT_ERRORS * change.doubt_mm
-        return tilt_mm < DROOP_MM and most_mm < _RULED_OUT_MM
+def _undone(change: MouthChange) -> MouthChange:
+    return MouthChange(-change.tilt_mm, -change.level_mm)
 
-    def _weigh(self, side: Side, change: MouthChange, further: MouthChange | None) -> None:
-        lower_mm = _DOWNWARD[side] * change.tilt_mm * self.scale
-        # A new posture disturbs the mouth's level too, so the larger the tilt, the less the level
-        # must confirm it.
-        plain_mm = max(lower_mm - BELIEVED_ERRORS * change.doubt_mm, 0.0)
-        risen_mm = _LEVEL_MARGIN * change.doubt_mm + min(change.doubt_mm, 1.0) * plain_mm / 2
-        down = lower_mm >= DROOP_MM and change.level_mm < risen_mm
-        shown = down and lower_mm >= DROOP_MM + _TILT_MARGIN * change.doubt_mm
-        if further and not shown:
-            more_mm = _DOWNWARD[side] * further.tilt_mm * self.scale
-            if more_mm >= DROOP_MM and -further.level_mm > _SINKS * more_mm:
-                down, lower_mm = True, more_mm
-                shown = more_mm >= DROOP_MM + max(further.unlike, _SETTLING_MM)
-        proof_s = self.proof_s.get(side, 0.0)
-        if shown:
-            proof_s += 1
-            self.sizes_mm = [*self.sizes_mm, lower_mm][-_SIZED_OVER_S:]
-        elif down and proof_s >= _PROOF_S / 2:
-            proof_s += _DOUBTFUL_S
-        elif lower_mm + change.doubt_mm / 2 < _UNCHANGED_MM:
-            proof_s -= _DISPROOF_S
-        elif side not in self.found:
-            proof_s -= _FADE_S
-        self.proof_s[side] = proof_s = min(max(proof_s, 0.0), _MOST_PROOF_S)
-        if proof_s == 0:
-            self.found.pop(side, None)
-        elif proof_s >= _PROOF_S:
-            size_mm = round(median(self.sizes_mm), 1)
-            self.found[side] = Finding("new_droop", side, size_mm, self.unchanged_s)
-            self.visited = []
+
+def _soft_step(over_mm: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(over_mm / 0.6)) / 2
+
+
+def _followed(beliefs: Pair, now: list[float]) -> Pair:
+    left, right = (old + (new - old) / _BELIEF_S for old, new in zip(beliefs, now, strict=True))
+    return left, right

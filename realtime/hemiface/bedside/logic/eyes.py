@@ -6,15 +6,10 @@ from statistics import median
 from msgspec import Struct
 
 from hemiface.bedside.logic.advisory import Finding
-from hemiface.vocabulary import Side
+from hemiface.face.account.closure import is_ajar, is_shut
+from hemiface.face.account.observations import Observation
+from hemiface.vocabulary import SIDES, Side
 
-# An eye this wide may be awake, and blinking between the frames of a slow camera.
-_AWAKE_MM = 4.0
-# In light from the side a shut eye reads up to the first value, and a gap of 2 mm must be caught.
-# Both eyes have the same error, so an eye that is wider than the other by the second value is also
-# open.
-_OPEN_MM, _WIDER_MM = 1.5, 1.0
-_SHUT_MM = 0.9
 _UNSURE_WORTH = 0.5  # seconds cancelled by each second between shut and open
 # Even people who are reading, who blink least, seldom go half as long without a blink.
 EXPOSED_S = 60.0
@@ -29,19 +24,14 @@ MISSED_BLINKS = 80
 _OWN_BLINK_WORTH = 10
 
 
-def eye_is_open(gap_mm: float, other_mm: float) -> bool | None:
-    """None if the gap is between shut and open."""
-    if gap_mm >= _OPEN_MM or gap_mm >= other_mm + _WIDER_MM:
-        return True
-    return False if gap_mm < _SHUT_MM else None
-
-
-def may_be_awake(gap_mm: float, other_mm: float) -> bool:
-    return gap_mm >= _AWAKE_MM and not other_mm < _OPEN_MM
+def blinked(seen: Observation, side: Side) -> bool:
+    """Whether a lid went far enough to wet the eye. One that only follows the gaze does not."""
+    index = SIDES.index(side)
+    return seen.source == "blink" and seen.mm[index] > seen.gaps_mm[index]
 
 
 class EyeWatch(Struct):
-    """Its clock runs only while the eye is seen."""
+    """One eye's time without a blink. Its clock runs only while the eye is seen."""
 
     side: Side
     open_s: float = 0.0
@@ -65,16 +55,16 @@ class EyeWatch(Struct):
         self,
         gap_mm: float,
         other_mm: float,
-        blinked: bool,
-        other_blinked: bool,
+        own_blink: bool,
+        other_blink: bool,
         elapsed_s: float,
         t_s: float,
     ) -> None:
         if isnan(gap_mm):
             return
-        if blinked or other_blinked:
+        if own_blink or other_blink:
             self.open_s = max(0.0, self.open_s - _BLINK_WORTH_S)
-            missed = self.missed - _OWN_BLINK_WORTH if blinked else self.missed + 1
+            missed = self.missed - _OWN_BLINK_WORTH if own_blink else self.missed + 1
             self.missed = min(max(missed, 0), MISSED_BLINKS)
         self.gaps_mm.append(gap_mm)
         self.seen_s += elapsed_s
@@ -84,11 +74,10 @@ class EyeWatch(Struct):
 
     def _second(self, other_mm: float, t_s: float) -> None:
         self.gap_mm = median(self.gaps_mm)
-        is_open = eye_is_open(self.gap_mm, other_mm)
-        self.ajar = bool(is_open)
+        self.ajar = is_ajar(self.gap_mm, other_mm)
         if self.ajar:
             self.open_s = min(self.open_s + self.seen_s, _MOST_S)
-        elif is_open is False:
+        elif is_shut(self.gap_mm):
             self.open_s = max(0.0, self.open_s - _SHUT_WORTH * self.seen_s)
             self.missed = max(0, self.missed - _OWN_BLINK_WORTH)
         else:

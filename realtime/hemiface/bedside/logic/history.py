@@ -30,12 +30,19 @@ class Minute(Struct, frozen=True, array_like=True):
 
 
 class Handover(Struct, frozen=True):
+    """The last hours of a stay, for the next nurse."""
+
     now_s: float
     minutes: tuple[Minute, ...] = ()
     entries: tuple[LogEntry, ...] = ()
     up: tuple[Advisory, ...] = ()
     examined_ago_s: float | None = None
     checks: tuple[Check, ...] = ()  # of the whole stay
+
+    @property
+    def span_s(self) -> float:
+        """Of the stay so far, in whole quarters of an hour, up to the handover's length."""
+        return 900 * min(self.now_s // 900 + 1, HANDOVER_MINUTES / 15)
 
 
 class Mean(Struct):

@@ -1,29 +1,28 @@
-"""The mouth, a second at a time, and how it looked at baseline in each posture."""
+"""The mouth, a second at a time, and how it is expected to lie in any posture."""
 
-from math import hypot, isnan
-from operator import mul, sub
+from math import isnan
 from statistics import median
 from typing import NamedTuple
 
-from msgspec import Struct
+import numpy as np
+from numpy.typing import NDArray
 
 from hemiface.face.measures.values import Measures
 from hemiface.tracking.neutral import EYE_DISTANCE_MM
+from hemiface.vocabulary import REGIONS
 
-# The weights of a difference between two postures: for each millimetre of width and gape, and each
-# degree of yaw, pitch and roll. Roll stands in for gravity, which no camera measures.
-_UNLIKE = (0.15, 0.06, 0.04, 0.04, 0.012)
-SAME_POSTURE = 0.35
-# The corners seem to rise by this much for each degree that the chin lifts.
-_LEVEL_MM_PER_DEG = 0.055
-# A mouth this much wider than at rest is smiling, and cannot be compared with the baseline.
-_SMILE_MM = 3.0
-_MOST_POSTURES = 200
+# How much a healthy mouth's tilt, and its level, vary with posture: for each millimetre of width
+# and gape, and each degree of yaw, pitch and roll. Roll stands in for gravity.
+_VARIES_MM = np.array([[0.12, 0.05, 0.035, 0.025, 0.01], [0.35, 0.15, 0.04, 0.06, 0.012]])
+# Under 1, so that a trend between two postures is only partly believed beyond them.
+_SMOOTHNESS = 0.8
+_SECOND_MM = 0.4  # the scatter of single seconds
+_NEAREST = 12
 
 
 class Mouth(NamedTuple):
-    """It is measured on the average face's scale. The patient's own scale is learnt only once their
-    eyes open, and switching to it would read as a change."""
+    """A mouth and its posture, on the average face's scale. The patient's own scale is learnt only
+    once their eyes open, and switching to it would read as a change."""
 
     tilt_mm: float  # the left corner above the right
     level_mm: float  # both corners, from the wings of the nose
@@ -32,13 +31,19 @@ class Mouth(NamedTuple):
     yaw_deg: float
     pitch_deg: float
     roll_deg: float
+    error_mm: float = 0.0  # of the tilt, in one frame
+
+    def less(self, change: "MouthChange") -> "Mouth":
+        return Mouth(self.tilt_mm - change.tilt_mm, self.level_mm - change.level_mm, *self[2:])
 
 
 class MouthChange(NamedTuple):
+    """A mouth against what was expected of it, with the standard errors that its posture adds."""
+
     tilt_mm: float = 0.0
     level_mm: float = 0.0
-    doubt_mm: float = 0.0  # the standard error of the tilt
-    unlike: float = 0.0  # how far the posture is from the one compared with
+    tilt_doubt_mm: float = 0.0
+    level_doubt_mm: float = 0.0
 
 
 def mouth_of(measures: Measures) -> Mouth | None:
@@ -51,92 +56,35 @@ def mouth_of(measures: Measures) -> Mouth | None:
         scale * (left.corner_out_mm + right.corner_out_mm),
         scale * lips_mm / 2,
         *(pose.yaw_deg, pose.pitch_deg, pose.roll_deg),
+        measures.error_mm[REGIONS.index("mouth")],
     )
     return None if isnan(sum(mouth)) else mouth
 
 
-def _turn_deg(angle_deg: float) -> float:
-    return (angle_deg + 180) % 360 - 180
-
-
 def middle(mouths: list[Mouth]) -> Mouth:
     first_deg = mouths[0].roll_deg  # upside down, roll jumps between -180 and 180
-    roll_deg = first_deg + median(_turn_deg(mouth.roll_deg - first_deg) for mouth in mouths)
+    roll_deg = first_deg + median((each.roll_deg - first_deg + 180) % 360 - 180 for each in mouths)
     return Mouth(*map(median, zip(*mouths, strict=True)))._replace(roll_deg=roll_deg)
 
 
-def unlike(one: Mouth, other: Mouth) -> float:
-    apart = (*map(sub, one[2:-1], other[2:-1]), _turn_deg(one.roll_deg - other.roll_deg))
-    return hypot(*map(mul, _UNLIKE, apart))
+def apart_mm(mouths: NDArray, others: NDArray) -> NDArray:
+    """The healthy spread of the difference between each two postures: (2, mouths, others), for the
+    tilt and the level."""
+    differences = mouths[:, None, 2:7] - others[:, 2:7]
+    differences[..., -1] = 115 * np.sin(np.radians(differences[..., -1]) / 2)  # round the circle
+    return np.moveaxis(differences**2 @ _VARIES_MM.T**2, -1, 0) ** (_SMOOTHNESS / 2)
 
 
-def pose_doubt_mm(mouth: Mouth, known: Mouth) -> float:
-    """The standard error that a change of pose leaves in the tilt, fitted on the training heads.
-    It is larger for a mouth that rests uneven."""
-    yaw_deg, pitch_deg = mouth.yaw_deg - known.yaw_deg, mouth.pitch_deg - known.pitch_deg
-    roll_deg = min(abs(_turn_deg(mouth.roll_deg - known.roll_deg)), 45)
-    uneven_mm = 0.01 * known.tilt_mm * hypot(yaw_deg, pitch_deg)
-    return hypot(0.05 * yaw_deg, 0.025 * pitch_deg, 0.014 * roll_deg, uneven_mm)
-
-
-def change_from(known: Mouth, mouth: Mouth) -> MouthChange:
-    pose_mm = pose_doubt_mm(mouth, known)
-    # After a move, lips that seem to have changed shape are a sign that the tracker has slipped.
-    gape_share = 0.08 + 0.45 * min(1.0, pose_mm)
-    shape_mm = (
-        0.27 * (mouth.width_mm - known.width_mm),
-        gape_share * (mouth.gape_mm - known.gape_mm),
-    )
-    return MouthChange(
-        mouth.tilt_mm - known.tilt_mm,
-        mouth.level_mm - known.level_mm - _LEVEL_MM_PER_DEG * (mouth.pitch_deg - known.pitch_deg),
-        hypot(pose_mm, *shape_mm),
-        unlike(mouth, known),
-    )
-
-
-class MouthBaseline(Struct):
-    """The resting mouth in each posture. A posture is never updated, so even a very slow droop
-    shows.
-
-    `postures` are known to show the patient's usual face. `arrivals` are only how the mouth first
-    looked in other postures: they can reveal a further droop, but cannot show that there is none.
-    """
-
-    postures: list[Mouth]
-    arrivals: list[Mouth] = []
-
-    @classmethod
-    def of(cls, seconds: list[Mouth]) -> "MouthBaseline":
-        """The posture held longest, with smiles left out."""
-        narrow_mm = sorted(mouth.width_mm for mouth in seconds)[len(seconds) // 3]
-        resting = [mouth for mouth in seconds if mouth.width_mm < narrow_mm + _SMILE_MM / 2]
-        groups = ([m for m in resting if unlike(m, centre) < SAME_POSTURE] for centre in resting)
-        return cls([middle(max(groups, key=len))])
-
-    def compare(self, mouth: Mouth) -> MouthChange:
-        return change_from(_nearest(self.postures, mouth), mouth)
-
-    def since_arrival(self, mouth: Mouth) -> MouthChange | None:
-        """The change since arriving in this posture, or None if a known posture is nearer."""
-        nearest = _nearest(self.postures + self.arrivals, mouth)
-        return None if nearest in self.postures else change_from(nearest, mouth)
-
-    def smiling(self, mouth: Mouth) -> bool:
-        nearest = _nearest(self.postures + self.arrivals, mouth)
-        wide = mouth.width_mm > nearest.width_mm + _SMILE_MM
-        return wide and change_from(nearest, mouth).level_mm > 0
-
-    def arrive(self, mouth: Mouth, before: MouthChange) -> None:
-        """Notes a new posture. The change that was seen `before` the move is carried over into
-        it."""
-        tilt_mm, level_mm = mouth.tilt_mm - before.tilt_mm, mouth.level_mm - before.level_mm
-        self.arrivals = [*self.arrivals, Mouth(tilt_mm, level_mm, *mouth[2:])][-_MOST_POSTURES:]
-
-    def trust(self, mouth: Mouth) -> None:
-        self.arrivals = [each for each in self.arrivals if unlike(each, mouth) >= SAME_POSTURE]
-        self.postures = [self.postures[0], *self.postures[1:][1 - _MOST_POSTURES :], mouth]
-
-
-def _nearest(mouths: list[Mouth], mouth: Mouth) -> Mouth:
-    return min(mouths, key=lambda known: unlike(mouth, known))
+def change_from(known: list[Mouth], mouth: Mouth) -> MouthChange:
+    """By kriging: the known postures are weighted so that the expected error is least."""
+    rows, now = np.array(known), np.array([mouth])
+    away = apart_mm(now, rows)[:, 0] ** 2
+    nearest = np.argsort(away[0])[:_NEAREST]
+    rows, away = rows[nearest], away[:, nearest]
+    # The covariances of the known postures' differences from this one.
+    spread = (away[:, :, None] + away[:, None] - apart_mm(rows, rows) ** 2) / 2
+    spread += _SECOND_MM**2 * np.eye(len(rows))
+    weights = np.linalg.solve(spread, np.ones((2, len(rows), 1)))[..., 0]
+    variances = 1 / weights.sum(axis=1)
+    expected = variances * (weights * rows[:, :2].T).sum(axis=1)
+    return MouthChange(*(now[0, :2] - expected).tolist(), *np.sqrt(variances).tolist())

@@ -57,6 +57,10 @@ class StartCheck(_Order, frozen=True):
     pass
 
 
+class NextPrompt(_Order, frozen=True):
+    """Goes on with the check, and ends it after its last prompt."""
+
+
 class RetakeBaseline(_Order, frozen=True):
     pass
 
@@ -84,5 +88,15 @@ class Outputs(_Order, frozen=True):
     undelivered: bool
 
 
-BedOrder = Acknowledge | Snooze | Pause | Resume | Switch | Confirm | RetakeBaseline | StartCheck
+BedOrder = (
+    Acknowledge
+    | Snooze
+    | Pause
+    | Resume
+    | Switch
+    | Confirm
+    | RetakeBaseline
+    | StartCheck
+    | NextPrompt
+)
 Order = BedOrder | NewPatient | AskHandover

@@ -6,10 +6,12 @@ import numpy as np
 
 from hemiface.bedside.logic.liveness import Liveness
 from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.patches import eye_distance_px
 
 # In grey levels of 255. No face is found in less light; a cloth on the lens leaves less detail.
 _DARK_LEVEL = 25.0
 _FLAT_SPREAD = 6.0
+_LEAST_EYES_PX = 42  # between the eyes: with fewer, a droop of 3 mm is under two pixels
 
 
 class PictureSigns(NamedTuple):
@@ -17,14 +19,15 @@ class PictureSigns(NamedTuple):
     flat: bool = False
     repeated: bool = False  # the whole picture, exactly
     lifeless: bool = False  # the face, in this picture
-    another_face: bool = False  # than in the last picture that had one
+    person: int = 0  # as `Face.person`
+    unfamiliar: bool = False  # as `Face.unfamiliar`
+    far: bool = False
 
 
 class PictureReader:
     def __init__(self) -> None:
         self._rows: Picture | None = None
         self._liveness = Liveness()
-        self._person: int | None = None
 
     def read(self, picture: Picture, face: Face | None, t_s: float) -> PictureSigns:
         rows = picture[::4].copy()  # through every block of a compressed picture
@@ -34,6 +37,6 @@ class PictureReader:
         dark, flat = bool(grey.mean() < _DARK_LEVEL), bool(grey.std() < _FLAT_SPREAD)
         if face is None:
             return PictureSigns(dark, flat, repeated)
-        another, self._person = self._person not in (None, face.person), face.person
+        far = eye_distance_px(face.points) < _LEAST_EYES_PX
         lifeless = not self._liveness.alive(picture, face, t_s)
-        return PictureSigns(dark, flat, repeated, lifeless, another)
+        return PictureSigns(dark, flat, repeated, lifeless, face.person, face.unfamiliar, far)

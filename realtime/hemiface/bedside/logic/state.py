@@ -14,18 +14,20 @@ from hemiface.bedside.logic.advisory import (
     Fault,
     WatchedPart,
 )
+from hemiface.bedside.logic.board import ASSESS_WITHIN_S
 from hemiface.bedside.logic.check import Check, CheckPrompt
 from hemiface.bus.messages import Standing
-from hemiface.vocabulary import Pair, Status
+from hemiface.vocabulary import Pair, Region, Side, Status
 
 # Most losses of sight end by themselves, so the ward hears only of those that last this long.
 QUIET_FAULT_S = 60.0
-# A question that keeps the bed from saying that the patient is unchanged chimes after this long.
-QUIET_QUESTION_S = 10 * 60.0
+# A question that keeps the bed from saying that the patient is unchanged chimes after this long. A
+# look at the mouth has waited already.
+QUIET_QUESTION_S = 2 * 60.0
 HOLDING: tuple[BedQuestion, ...] = ("same_patient", "camera_changed", "state_lost", "look")
 
 # Problems that keep the bed from alerting anyone, or make its watch unreliable.
-Shortfall = Literal["undelivered", "mute", "may_sleep", "sides_unchecked"]
+Shortfall = Literal["undelivered", "mute", "may_sleep", "sides_unchecked", "too_far"]
 Mishap = Literal["restarted", "clock_changed", "picture_changed", "unsupervised"]
 
 
@@ -56,12 +58,18 @@ class BedState(Struct, frozen=True):
     question: BedQuestion | None = None
     asked_s: float = nan
     uneven_mm: float = nan  # the left corner above the right, at baseline
-    tilt_mm: float = nan  # the same, now, against baseline
-    unchanged_s: float = nan
-    moved_s: float = nan  # when a movement of the mouth was last seen
+    weak_at_set_up: Side | None = None  # in movement
+    tilt_mm: float = nan  # as `uneven_mm`, now, against baseline
+    unsure: bool = False  # for some time a change has been neither shown nor ruled out
+    visitor: bool = False  # another face is in view, so nothing is measured
+    # When the mouth was last seen unchanged at rest, and in movement.
+    rested_s: float = nan
+    moved_s: float = nan
     prompt: CheckPrompt | None = None  # of the check under way
+    answered: bool = False  # that prompt
     check: Check | None = None  # the last
     gaps_mm: Pair = (nan, nan)
+    treated: tuple[tuple[Side, Region], ...] = ()  # lately, with toxin
     name: str = ""
     patient: str = ""
     recording: bool = False  # with video
@@ -73,9 +81,20 @@ class BedState(Struct, frozen=True):
     changing: bool = False  # to a new patient
 
     @property
+    def unchanged_s(self) -> float:
+        """When both were, or only rest if no movement has been seen yet."""
+        return self.moved_s if self.moved_s < self.rested_s else self.rested_s
+
+    @property
     def blind(self) -> bool:
         """Whether nothing at all is being watched."""
-        return self.fault in NO_PICTURE or len(self.unseen) + len(self.off) >= len(PARTS)
+        hidden = len(self.unseen) + len(self.off) >= len(PARTS)
+        return hidden or self.visitor or self.fault in NO_PICTURE
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether a droop cannot be ruled out, though the face is seen."""
+        return self.unsure or self.question in HOLDING
 
     def standing(self) -> Standing:
         up = ((each.event().id, each.finding.size_mm, each.waiting) for each in self.advisories)
@@ -90,7 +109,7 @@ class BedState(Struct, frozen=True):
                 return Urgency.EYE if advisory.about_patient else Urgency.FAULT
         if self.question or self.warning or "undelivered" in self.shortfalls:
             return Urgency.QUESTION
-        if self.advisories:
+        if any(each.finding.label != "improved" for each in self.advisories):
             return Urgency.ATTENDED
         return Urgency.WATCHING if self.paused_until_s is None else Urgency.PAUSED
 
@@ -107,7 +126,17 @@ class BedState(Struct, frozen=True):
     def overdue(self) -> bool:
         """Whether a question has held the watch up for too long."""
         held = self.question in HOLDING and self.paused_until_s is None
-        return held and self.now_s - self.asked_s >= QUIET_QUESTION_S
+        return held and (self.question == "look" or self.now_s - self.asked_s >= QUIET_QUESTION_S)
+
+    @property
+    def escalated(self) -> tuple[Advisory, ...]:
+        """The signs of a stroke that have waited too long for someone to assess the patient."""
+        return tuple(
+            each
+            for each in self.calling
+            if each.stroke_sign
+            and self.now_s - (each.worsened_s or each.raised_s) >= ASSESS_WITHIN_S
+        )
 
     @property
     def sounding(self) -> bool:

@@ -1,163 +1,159 @@
-"""A new weakness: one side of the mouth moving less, against the other, than it used to.
+"""Whether one side of the mouth moves less, or more, than it used to.
 
-Each frame is compared with one a moment earlier, so no rest has to be known, and a droop or a slow
-change of posture counts for nothing.
+The account's observations are weighed by the one model of evidence. All that is added here is time:
+a change may have come before any of the recent ones.
 """
 
-from math import isnan, nan
+from math import hypot, nan
 from statistics import fmean, median
 from typing import Literal, NamedTuple
 
+import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from hemiface.bedside.logic.advisory import Finding
-from hemiface.bedside.logic.check import lean
-from hemiface.face.measures.motion import motion
-from hemiface.face.measures.values import Measures
-from hemiface.vocabulary import Side
+from hemiface.face.account.evidence import HEALTHY_LEAN, LEANS, MARKED, TOWARD, likelihood, student
+from hemiface.face.account.observations import Observation
+from hemiface.face.tables.movements import SMILES
+from hemiface.vocabulary import SIDES, Side
 
 MovementKind = Literal["smile", "speech"]
 
-_FRAME_S, _LAG_S = 0.15, 0.55
-_STILL_HEAD_DEG = 4.0
-# The mouth has moved when its width changes by this much, and smiled if its better side has
-# pulled by the second and also risen.
-_LEAST_MM, _SMILE_MM, _RISE_SHARE = 2.0, 2.5, 0.35
-# A smile is over after this long with no movement. Speech is summed up over this much of it.
-_SMILE_ENDS_S, _SPEECH_S = 3.0, 2.0
-# Corners that draw back seem uneven from the side, so only like views are compared.
-_SAME_VIEW_DEG = 10.0
-_LEAST_USUAL, _MOST_USUAL = 3, 12  # of one kind, in one view
-# A change of `lean`. A side that halves its movement changes it by 0.25 in speech and 0.5 in a
-# smile. A larger change is needed while few movements are known, or if they vary.
-_CHANGED, _UNSURE, _SPREADS = 0.1, 0.3, 3.0
-# This many of the last movements of a kind must agree, so that a smirk or two is not enough.
-_AGREEING: dict[MovementKind, tuple[int, int]] = {"smile": (4, 5), "speech": (5, 6)}
-# For someone whose movements sometimes lean that way anyway, three times as many must agree.
-_REMEMBERED, _NOW_AND_THEN, _HABIT_TIMES = 60, 2, 3
+_USUAL, _RECENT = 12, 16  # observations of each kind
+# The odds of a change before any one of them, and before the first that was ever seen.
+_CHANGE_ODDS, _FIRST_ODDS = 0.002, 0.2
+_SCATTERS = (0.5, 1.0, 2.0)  # Some people repeat themselves more closely than others.
+_SURE, _RULED_OUT = 0.85, 0.03
+# An unchanged lean differs this much from one hour to another, and more as the head turns.
+_WANDERS, _WANDERS_PER_DEG = 0.08, 0.006
+_BEFORE, _AFTER = np.meshgrid(LEANS, LEANS, indexing="ij")
 
 
-class MouthMovement(NamedTuple):
-    kind: MovementKind
-    lean: float
+class Seen(NamedTuple):
+    observation: Observation  # on the bed's clock
     yaw_deg: float
 
 
-class MovementSums(Struct):
-    """Sums over a movement's frames, each weighted by how much the mouth's width changed."""
+def _leading_to(allowed: NDArray) -> NDArray:
+    """From each lean, the chance of each other."""
+    return allowed / np.maximum(allowed.sum(axis=1, keepdims=True), 1e-9)
 
-    left: float = 0.0
-    right: float = 0.0
-    yaw: float = 0.0
-    weight: float = 0.0
-    moving_s: float = 0.0
-    first_s: float = nan
-    last_s: float = nan
-    smile_mm: float = 0.0  # the largest pull up and out
 
-    def ended_as(self, t_s: float) -> MovementKind | None:
-        if self.moving_s >= _SPEECH_S:
-            return "speech"
-        return (
-            "smile" if t_s - self.last_s >= _SMILE_ENDS_S and self.smile_mm >= _SMILE_MM else None
-        )
+def _changes(toward: int) -> list[NDArray]:
+    """One side's fall, and its rise. Becoming even is never the other side's fall."""
+    before, after = toward * _BEFORE, toward * _AFTER
+    fall = (after - before >= MARKED) & (after >= MARKED)
+    rise = (before - after >= MARKED) & (before >= MARKED) & (after > -MARKED / 2)
+    return [_leading_to(fall), _leading_to(rise)]
+
+
+_CHANGES = np.array([_changes(TOWARD[side]) for side in SIDES])  # side, way, before, after
+
+
+class Movements(Struct):
+    """The smiles, or the speech. `usual` is never changed once it is full, but by a recovery."""
+
+    usual: list[Seen] = []
+    recent: list[Seen] = []
+    unchanged_s: float = nan
+    found: Finding | None = None
+
+    def add(self, seen: Seen, weak: Side | None, learn: bool) -> Finding | None:
+        """Returns an improvement. `weak` is a side that may have been weak all along."""
+        self.recent.append(seen)
+        odds = self._odds(weak)
+        chances = _CHANGE_ODDS * odds
+        if not (self.usual or weak):
+            chances[:, 0, 0] = _FIRST_ODDS * odds[:, 0, 0]
+        fallen, risen = (chances.sum(axis=2) / (1 + chances.sum())).T
+        ruled_out = np.flatnonzero(odds[:, 0].sum(axis=0).cumsum() < _RULED_OUT)
+        if learn and not self.found and ruled_out.size:
+            seen_s = self.recent[ruled_out[-1]].observation.t_s
+            self.unchanged_s = float(np.fmax(self.unchanged_s, seen_s))
+        improved = None
+        if fallen.max() > _SURE:
+            self.found = self._finding(SIDES[fallen.argmax()])
+        elif self.found and fallen.sum() < _CHANGE_ODDS:
+            improved, self.found = Finding("improved", self.found.side, weak=("mouth",)), None
+        if risen.max() > _SURE:
+            improved = Finding("improved", SIDES[risen.argmax()], weak=("mouth",))
+            self.usual, self.recent = self.recent[odds[risen.argmax(), 1].argmax() :], []
+        if len(self.recent) > _RECENT:
+            oldest = self.recent.pop(0)
+            vouched = oldest.observation.t_s <= self.unchanged_s
+            self.usual += [oldest] if vouched and len(self.usual) < _USUAL else []
+        return improved
+
+    def lacks(self, side: Side) -> float:
+        """That this side has been markedly weak since it was first seen to move."""
+        first = (self.usual + self.recent)[:_USUAL]
+        chances = _prior(side) * _likelihoods(first).prod(axis=0)
+        return float(chances @ (LEANS * TOWARD[side] >= MARKED) / chances.sum())
+
+    def _odds(self, weak: Side | None) -> NDArray:
+        """The likelihood of each change against none: (side, fallen or risen, before which)."""
+        yaws_deg = [seen.yaw_deg for seen in self.usual + self.recent]
+        turned_deg = median(yaws_deg[-3:]) - median(yaws_deg[:_USUAL])
+        wanders = hypot(_WANDERS, _WANDERS_PER_DEG * turned_deg)
+        same = _leading_to(np.exp(-0.5 * ((_AFTER - _BEFORE) / wanders) ** 2))
+        changed = unchanged = np.zeros(1)
+        for scatter in _SCATTERS:
+            each = _likelihoods(self.recent, scatter)
+            usual = _prior(weak) * _likelihoods(self.usual, scatter).prod(axis=0)
+            before = usual * np.vstack([np.ones(len(LEANS)), each[:-1].cumprod(axis=0)])
+            after = each[::-1].cumprod(axis=0)[::-1]
+            changed = changed + (before @ _CHANGES * after).sum(axis=3)
+            unchanged = unchanged + (before @ same * after).sum(axis=1).mean()
+        return changed / unchanged
+
+    def _finding(self, side: Side) -> Finding:
+        leans = [seen.observation.lean for seen in self.recent[-_RECENT // 3 :]]
+        lost = round(TOWARD[side] * fmean(leans), 2)
+        return Finding("new_weakness", side, since_s=self.unchanged_s, weak=("mouth",), lost=lost)
+
+
+def _likelihoods(seen: list[Seen], scatter: float = 1.0) -> NDArray:
+    rows = [likelihood(each.observation, scatter) for each in seen]
+    return np.array(rows).reshape(-1, len(LEANS))
+
+
+def _prior(weak: Side | None) -> NDArray:
+    healthy = np.minimum(student(LEANS, HEALTHY_LEAN["mouth"]), np.exp(-((LEANS / 0.2) ** 2)) * 9)
+    return healthy + (LEANS * TOWARD[weak] > 0) if weak else healthy
 
 
 class WeaknessWatch(Struct):
-    usual: list[MouthMovement] = []  # never updated once a view has enough
-    recent: dict[
-        MovementKind, list[tuple[float, Side | None]]
-    ] = {}  # when, and which side was weaker
-    unchanged_s: float = nan
-    moved_s: float = nan
-    found: dict[MovementKind, Finding] = {}
-    frames: list[tuple[float, Measures]] = []
-    bout: MovementSums | None = None
+    """Smiles and speech, each against its own usual."""
 
-    def step(self, measures: Measures, t_s: float, learn: bool) -> None:
-        """Movements are added to the usual ones only if `learn` is set."""
-        if self.frames and 0 <= t_s - self.frames[-1][0] < _FRAME_S:
-            return
-        frame_s = min(t_s - self.frames[-1][0], _LAG_S) if self.frames else 0.0
-        earlier = [each for then_s, each in self.frames if _LAG_S <= t_s - then_s < 2 * _LAG_S]
-        self.frames = [each for each in self.frames if t_s - each[0] < 2 * _LAG_S]
-        if measures.status == "ok":
-            self.frames.append((t_s, measures))
-            if earlier and measures.pose.turned_deg(earlier[-1].pose) < _STILL_HEAD_DEG:
-                self._add(measures, earlier[-1], frame_s, t_s)
-        if (bout := self.bout) and (kind := bout.ended_as(t_s)):
-            self.bout = None
-            made = MouthMovement(kind, lean(bout.left, bout.right), bout.yaw / bout.weight)
-            self._judge(made, bout.first_s, learn)
+    kinds: dict[MovementKind, Movements] = {}
+    set_up_leans: list[float] = []  # of the movements made while the baseline was taken
 
-    def _add(self, now: Measures, before: Measures, frame_s: float, t_s: float) -> None:
-        moved = motion(now, before)
-        left, right = moved.left, moved.right
-        wider_mm = left.corner_out_mm + right.corner_out_mm
-        pulled_mm = left.mouth_mm + right.mouth_mm
-        if isnan(pulled_mm) or abs(wider_mm) < _LEAST_MM or pulled_mm * wider_mm <= 0:
-            return
-        bout = self.bout
-        # What was left of speech from another view, or from long ago, is dropped.
-        if (
-            bout is None
-            or t_s - bout.last_s > 60
-            or abs(now.pose.yaw_deg - bout.yaw / bout.weight) > _SAME_VIEW_DEG
-        ):
-            bout = self.bout = MovementSums(first_s=t_s - 2 * _LAG_S)
-        bout.left += wider_mm * left.mouth_mm
-        bout.right += wider_mm * right.mouth_mm
-        bout.yaw += wider_mm**2 * now.pose.yaw_deg
-        bout.weight += wider_mm**2
-        bout.moving_s += frame_s
-        bout.last_s = t_s
-        # The better side decides what the movement was, or a weakened smile would not count as a
-        # smile.
-        better = max(left, right, key=lambda side: side.mouth_mm)
-        if better.corner_up_mm >= _RISE_SHARE * better.corner_out_mm:
-            bout.smile_mm = max(bout.smile_mm, better.mouth_mm)
+    @property
+    def found(self) -> list[Finding]:
+        return [each.found for each in self.kinds.values() if each.found]
 
-    def _judge(self, made: MouthMovement, t_s: float, learn: bool) -> None:
-        self.moved_s = t_s
-        usual = [
-            each.lean
-            for each in self.usual
-            if each.kind == made.kind and abs(each.yaw_deg - made.yaw_deg) < _SAME_VIEW_DEG
-        ]
-        weaker: Side | None = None
-        if len(usual) >= _LEAST_USUAL:
-            centre = median(usual)
-            spread = fmean(abs(each - centre) for each in usual)
-            limit = max(_CHANGED + _UNSURE / len(usual), _SPREADS * spread)
-            if abs(made.lean - centre) >= limit:
-                weaker = "left" if made.lean < centre else "right"
-            known = self.found.get(made.kind)
-            self._count(made.kind, weaker, t_s, learn)
-            if (found := self.found.get(made.kind)) and found.side == weaker:
-                change = abs(made.lean - centre)
-                change = (2 * known.change + change) / 3 if known else change
-                self.found[made.kind] = replace(found, change=change)
-        if learn and not weaker and not self.found and len(usual) < _MOST_USUAL:
-            self.usual.append(made)
+    @property
+    def unchanged_s(self) -> float:
+        return float(np.fmax.reduce([nan, *(each.unchanged_s for each in self.kinds.values())]))
 
-    def _count(self, kind: MovementKind, weaker: Side | None, t_s: float, vouched: bool) -> None:
-        needed, out_of = _AGREEING[kind]
-        self.recent[kind] = recent = [*self.recent.get(kind, ()), (t_s, weaker)][-_REMEMBERED:]
-        sides = [side for _, side in recent]
-        if weaker and sides[:-out_of].count(weaker) >= _NOW_AND_THEN and kind not in self.found:
-            needed, out_of = _HABIT_TIMES * needed, _HABIT_TIMES * needed + 1
-        sides = sides[-out_of:]
-        if found := self.found.get(kind):
-            if sides.count(found.side) <= 1:
-                del self.found[kind]
-        elif weaker and sides.count(weaker) >= needed:
-            self.found[kind] = Finding("new_weakness", weaker, since_s=self.unchanged_s)
-        elif (
-            vouched
-            and not self.found
-            and not any(s for e in self.recent.values() for _, s in e[-3:])
-        ):
-            # One movement can look even by chance, so the onset is dated from the even one before
-            # it.
-            self.unchanged_s = recent[-2:][0][0]
+    @property
+    def suspected(self) -> Side | None:
+        """The side that moved less at set-up."""
+        lean = median(self.set_up_leans or [0.0])
+        return next((side for side in SIDES if lean * TOWARD[side] >= MARKED), None)
+
+    def arrived_weak(self) -> Side | None:
+        side = self.suspected
+        return side if side and any(k.lacks(side) > _SURE for k in self.kinds.values()) else None
+
+    def add(self, seen: Seen, weak: Side | None, setting_up: bool, learn: bool) -> Finding | None:
+        """Returns an improvement. Nothing is vouched for, or learnt as usual, without `learn`."""
+        observation = seen.observation
+        smiled = observation.movement in SMILES and observation.source in ("asked", "free")
+        if not (observation.seen and (smiled or observation.source == "speech")):
+            return None
+        if setting_up:
+            self.set_up_leans.append(observation.lean)
+        kind = self.kinds.setdefault("smile" if smiled else "speech", Movements())
+        return kind.add(seen, weak or self.suspected, learn)

@@ -10,8 +10,18 @@ if TYPE_CHECKING:
     from apprise import Apprise
 
 
+GIVE_UP_S = 30.0  # on a server that neither answers nor hangs up
+
+
+def addresses(urls: str) -> list[str]:
+    """Several may be given, with spaces or commas between. What is not a URL stays, to fail."""
+    from apprise.utils.parse import parse_urls
+
+    return list(dict.fromkeys(parse_urls(urls)))
+
+
 def check_url(url: str) -> None:
-    if _service(url) is None:
+    if not all(map(_service, addresses(url))):
         raise HemifaceError(
             "That is not an address that messages can be sent to: give an Apprise URL, such as "
             "json://127.0.0.1:8000."
@@ -24,11 +34,15 @@ def _service(url: str) -> "Apprise | None":
 
     # A redirect drops the message and still reports success.
     service = Apprise(asset=AppriseAsset(app_id="Hemiface", http_redirects=False))
-    return service if service.add(url) else None
+    if not service.add(url):
+        return None
+    for server in service:  # Apprise would give up after 4 s, on a message that then arrives
+        server.socket_read_timeout = max(server.socket_read_timeout, GIVE_UP_S)
+    return service
 
 
 class Delivery(threading.Thread):
-    """One attempt, which starts at once. `delivered` is None until it is over."""
+    """One attempt at one address, which starts at once. `delivered` is None until it is over."""
 
     def __init__(self, url: str, title: str, body: str) -> None:
         super().__init__(name="notify", daemon=True)

@@ -14,13 +14,14 @@ from msgspec.msgpack import decode, encode
 from hemiface.bedside.logic.advisory import LogEntry
 from hemiface.bedside.logic.bed import Bed
 from hemiface.bedside.logic.board import AdvisoryBoard
-from hemiface.bedside.logic.history import Minute
-from hemiface.bedside.storage.upgrade import from_version_1
+from hemiface.bedside.logic.history import HANDOVER_MINUTES, Handover, Minute
+from hemiface.bedside.storage.upgrade import upgrade, upgraded_entry
 from hemiface.bus.messages import plain
 from hemiface.live.capture.clock import steady_s
 from hemiface.private_files import make_private
 
-VERSION = 2
+VERSION = 3
+MOST_ENTRIES = 5000  # in one handover
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA fullfsync = ON;
@@ -46,7 +47,8 @@ class SavedState(Struct):
     at: float  # the same instant, in Unix seconds
     uptime_s: float  # and by `steady_s`
     boot: str
-    version: int = 1
+    version: int = VERSION
+    patient: str = ""
 
     @property
     def age_s(self) -> float:
@@ -83,8 +85,7 @@ def _decoded(rows: list[tuple]) -> SavedState | None:
         return None
     try:
         saved = decode(rows[0][0])
-        if "version" not in saved:
-            from_version_1(saved)
+        upgrade(saved)
     except (LookupError, TypeError) as error:
         raise ValueError from error
     return convert(saved, SavedState)
@@ -93,8 +94,8 @@ def _decoded(rows: list[tuple]) -> SavedState | None:
 class StayStore:
     """A full or failing disk must not stop the watch: what cannot be written waits in memory."""
 
-    def __init__(self, path: Path) -> None:
-        self.working, self.lost = True, False
+    def __init__(self, path: Path, patient: str = "") -> None:
+        self.working, self.lost, self._patient = True, False, patient
         self._path, self._boot = path, _boot()
         self._connection: sqlite3.Connection | None = None
         self._unsaved: list[LogEntry | Minute] = []
@@ -119,7 +120,7 @@ class StayStore:
 
     def save(self, bed: Bed, now_s: float, news: Iterable[LogEntry | Minute]) -> None:
         self._unsaved += news
-        saved = SavedState(bed, now_s, time.time(), steady_s(), self._boot, VERSION)
+        saved = SavedState(bed, now_s, time.time(), steady_s(), self._boot, VERSION, self._patient)
         try:
             if not self._path.exists():  # never made, or deleted under us
                 self.close()
@@ -137,9 +138,20 @@ class StayStore:
 
     def since(self, kind: type[StoredItem], t_s: float) -> list[StoredItem]:
         table = "log" if kind is LogEntry else "minutes"
-        rows = self._read(f"SELECT body FROM {table} WHERE t_s >= ? ORDER BY t_s, rowid", t_s)
+        rows = []
+        if self._path.exists():
+            with suppress(sqlite3.Error):
+                query = f"SELECT body FROM {table} WHERE t_s >= {t_s} ORDER BY t_s, rowid"
+                rows = [body for (body,) in _rows(self._path, query)]
         unsaved = (each for each in self._unsaved if isinstance(each, kind))
         return [*_readable(rows, kind), *unsaved]
+
+    def handover(self, bed: Bed, now_s: float) -> Handover:
+        since_s = now_s - 60 * HANDOVER_MINUTES
+        minutes = (*self.since(Minute, since_s), bed.tally.minute())
+        entries = tuple(self.since(LogEntry, since_s)[-MOST_ENTRIES:])
+        up = tuple(bed.board.up.values())
+        return Handover(now_s, minutes, entries, up, None, tuple(bed.checks))
 
     def close(self) -> None:
         if self._connection:
@@ -166,19 +178,12 @@ class StayStore:
             self._connection = connection
         return self._connection
 
-    def _read(self, query: str, *values: float) -> list[bytes]:
-        try:
-            return [body for (body,) in self._database().execute(query, values)]
-        except sqlite3.Error:
-            self.working = False
-            return []
-
 
 def _readable(rows: Iterable[bytes], kind: type[StoredItem]) -> list[StoredItem]:
     kept = []
     for row in rows:
         with suppress(ValueError, TypeError):
-            kept.append(decode(row, type=kind))
+            kept.append(convert(upgraded_entry(decode(row)), kind))
     return kept
 
 

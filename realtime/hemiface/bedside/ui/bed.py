@@ -16,11 +16,13 @@ from hemiface.bedside import words
 from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.advisory import NO_PICTURE, Advisory, WatchedPart
 from hemiface.bedside.logic.advisory import BedQuestion as Asked
+from hemiface.bedside.logic.check import PROMPTS, CheckPrompt
 from hemiface.bedside.logic.history import Handover
+from hemiface.bedside.ui.attention import Attention
 from hemiface.bedside.ui.following import BedDisplay, Bell, FollowedBed, OutputReport
 from hemiface.bedside.ui.forms import MessagesForm, NewPatientForm, NoteForm
-from hemiface.bedside.ui.handover import HandoverPage
-from hemiface.bedside.ui.messenger import Messenger
+from hemiface.bedside.ui.handover import HandoverPage, PastStays
+from hemiface.bedside.ui.messenger import NOWHERE, Addresses, Messenger
 from hemiface.bedside.ui.night import NightView
 from hemiface.bedside.ui.panels import (
     PAUSE_MINUTES,
@@ -35,8 +37,8 @@ from hemiface.bedside.words import Words
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply, Sample
 from hemiface.screens import theme
-from hemiface.screens.controls import RIGHT, Button, Line, for_fingers
-from hemiface.screens.dialogs import Question
+from hemiface.screens.controls import RIGHT, Button, Line, More, for_fingers
+from hemiface.screens.dialogs import ask, confirm
 from hemiface.screens.layout import across, card, down, fill
 from hemiface.screens.live_window import LiveWindow
 
@@ -48,6 +50,7 @@ _YES: dict[Asked, str] = {
     "look": "It is as usual",
     "still_off": "Leave off",
 }
+_CHECK_WORDS: dict[CheckPrompt | None, str] = {None: "Check", PROMPTS[-1]: "Finish the check"}
 _LIMITS = "It sees only the mouth's corners and the eyelids, and cannot exclude a stroke."
 
 
@@ -77,12 +80,16 @@ class BedScreen(LiveWindow):
         # As the picture has them: the patient's right is on the viewer's left.
         self.parts = [PartSwitch(part, self._switch) for part in ("right_eye", "mouth", "left_eye")]
         self.handover, self.night = HandoverPage(), NightView(self._leave_night)
-        self.pause = Button("", self._pause)
-        self.check = Button("Check", lambda: self.send(orders.StartCheck()), key="C")
-        self.messages = Button("Messages", self._set_messages)
-        self.page_button = Button("", self._turn_page)
+        self.pause = Button("", self._pause, key="P")
+        self.check = Button("Check", self._check, key="C")
+        self.page_button = Button("", self._turn_page, key="H")
         self.night_button = Button("Night view", self._enter_night, key="N")
-        self.retake = Button("New baseline", self._retake)
+        rare = {
+            "New baseline": self._retake,
+            "Past stays": self._open_past if bed.local else None,
+            "Messages": self._set_messages if messenger else None,
+        }
+        self.more = More({name: act for name, act in rare.items() if act})
         self.new_patient = Button("New patient", self._new_patient)
         self.leave = (
             Button("Ward", back, key="Esc") if back else Button("Stop watching", self.close)
@@ -104,11 +111,8 @@ class BedScreen(LiveWindow):
         equipment.setFixedHeight(128)
         right = down(patient, equipment)
         self._pages = _stack(across(left, right), self.handover)
-        buttons = [self.pause, self.check, self.page_button, self.night_button, self.retake]
-        buttons += self.new_patient, *[self.messages] * bool(self.messenger), self.leave
-        for button in buttons:
-            button.setProperty("narrow", True)
-        bar = across(*buttons)
+        often = self.check, self.pause, self.page_button, self.night_button
+        bar = across(*often, self.new_patient, self.more, self.leave)
         self.aside.setFixedWidth(380)
         top = across((self.name, 3), self.aside, (self.note, 5))
         for fixed in (top, bar):
@@ -148,9 +152,11 @@ class BedScreen(LiveWindow):
         self._list_advisories(shown)
         for part in self.parts:
             part.follow(shown)
-        _label(self.pause, "Resume" if paused else f"Pause {PAUSE_MINUTES} min for care", "P")
-        _label(self.page_button, "Back to live" if self.handover.isVisible() else "Handover", "H")
-        for button in (self.pause, self.check, self.retake, self.new_patient):
+        self.pause.say("Resume" if paused else f"Pause {PAUSE_MINUTES} min for care")
+        self.page_button.say("Back to live" if self._pages.currentIndex() else "Handover")
+        self.check.say(_CHECK_WORDS.get(state.prompt, "Next"))
+        self.check.light(state.prompt is not None)
+        for button in (self.pause, self.check, self.new_patient):
             button.setEnabled(not idle)
         if state.changing:
             self.handover.set(Handover(0.0), shown)
@@ -209,20 +215,30 @@ class BedScreen(LiveWindow):
             self.equipment.set(Words("No advisory", "The camera sees all that is switched on."))
 
     def _note(self, advisory: Advisory) -> None:
-        if (form := NoteForm(self, advisory)).exec():
+        if ask(form := NoteForm(self, advisory)):
             self.send(form.order)
-        form.deleteLater()
+
+    def _check(self) -> None:
+        self.send(orders.NextPrompt() if self.shown.state.prompt else orders.StartCheck())
 
     def _switch(self, part: WatchedPart, on: bool) -> None:
         missed = "a droop" if part == "mouth" else "that eye being left open"
         title = f"Stop watching the {words.PART_WORDS[part]}?"
         detail = f"Nobody will be told of {missed}. You will be asked again every two hours."
-        if on or Question(self, title, detail, "Switch it off", "Go on watching").exec():
+        if on or confirm(self, title, detail, "Switch it off", "Go on watching"):
             self.send(orders.Switch(part, on))
+
+    def _open_past(self) -> None:
+        """Under the headline, so that it never hides an alarm."""
+        if earlier := self._pages.widget(2):
+            earlier.deleteLater()
+        self.past = PastStays()
+        self.past.back.hide()
+        self._pages.setCurrentIndex(self._pages.addWidget(self.past))
 
     def _set_messages(self) -> None:
         if self.messenger:
-            MessagesForm(self, self.messenger, self.shown.name).run()
+            ask(MessagesForm(self, self.messenger, self.shown.name))
 
     def _answered(self, reply: Reply) -> None:
         if reply.error:
@@ -237,7 +253,7 @@ class BedScreen(LiveWindow):
 
     def _turn_page(self) -> None:
         self._asked_s = -inf
-        self._pages.setCurrentIndex(1 - self._pages.currentIndex())
+        self._pages.setCurrentIndex(not self._pages.currentIndex())
 
     def _enter_night(self) -> None:
         self._pages.setCurrentIndex(0)
@@ -254,27 +270,30 @@ class BedScreen(LiveWindow):
 
     def _retake(self) -> None:
         detail = "The mouth as it is now becomes the usual one, with any droop that it has."
-        if Question(self, "Take a new baseline?", detail, "Take it", "Keep the old one").exec():
+        if confirm(self, "Take a new baseline?", detail, "Take it", "Keep the old one"):
             self.send(orders.RetakeBaseline())
 
     def _new_patient(self) -> None:
-        if (form := NewPatientForm(self, self.shown.state.next_patient)).exec():
+        if ask(form := NewPatientForm(self, self.shown.state.next_patient)):
             self.send(form.order)
-        form.deleteLater()
 
 
 class BedWindow(BedScreen):
     """The window of `hemiface bedside`. Closing it ends the watch. If its command is killed it
     stays, to say so, until the bed is started again."""
 
-    def __init__(self, client: Client, bell: Bell | None = None, notify_url: str = "") -> None:
-        self._messenger = Messenger(client.address.name, notify_url)
+    def __init__(
+        self, client: Client, bell: Bell | None = None, given: Addresses = NOWHERE
+    ) -> None:
+        self._messenger = Messenger(client.address.name, given)
         self._outputs, self._left_alone = OutputReport(), False
+        self._attention = Attention(self)
         super().__init__(FollowedBed(client), bell or Bell(), self._messenger)
 
     def refresh(self, samples: list[Sample]) -> None:
         super().refresh(samples)
         self.bell.ring([self.shown])
+        self._attention.step([self.shown])
         self._messenger.step({"": self.shown}, time.monotonic())
         self._outputs.send(self.client, self.bell.speaker.problem, self._messenger.problem)
         command = parent_process()
@@ -284,19 +303,13 @@ class BedWindow(BedScreen):
             self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        detail = "Nobody will be told of a droop or an open eye at this bed."
+        title, detail, _ = words.stopping(self.shown.state)
         answers = "Stop and close", "Go on watching"
-        if self._left_alone or Question(self, "Stop watching?", detail, *answers).exec():
+        if self._left_alone or confirm(self, title, detail, *answers):
             self.bell.close()
             super().closeEvent(event)
         else:
             event.ignore()
-
-
-def _label(button: Button, text: str, key: str) -> None:
-    if button.text() != f"{text}  ({key})":
-        button.setText(f"{text}  ({key})")
-        button.setShortcut(key)  # a new text clears it
 
 
 def _stack(*pages: QWidget) -> QStackedWidget:

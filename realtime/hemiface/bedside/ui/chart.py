@@ -1,4 +1,4 @@
-"""Twelve hours in lanes. Time that was not measured is hatched, and never drawn as zero."""
+"""Up to twelve hours in lanes. Time that was not measured is hatched, and never drawn as zero."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,16 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hemiface.bedside.logic.advisory import PATIENT_LABELS, STROKE_SIGNS
-from hemiface.bedside.logic.history import HANDOVER_MINUTES, Handover, Minute
+from hemiface.bedside.logic.history import Handover, Minute
 from hemiface.bedside.words import Clock
 from hemiface.screens.document import Inks
 
 _LEAST_BAR = 0.03  # of a lane's scale, so that a measured zero can be told from nothing
-_LEAST_SPAN_S = 180.0  # so that a brief advisory is still wide enough to see
+_LEAST_SPAN = 0.004  # of the chart, so that a brief advisory is still wide enough to see
 _ADVISORY_ROWS = ("Weakness", "Eye", "Camera")
 _ADVISORY_HEIGHT = 0.9
-
-
+_TICKS_MINUTES = (5, 15, 30, 60, 120)
 _TIMES_PX, _TOP_PX, _LEFT_PX, _RIGHT_PX = 28, 8, 170, 18
 
 
@@ -50,21 +49,24 @@ LANES = (
 
 
 def spans(handover: Handover) -> Iterator[tuple[float, float, str]]:
-    """The start, end and label of each advisory, even one raised before the twelve hours."""
+    """The start, end and label of each call, even one raised before the twelve hours."""
     ends_s = {}
     for entry in handover.entries:
         if entry.advisory and entry.action == "cleared":
             ends_s[entry.advisory.id] = entry.t_s
     logged = (entry.advisory for entry in handover.entries if entry.advisory)
     for each in {each.id: each for each in (*logged, *handover.up)}.values():
-        yield each.raised_s, ends_s.get(each.id, handover.now_s), each.finding.label
+        if each.finding.label != "improved":
+            yield each.raised_s, ends_s.get(each.id, handover.now_s), each.finding.label
 
 
-def draw_handover(handover: Handover, figure: Figure, inks: Inks) -> None:
-    now, clock = time.localtime(), Clock(time.time())
-    every_h = 1 if figure.bbox.width > 900 else 2
-    hours_ago_s = (60 * now.tm_min + now.tm_sec + 3600 * back for back in range(0, 12, every_h))
-    times = {handover.now_s - ago_s: clock(1 - ago_s) for ago_s in hours_ago_s}
+def draw_handover(handover: Handover, clock: Clock, figure: Figure, inks: Inks) -> None:
+    most = 12 if figure.bbox.width > 900 else 6
+    every_s = 60 * next(each for each in _TICKS_MINUTES if handover.span_s <= 60 * each * most)
+    end = time.localtime(clock.origin_at + handover.now_s)
+    last_s = handover.now_s - (60 * end.tm_min + end.tm_sec) % every_s
+    ticks_s = np.arange(last_s, handover.now_s - handover.span_s, -every_s).tolist()
+    times = {t_s: clock(t_s + 1) for t_s in ticks_s}
     heights = [*(lane.height for lane in LANES), _ADVISORY_HEIGHT]
     rows = draw_lanes(figure, handover, LANES, heights, times, inks)
     _draw_advisories(rows[-1], handover, inks)
@@ -93,9 +95,10 @@ def draw_lanes(
         height_ratios=heights,
     )
     end = int(handover.now_s // 60) + 1
-    edges_s = 60 * np.arange(end - HANDOVER_MINUTES, end + 1)
+    start = end - round(handover.span_s / 60)
+    edges_s = 60 * np.arange(start, end + 1)
     known = {minute.number: minute for minute in handover.minutes}
-    minutes = [known.get(number) for number in range(end - HANDOVER_MINUTES, end)]
+    minutes = [known.get(number) for number in range(start, end)]
     rows = [figure.add_subplot(grid[n], frameon=False, axisbelow=True) for n in range(len(heights))]
     for axes in rows:
         axes.set_xticks(np.clip(list(times), edges_s[0], edges_s[-1]), list(times.values()))
@@ -133,7 +136,7 @@ def _draw_advisories(axes: Axes, handover: Handover, inks: Inks) -> None:
     bars: list[list[tuple[float, float]]] = [[] for _ in _ADVISORY_ROWS]
     for start_s, end_s, label in spans(handover):
         row = 0 if label in STROKE_SIGNS else 1 if label in PATIENT_LABELS else 2
-        width_s = max(end_s - start_s, _LEAST_SPAN_S)
+        width_s = max(end_s - start_s, _LEAST_SPAN * handover.span_s)
         # One that has only just been raised would lie mostly beyond the right edge.
         bars[row].append((min(start_s, axes.get_xlim()[1] - width_s), width_s))
     for row, colour in enumerate(colours):

@@ -37,8 +37,8 @@ class BedDisplay(NamedTuple):
     state: BedState  # the last known, if the bed is lost
     clock: Clock
     lost: bool
-    alarm: bool
-    notice: bool
+    alarm: bool = False
+    notice: bool = False
 
     @property
     def aside(self) -> Words | None:
@@ -120,19 +120,25 @@ class FollowedBed:
 
 
 def _headline(state: BedState, watching: Words, clock: Clock) -> Words:
-    about_patient = [each for each in state.advisories if each.about_patient]
+    standing = [each for each in state.advisories if each.finding.label != "improved"]
+    about_patient = [each for each in standing if each.about_patient]
+    if state.prompt and not state.blind:  # the nurse is there, and needs the prompt
+        return watching
     if waiting := [each for each in about_patient if each.waiting]:
         return words.advisory(waiting[0], clock)
-    if watching.tone in ("blind", "paused") or state.prompt:
+    if watching.tone in ("blind", "paused"):
         return watching
     if not about_patient and (asked := words.question(state, clock)):
         return asked
     if not about_patient and state.warning:
         return Words("Disk trouble", state.warning, "question")
-    if state.advisories:
-        first = state.advisories[0]
+    if standing:
+        first = standing[0]
         said = words.advisory(first, clock)
         return said._replace(detail=words.standing(first, clock).capitalize())
+    if state.advisories and watching.tone == "calm":
+        title = f"{watching.title}: {words.title(state.advisories[0].finding).lower()}"
+        return Words(title, watching.detail, "good")
     return watching
 
 

@@ -1,6 +1,6 @@
 """The handover: the last twelve hours, for the next nurse."""
 
-import time
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,20 +11,27 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from hemiface.bedside import words
 from hemiface.bedside.logic.advisory import LogEntry
 from hemiface.bedside.logic.history import Handover
+from hemiface.bedside.storage.store import StayStore, peek
 from hemiface.bedside.ui.chart import draw_handover
 from hemiface.bedside.ui.following import BedDisplay
+from hemiface.bedside.ui.stopped_beds import as_saved
 from hemiface.errors import HemifaceError
 from hemiface.screens.choosing import choose_pdf
 from hemiface.screens.controls import Button
 from hemiface.screens.dialogs import Question, show_message
 from hemiface.screens.document import Chart, Document, Heading, Log, Notice, Table, Text, Tone
 from hemiface.screens.document_view import DocumentView
+from hemiface.screens.forms import Choice
 from hemiface.screens.layout import down, fill
+from hemiface.screens.pages import Page
 from hemiface.screens.paper import pdf
+from hemiface.store.holdings import stay_files
+from hemiface.store.places import patient_folder
 from hemiface.store.saving import save
+from hemiface.store.stays import beds_folder, read_stay
 
 _FOOTER = "This cannot exclude a stroke, and is not clinically validated."
-_MOST_CHECKS, _MOST_STANDING = 4, 4
+_MOST_CHECKS, _MOST_STANDING, _MOST_STAYS = 4, 4, 200
 
 
 def handover_document(handover: Handover, shown: BedDisplay) -> Document:
@@ -50,14 +57,14 @@ def handover_document(handover: Handover, shown: BedDisplay) -> Document:
             *([Notice("\n".join(standing), urgent)] if standing else []),
             Text(f"{shown.watching.title}. {shown.watching.detail}", "strong"),
             Text(words.summary(handover, state.patient)),
-            Chart(partial(draw_handover, handover), 290),
+            Chart(partial(draw_handover, handover, clock), 290),
             Heading("Bedside checks, in mm: right / left"),
             Table(heads, checks, (2, 2, 2, 2, 6))
             if checks
             else Text("None in this stay.", "quiet"),
         ],
         appendix=[Heading("Log, the newest first"), _log(handover.entries[::-1], clock)],
-        name=f"The 12 hours to {time.strftime('%d %b %Y')}, {clock(handover.now_s)}",
+        name=f"To {clock.written(handover.now_s)}",
         footer=f"{_FOOTER} Right and left are the patient's own.",
     )
 
@@ -101,12 +108,14 @@ class HandoverPage(QWidget):
             self.log.show_blocks(document.appendix)
 
     def _print(self) -> None:
-        if not (path := choose_pdf(self, "handover")) or not (shown := self._shown):
+        handover, shown = self.handover, self._shown
+        assert shown
+        name = f"handover {shown.name} {shown.clock.written(handover.now_s)}"
+        name = re.sub(r"\W+", "-", name)
+        if not (path := choose_pdf(self, name)):
             return
         try:
-            save(
-                {path: pdf(handover_document(self.handover, shown))}, overwrite=True
-            )  # the dialog asks
+            save({path: pdf(handover_document(handover, shown))}, overwrite=True)  # the dialog asks
         except HemifaceError as error:
             show_message(self, "The handover was not saved", str(error))
             return
@@ -116,3 +125,31 @@ class HandoverPage(QWidget):
         saved.yes.setVisible(not code or code not in str(path).casefold())
         if saved.exec():
             QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+
+
+class PastStays(Page):
+    """The handovers that are on this computer's disk: one patient's, or everyone's."""
+
+    def __init__(self, code: str | None = None) -> None:
+        super().__init__("Stays in a bed")
+        paths = stay_files(patient_folder(code)) if code else beds_folder().glob("*/*.sqlite")
+        self._stays = {}
+        for path in sorted(paths, key=lambda path: path.name, reverse=True)[:_MOST_STAYS]:
+            if saved := peek(path):
+                bed = present.bed if (present := read_stay(path.parent)) else path.parent.name
+                state, clock = as_saved(saved, bed, code or saved.patient)
+                parts = f"{len(self._stays) + 1}.", bed, state.patient, clock.written(0)
+                self._stays["   ".join(filter(None, parts))] = path, saved, state, clock
+        self.stay, self.handover = Choice("Stay", self._stays), HandoverPage()
+        self.stay.currentIndexChanged.connect(self._open)
+        self.lay_out(self.handover, self.stay)
+        self._open()
+
+    def _open(self) -> None:
+        if not self._stays:
+            self.handover.view.show_blocks([Text("No stay is kept on this computer.")])
+            return
+        path, saved, state, clock = self.stay.chosen
+        said = words.Words(f"As it was saved on {clock.written(saved.now_s)}")
+        shown = BedDisplay(state.name, said, said, state.urgency, state, clock, lost=True)
+        self.handover.set(StayStore(path).handover(saved.bed, saved.now_s), shown)

@@ -19,6 +19,7 @@ _COLOURS: dict[Tone, tuple[str, str]] = {
     "blind": ("#3b4149", "#c3cad3"),
     "question": ("#0e2438", "#7fa3c4"),
     "paused": ("#251e42", "#9488c7"),
+    "good": ("#000000", "#2f6b5c"),
     "attended": ("#1f1809", "#a67a26"),
 }
 
@@ -50,8 +51,8 @@ class NightView(Painted[tuple[str, Words, str]]):
         band = QRectF(40, height / 2 - 120, width - 80, 240)
         brush.block(band, ground, 16)
         brush.text(QRectF(0, band.top() - 70, width, 50), top, 28, _DIM, CENTRE)
-        brush.text(band.adjusted(20, 20, -20, -100), title, 60, ink, CENTRE, True)
+        brush.paragraph(band.adjusted(20, 20, -20, -120), title, 60, ink, bold=True)
         lines = detail.replace(". ", ".\n", 1)  # what to do, on a line of its own
-        brush.text(band.adjusted(60, 130, -60, -20), lines, 24, ink, CENTRE, wrap=True)
+        brush.paragraph(band.adjusted(60, 130, -60, -20), lines, 24, ink)
         brush.text(QRectF(0, band.bottom() + 20, width, 40), notes, 22, _DIM, CENTRE, True)
         brush.text(QRectF(0, height - 50, width, 30), "Touch for the controls", 16, _DIM, CENTRE)

@@ -13,7 +13,7 @@ from hemiface.bedside.logic.advisory import Advisory, WatchedPart
 from hemiface.bedside.ui.following import BedDisplay
 from hemiface.bedside.words import Tone, Words
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, Brush, Button, Painted
+from hemiface.screens.controls import CENTRE, LEFT, Brush, Button, Painted
 
 Send = Callable[[orders.Order], None]
 ButtonChoice = tuple[str, Callable[[], None]]  # a button's words, and what it does
@@ -29,6 +29,7 @@ COLOURS: dict[Tone, tuple[theme.Ink, theme.Ink, theme.Ink]] = {
     "blind": (theme.BLIND, theme.BACKGROUND, theme.BACKGROUND),
     "question": ("#1f4f7a", "#ffffff", "#ffffff"),
     "paused": ("#5b4a9e", "#ffffff", "#ffffff"),
+    "good": ("#17614f", "#ffffff", "#ffffff"),
     "attended": ("#4a3d22", theme.on_dark(theme.FLAG), "#ffffff"),
 }
 
@@ -43,8 +44,8 @@ class BedHeadline(Painted[Words]):
     def draw(self, brush: Brush, width: int, height: int) -> None:
         ground, ink, soft = COLOURS[self.value.tone]
         brush.block(QRectF(0, 0, width, height), ground, 10)
-        brush.text(QRectF(20, 6, width - 40, 58), self.value.title, 42, ink, bold=True)
-        brush.text(QRectF(20, 64, width - 40, 30), self.value.detail, 20, soft)
+        brush.paragraph(QRectF(20, 4, width - 40, 56), self.value.title, 42, ink, LEFT, bold=True)
+        brush.paragraph(QRectF(20, 58, width - 40, 44), self.value.detail, 20, soft, LEFT)
 
 
 class Chip(Painted[Words | None]):
@@ -56,7 +57,7 @@ def chip(brush: Brush, box: QRectF, said: Words | None, size_px: int) -> None:
     if said:
         ground, ink, _ = COLOURS[said.tone]
         brush.block(box, ground, 8)
-        brush.text(box.adjusted(4, 0, -4, 0), said.title, size_px, ink, CENTRE, True, wrap=True)
+        brush.paragraph(box.adjusted(4, 0, -4, 0), said.title, size_px, ink, bold=True)
 
 
 class BedNotice(Painted[Words]):
@@ -70,8 +71,8 @@ class BedNotice(Painted[Words]):
         brush.block(
             QRectF(0, 4, 8, height - 8), theme.SIDE["left"] if tone == "question" else stripe
         )
-        brush.text(QRectF(18, 0, width - 18, 30), title, 18, bold=True)
-        brush.text(QRectF(18, 28, width - 18, height - 28), detail, 14, align=TOP_LEFT, wrap=True)
+        brush.paragraph(QRectF(18, 0, width - 18, 28), title, 18, align=LEFT, bold=True)
+        brush.paragraph(QRectF(18, 28, width - 18, height - 28), detail, 14, align=TOP_LEFT)
 
 
 class AdvisoryRow(QWidget):
@@ -112,7 +113,13 @@ class AdvisoryRow(QWidget):
         if each.waiting:
             snooze = orders.Snooze(each.id, PAUSE_MINUTES)
             choices.append((f"Pause {PAUSE_MINUTES} min", partial(send, snooze)))
-        self.set(said, *choices, ("Note", partial(note, each)), lost=shown.lost)
+        unassessed = each.stroke_sign and not each.assessed
+        self.set(
+            said,
+            *choices,
+            ("Assess" if unassessed else "Note", partial(note, each)),
+            lost=shown.lost,
+        )
 
     def _press(self, place: int) -> None:
         if place < len(self._choices):
@@ -145,7 +152,7 @@ class PartSwitch(Button):
             hint = f"Touch to switch {'on' if self._off else 'off'}" if self.isEnabled() else ""
             ink = theme.FLAG if self._off else theme.TEXT
             brush.text(QRectF(4, 6, width - 8, 20), name, 14, theme.MUTED, CENTRE, True)
-            brush.text(QRectF(4, 27, width - 8, 26), self.reading, 15, ink, CENTRE, True)
+            brush.paragraph(QRectF(4, 27, width - 8, 26), self.reading, 15, ink, bold=True)
             brush.text(QRectF(4, 54, width - 8, 18), hint, 12, theme.MUTED, CENTRE)
 
 
@@ -156,5 +163,7 @@ class PicturePlaceholder(Painted[Words]):
         title, detail, tone = self.value
         brush.block(QRectF(0, 0, width, height), COLOURS[tone][0], 10)
         box = QRectF(20, 0, width - 40, height)
-        brush.text(box.adjusted(0, 0, 0, -40), title, 28, COLOURS[tone][1], CENTRE, True)
+        brush.paragraph(
+            QRectF(20, height / 2 - 50, width - 40, 44), title, 28, COLOURS[tone][1], bold=True
+        )
         brush.text(box.adjusted(0, 50, 0, 0), detail, 16, COLOURS[tone][2], CENTRE, wrap=True)

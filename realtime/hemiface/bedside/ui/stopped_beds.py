@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from hemiface.bedside.logic.state import BedState
-from hemiface.bedside.storage.store import peek
-from hemiface.bedside.words import Clock
-from hemiface.bus.address import Address
-from hemiface.store.stays import present_stays, read_stay
+from hemiface.bedside.storage.store import SavedState, peek
+from hemiface.bedside.words import Clock, stopping
+from hemiface.bus.address import Address, bed_address_name
+from hemiface.store.stays import beds_folder, present_stays, read_stay
 
 _NOWHERE = "inproc://absent"
 
@@ -26,10 +26,19 @@ def expected_beds() -> list[Address]:
     return [Address(folder.name, 0, _NOWHERE, _NOWHERE, _NOWHERE) for folder in folders]
 
 
+def ending_question(bed: str) -> tuple[str, str]:
+    """The title and the detail to ask with, before a bed is stopped from outside its window."""
+    return stopping(last_saved(beds_folder() / bed_address_name(bed)).state)[:2]
+
+
 def last_saved(folder: Path) -> LastSaved:
     stay = read_stay(folder)
     saved = peek(folder / stay.file) if stay else None
-    state = saved.bed.state() if saved else BedState(0.0)
     name, patient = (stay.bed, stay.patient) if stay else ("", "")
+    return as_saved(saved, name or folder.name, patient)
+
+
+def as_saved(saved: SavedState | None, bed: str, patient: str) -> LastSaved:
+    state = saved.bed.state() if saved else BedState(0.0)
     clock = Clock(saved.at - saved.now_s if saved else 0.0)
-    return LastSaved(replace(state, name=name or folder.name, patient=patient), clock)
+    return LastSaved(replace(state, name=bed, patient=patient), clock)

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from math import ceil, inf
 from typing import NamedTuple
@@ -14,18 +15,20 @@ from PySide6.QtWidgets import QScrollArea, QScroller, QStackedWidget, QVBoxLayou
 from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.state import Urgency
 from hemiface.bedside.network.pairing import Pairing
+from hemiface.bedside.ui.attention import Attention
 from hemiface.bedside.ui.bed import BedScreen
 from hemiface.bedside.ui.following import BedDisplay, Bell, Ward
 from hemiface.bedside.ui.forms import MessagesForm
-from hemiface.bedside.ui.messenger import WARD, Messenger
+from hemiface.bedside.ui.messenger import NOWHERE, WARD, Addresses, Messenger
 from hemiface.bedside.ui.panels import COLOURS, DROOP, TOP_LEFT, chip
 from hemiface.bedside.words import SHORTFALL_WORDS, Words
 from hemiface.bus.address import Address
 from hemiface.bus.messages import Reply
 from hemiface.errors import HemifaceError
+from hemiface.live.awake import keep_awake
 from hemiface.screens import theme
-from hemiface.screens.controls import RIGHT, Brush, Button, Painted, for_fingers
-from hemiface.screens.dialogs import Question
+from hemiface.screens.controls import LEFT, RIGHT, Brush, Button, Painted, for_fingers
+from hemiface.screens.dialogs import ask, confirm
 from hemiface.screens.layout import SIZE_PX, across
 
 REFRESH_MS = 100
@@ -106,13 +109,11 @@ class BedTile(Painted[TileContent]):
         brush.text(line, more, 13, ink, RIGHT, True)
         if height < _ROOMY_PX:
             chip(brush, QRectF(width - 130, 6, 124, 26), aside, 10)
-            brush.text(
-                line.translated(0, 28), title, theme.BODY_PX, ink if tone != "calm" else soft
-            )
+            brush.paragraph(line.translated(0, 28), title, theme.BODY_PX, ink, LEFT)
             return
-        brush.text(line.translated(0, 29), title, 20, ink, bold=tone != "calm")
+        brush.paragraph(line.translated(0, 29), title, 20, ink, LEFT, tone != "calm")
         brief = ". ".join(detail.split(". ")[:2])
-        brush.text(QRectF(14, 65, width - 28, 54), brief, 13, soft, TOP_LEFT, wrap=True)
+        brush.paragraph(QRectF(14, 65, width - 28, 50), brief, 13, soft, TOP_LEFT)
         foot = QRectF(10, height - 58, width - (20 if self.button.isHidden() else 160), 48)
         chip(brush, foot, aside, 12)
 
@@ -145,13 +146,14 @@ class WardWindow(QWidget):
         addresses: Sequence[Address],
         pairings: Sequence[Pairing],
         bell: Bell | None = None,
-        notify_url: str = "",
+        given: Addresses = NOWHERE,
     ) -> None:
         super().__init__()
         self.ward, self.bell = Ward(addresses, pairings), bell or Bell()
-        self.messenger = Messenger(WARD, notify_url)
+        self.messenger = Messenger(WARD, given)
         self.messages = Button("Messages", self._set_messages)
         self.messages.setStyleSheet("min-height: 30px; margin: 2px 10px 2px 0;")
+        self._attention = Attention(self)
         self.tiles: dict[str, BedTile] = {}
         self.opened: BedScreen | None = None
         self.strip = Strip((Words(""), ""))
@@ -173,6 +175,8 @@ class WardWindow(QWidget):
         for_fingers(self)
         self.setWindowTitle("Hemiface ward")
         self.resize(*SIZE_PX)
+        self._held = ExitStack()
+        self._awake = self._held.enter_context(keep_awake())
         self._timer = QTimer(self)
         self._timer.timeout.connect(self.refresh)
         self._timer.start(REFRESH_MS)
@@ -180,6 +184,7 @@ class WardWindow(QWidget):
     def refresh(self) -> None:
         beds = self.ward.poll()
         self.bell.ring(beds.values())
+        self._attention.step(beds.values())
         self.messenger.step(beds, time.monotonic())
         self._lay_out(beds)
         here = self.opened.bed if self.opened else None
@@ -192,8 +197,12 @@ class WardWindow(QWidget):
             said = Words(
                 f"{first.name}: {first.headline.title}", f"({detail})", first.headline.tone
             )
-        note = "No sound on this machine" * (bool(self.bell.speaker.problem) and not here)
-        note = "Messages are not getting through" if self.messenger.problem else note
+        lacks = {
+            "Messages are not getting through": self.messenger.problem,
+            "No sound on this machine": self.bell.speaker.problem and not here,
+            "This computer may go to sleep": not self._awake,
+        }
+        note = "  ·  ".join(words for words, stands in lacks.items() if stands)
         refused = time.monotonic() - self._refused_s < _REFUSAL_S
         self.strip.set((said, self._refusal if refused else note))
 
@@ -220,16 +229,15 @@ class WardWindow(QWidget):
         self.show_ward()
         self.bell.close()
         self.ward.close()
+        self._held.close()
         super().closeEvent(event)
 
     def _set_messages(self) -> None:
-        MessagesForm(self, self.messenger, "Ward").run()
+        ask(MessagesForm(self, self.messenger, "Ward"))
 
     def _remove(self, key: str) -> None:
         detail = "It will not be shown as lost, here or in a later view. Its log is kept."
-        if Question(
-            self, "Is this bed no longer to be watched?", detail, "Remove it", "Keep"
-        ).exec():
+        if confirm(self, "Is this bed no longer to be watched?", detail, "Remove it", "Keep"):
             self.show_ward()
             try:
                 self.ward.remove(key)

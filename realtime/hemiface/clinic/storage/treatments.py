@@ -5,10 +5,11 @@ from datetime import date
 from msgspec.structs import replace
 
 from hemiface.clinic.logic.course import Answers
-from hemiface.clinic.logic.treatment import MOST_INJECTIONS, Treatment
+from hemiface.clinic.logic.treatment import MOST_INJECTIONS, SETS_IN_DAYS, Treatment
 from hemiface.errors import HemifaceError
 from hemiface.store.log import new_id, typed
 from hemiface.store.patients import editing, log_of
+from hemiface.vocabulary import REGIONS, SIDES, Region, Side
 
 
 def treatments_of(code: str) -> list[Treatment]:
@@ -21,6 +22,13 @@ def treatments_of(code: str) -> list[Treatment]:
 def last_injections(code: str, before: date) -> Treatment | None:
     earlier = (each for each in reversed(treatments_of(code)) if each.day < before)
     return next((each for each in earlier if each.injections), None)
+
+
+def weakening(code: str, day: date) -> tuple[tuple[Side, Region], ...]:
+    """Where a toxin may still be setting in."""
+    recent = [each for each in treatments_of(code) if 0 <= (day - each.day).days <= SETS_IN_DAYS]
+    places = ((side, region) for side in SIDES for region in REGIONS)
+    return tuple(place for place in places if any(each.weakens(*place) for each in recent))
 
 
 def save_treatment(code: str, treatment: Treatment) -> Treatment:

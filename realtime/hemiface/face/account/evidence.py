@@ -81,11 +81,11 @@ def student(offsets: NDArray, scale: float) -> NDArray:
     return 0.38 / scale * (1 + np.square(offsets / scale) / _TAILS) ** (-(_TAILS + 1) / 2)
 
 
-def _explanations(seen: Observation, usual: float = 0.0) -> tuple[NDArray, NDArray]:
+def _explanations(seen: Observation, scatter: float = 1.0) -> tuple[NDArray, NDArray]:
     """At each of `LEANS`, the observation's density if it was meant, and if it was a gesture."""
-    source, lean = SOURCES[seen.source], seen.lean - usual
+    source, lean = SOURCES[seen.source], seen.lean
     noise_mm = hypot(seen.error_mm, _SLACK_MM[seen.region])
-    scale = hypot(source.spread, noise_mm / max(seen.size_mm, 0.1))
+    scale = scatter * hypot(source.spread, noise_mm / max(seen.size_mm, 0.1))
     meant = student(LEANS - lean, scale)
     meant = (1 - source.blind) * meant + source.blind * meant[len(LEANS) // 2]
     one_sided = 1 / (1 + np.exp((_GESTURE_LEAN[seen.region] - abs(lean)) / (scale / 2)))
@@ -95,9 +95,9 @@ def _explanations(seen: Observation, usual: float = 0.0) -> tuple[NDArray, NDArr
     return (1 - gesture) * meant, gesture * one_sided * able
 
 
-def likelihood(seen: Observation, usual: float = 0.0) -> NDArray:
-    """Of each of `LEANS`. `usual` is a lean to count from, such as this person's own."""
-    return np.add(*_explanations(seen, usual))
+def likelihood(seen: Observation, scatter: float = 1.0) -> NDArray:
+    """Of each of `LEANS`. `scatter` is how much this person's vary, against most people's."""
+    return np.add(*_explanations(seen, scatter))
 
 
 def counted(observations: Iterable[Observation], region: Region) -> list[Observation]:

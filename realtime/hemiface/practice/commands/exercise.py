@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from hemiface.errors import HemifaceError
 from hemiface.language import current_language, in_language, tr
+from hemiface.live.awake import keep_awake
 from hemiface.practice import prompts, words
 from hemiface.practice.logic.adherence import totals
 from hemiface.practice.logic.programme import DRILLS, HOLD_S, REPETITIONS, Programme, plain_exercise
@@ -66,9 +67,10 @@ def exercise(
         Coaching(chosen, linger=not live.headless and has_display()),
     )
     view = partial(PracticeView, chosen, say)
-    summary = run_live(
-        plan, live.headless, live.as_json, WINDOW, chosen, media_folder(file), view=view
-    )
+    with keep_awake():  # Nobody touches the computer while they practise.
+        summary = run_live(
+            plan, live.headless, live.as_json, WINDOW, chosen, media_folder(file), view=view
+        )
     _report(summary.modes[PRACTICE], summary.modes[RECORDER].folder, live.as_json)
     if chosen.exercises and not summary.measured:
         warn(tr("No face was measured: face the camera, in good light."))
