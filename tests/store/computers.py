@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from hemiface.app.main import app
+from hemiface.app.main import run
 from hemiface.store.packs import passphrase
 
 
@@ -20,7 +20,7 @@ def on(tmp_path, monkeypatch, capfd):
         monkeypatch.setenv("HEMIFACE_HOME", str(tmp_path / computer))
         capfd.readouterr()
         if line:
-            assert not app([*shlex.split(line), *map(str, paths)], standalone_mode=False)
+            assert not run([*shlex.split(line), *map(str, paths)])
         printed = capfd.readouterr().out
         return json.loads(printed) if "--json" in line else printed
 
