@@ -25,13 +25,15 @@ from hemiface.live.plan import Plan
 from hemiface.live.publisher import Publisher
 from hemiface.screens import theme
 from hemiface.screens.cli.running import run_live
-from hemiface.screens.controls import Button
+from hemiface.screens.controls import Painted
 from hemiface.screens.monitor import terminal
 from hemiface.screens.monitor.window import MonitorWindow
+from hemiface.screens.pictures.movement_map import MovementMap
 from tests.running import face_picture, until
 
 FLAG = Event(1, "involuntary", "eye_narrowing", 0.0, 0.3, "left", "eye", "pucker", 2.8, ended=False)
 GRADE = Grade(3, (0.0, 0.1, 0.7, 0.2, 0.0, 0.0), "left")
+LEFT, RIGHT, AMBER = map(theme.on_dark, (theme.SIDE["left"], theme.SIDE["right"], theme.FLAG))
 GREEN = np.full_like(face_picture(), (0, 120, 0))
 
 
@@ -82,41 +84,87 @@ class Stage:
 @pytest.fixture
 def stage(qt, run_dir, seen):
     with closing(Server("bed")) as server, closing(Client(server.address, True)) as client:
-        theme.apply(qt, dark=True)
         window = MonitorWindow(client)
         window.show()
         stage = Stage(qt, server, window, seen[0])
         stage.play(
-            seen[1],
-            lambda: (
-                stage.count(window.picture.native, theme.SIDE["left"]) > 100
-                and stage.count(window.grade, theme.ACCENT) > 500
-            ),
+            seen[1], lambda: stage.count(window.picture.native, LEFT) > 100 and window.grade.value
         )
         yield stage
-        theme.apply(qt, dark=False)
         window.close()
 
 
-def test_sides_traces_and_a_flag_are_drawn_where_they_belong(stage, seen):
+def readings(window):
+    return {(lane.name, lane.is_index): texts for lane, texts in window.traces.values.value}
+
+
+def test_the_face_leads_and_the_map_shows_only_the_difference(stage, seen):
     window, picture = stage.window, stage.window.picture.native
     assert window.width() <= 1366 and window.height() <= 700
-    assert stage.count(picture, "#007800") > 50_000
-    for widget in (picture, window.bars):
-        left, right = (stage.where(widget, theme.SIDE[side]) for side in ("left", "right"))
-        assert np.median(right) < 0.5 < np.median(left)
-    assert len(right) > 2 * len(left)
-    stage.play(seen[1], lambda: stage.count(window.traces.plot.native, theme.ACCENT) > 50)
-    assert stage.count(window, theme.FLAG) == 0
+    assert stage.count(picture, "#007800") > 0.4 * window.width() * window.height()
+    left, right = (stage.where(picture, ink) for ink in (LEFT, RIGHT))
+    assert np.median(right) < 0.5 < np.median(left)
+    assert readings(window)["mouth", False] == ("3.0", "12.0")
+    even = Excursion(8.0, 2.0, 12.0)
+    assert MovementMap.of(b"", (even, even)).pixels[..., 3].any()
+    for other in (even, Excursion()):  # the same movement, and a side that was not seen
+        assert not MovementMap.of(b"", (even, other), difference=True).pixels[..., 3].any()
+    tinted = MovementMap.of(b"", (even, Excursion(2.0, 2.0)), difference=True).pixels[..., 3]
+    assert tinted[0].any() and not tinted[1].any()
+
+
+def test_a_flag_is_drawn_where_it_happens_with_its_size(stage, seen):
+    window, picture = stage.window, stage.window.picture.native
+    stage.play(seen[1], lambda: stage.count(window.traces.plot.native, theme.SIDE["left"]) > 5)
+    assert stage.count(window, AMBER) == stage.count(window.traces, theme.FLAG) == 0
     stage.publisher.event(FLAG)
-    marked = (picture, window.banner, window.bars, window.flags, window.traces.plot.native)
-    flagged = replace(seen[1], flags=(FLAG,))
-    stage.play(flagged, lambda: all(stage.count(each, theme.FLAG) > 30 for each in marked))
-    assert stage.where(picture, theme.FLAG).mean() > 0.5
+    marked = {window.banner: AMBER, window.flags: theme.FLAG, window.traces.plot.native: theme.FLAG}
+    stage.play(
+        replace(seen[1], flags=(FLAG,)),
+        lambda: (
+            all(stage.count(*each) > 20 for each in marked.items())
+            and stage.count(picture, AMBER) > 2500  # more than the ring alone: the label too
+        ),
+    )
+    assert stage.where(picture, AMBER).min() > 0.5
     assert window.banner.value.title == "Left eye narrowed 2.8 mm during pucker"
     with (console := Console(width=100)).capture() as capture:
         console.print(terminal.panel(window.client))
     assert all(text in capture.get() for text in ("12.0 mm", "House-Brackmann III", "<b>bed</b>"))
+
+
+def test_the_patients_view_is_a_mirror_with_no_grade_or_numbers(stage, seen):
+    window, picture = stage.window, stage.window.picture.native
+    window.turn.click()
+    stage.play(replace(seen[1], flags=(FLAG,)), lambda: 100 < stage.count(picture, AMBER) < 2500)
+    assert stage.where(picture, AMBER).max() < 0.5
+    assert stage.count(picture, LEFT) == 0
+    shown = [each.value for each in window.findChildren(Painted) if each.isVisible()]
+    assert list(filter(None, shown)) == ["Let the circled part relax"]
+    window.turn.click()
+    stage.play(seen[1], lambda: stage.count(picture, LEFT) > 100 and window.grade.isVisible())
+
+
+def test_space_freezes_to_go_back_to_a_flag_while_measuring_goes_on(stage, seen):
+    window, picture = stage.window, stage.window.picture.native
+    flag = replace(FLAG, onset_s=stage.publisher.analysed / 10)
+    stage.publisher.event(flag)
+    stage.play(replace(seen[1], flags=(flag,)), lambda: window.history.moments[-1].result.flags)
+    stage.publisher.event(replace(flag, ended=True, peak_s=window.history.moments[-1].t_s))
+    stage.play(seen[1], lambda: not window.history.moments[-1].result.flags)
+    window.activateWindow()
+    until(lambda: QTest.qWait(10) or window.isActiveWindow())
+    QTest.keyClick(window, Qt.Key.Key_Space)
+    frozen_s = window.moment.t_s
+    stage.play(seen[1], lambda: window.history.last_s > frozen_s + 1)
+    assert window.moment.t_s == frozen_s and stage.count(picture, AMBER) == 0
+    QTest.keyClick(window, Qt.Key.Key_F)
+    stage.play(seen[1], lambda: stage.count(picture, AMBER) > 2500)
+    assert window.banner.value.title.startswith("Left eye narrowed")
+    QTest.mouseClick(window.traces.plot.native, Qt.MouseButton.LeftButton, pos=QPoint(2, 20))
+    assert window.moment is window.frozen.moments[0]
+    QTest.keyClick(window, Qt.Key.Key_Space)
+    stage.play(seen[1], lambda: window.banner.value.title == "Watching")
 
 
 @pytest.mark.parametrize("title", ["No face", "Stale"])
@@ -127,30 +175,30 @@ def test_no_face_and_stale_data_show_no_numbers(stage, seen, title):
         lambda: (
             window.banner.value.title.startswith(title)
             and stage.count(window.banner, theme.BLIND) > 10_000
-            and stage.count(window.picture.native, theme.SIDE["left"]) == 0
-            and stage.count(window.grade, theme.ACCENT) == 0
+            and stage.count(window.picture.native, LEFT) == 0
         ),
     )
-    shown = str((window.traces.readings, window.blinks.value, [p[2:4] for p in window.bars.value]))
+    shown = str((list(readings(window).values()), window.grade.value))
     assert not any(character.isdigit() for character in shown)
+    assert "Blinks" not in window.strip.value
 
 
 def test_a_hidden_region_shows_its_reason_and_no_outline(stage, seen):
     window = stage.window
-    outlined = stage.count(window.picture.native, theme.SIDE["left"])
+    outlined = stage.count(window.picture.native, LEFT)
     sight = (("ok", "covered", "covered"), ("ok", "ok", "ok"))
     stage.play(
         replace(seen[1], measures=replace(seen[1].measures, sight=sight)),
         lambda: (
-            window.bars.value[1][2:4] == ("Covered", 0.2)
-            and stage.count(window.picture.native, theme.SIDE["left"]) < outlined - 50
+            readings(window)["eye", False] == ("Covered", "0.2")
+            and stage.count(window.picture.native, LEFT) < outlined - 50
         ),
     )
     assert window.banner.value.detail.startswith("Left eye: covered")
 
 
-def test_the_button_retakes_rest(stage, seen):
-    QTest.mouseClick(stage.window.findChild(Button), Qt.MouseButton.LeftButton)
+def test_the_menu_retakes_rest(stage, seen):
+    stage.window.more.choose("Retake rest")
     stage.play(seen[1], lambda: stage.commands)
     assert [(each.mode, decode(each.body)) for each in stage.commands] == [("core", "retake_rest")]
 

@@ -11,6 +11,7 @@ from hemiface.bus.client import Client
 from hemiface.live.plan import Plan
 from hemiface.live.run import LiveRun
 from hemiface.screens.monitor.window import MonitorWindow
+from hemiface.screens.wording import clock
 from hemiface.store.places import find_sessions, patient_folder
 from hemiface.store.recording import Recording
 from tests.lab.ui.test_review import answer, focus
@@ -18,7 +19,7 @@ from tests.running import until
 from tests.store.made import replay
 
 
-def test_record_annotate_and_stop(qt, run_dir):
+def test_record_annotate_and_stop_on_the_reviews_clock(qt, run_dir):
     plan = Plan(str(DEMO_CLIP), loop=True, modes=(Recording(),))
     with LiveRun(plan) as live, closing(Client(live.address, True)) as client:
         window = MonitorWindow(client, ends_run=True)
@@ -33,7 +34,8 @@ def test_record_annotate_and_stop(qt, run_dir):
             QTest.keyClick(window, *key)
 
         wait(lambda: client.sample and bar.button.isVisible())
-        assert bar.indicator.words[0] == "Not recording" and not bar.keys.isEnabled()
+        assert not (bar.indicator.isVisible() or bar.keys.isVisible())
+        wait(lambda: client.sample.result.t_s > 2)
         answer(qt, lambda form: (form.patient.setText("P-1"), form.sides.buttons["right"].click()))
         press(Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
         wait(lambda: bar.indicator.words[0].startswith("Recording video"))
@@ -42,6 +44,9 @@ def test_record_annotate_and_stop(qt, run_dir):
         answer(qt, lambda form: form.notes.insertPlainText("<b>\n=1+1"))
         press(Qt.Key.Key_N)
         wait(lambda: bar.news.startswith("Saved: Note") and bar.indicator.value.elapsed_s >= 1)
+
+        wait(lambda: window.flags.value)
+        live_clock = window.flags.value[-1][0]
 
         QTimer.singleShot(0, lambda: qt.activeModalWidget().no.click())
         assert not window.close() and window.isVisible()
@@ -58,4 +63,6 @@ def test_record_annotate_and_stop(qt, run_dir):
     note, span = sorted(recorded.annotations(), key=lambda each: each.label)
     assert (span.label, note.text) == ("Synkinesis", "<b>\n=1+1") and span.duration_s > 0
     assert recorded["t_s"][0] == 0 and recorded.picture(len(recorded) - 1) is not None
+    first = next(each for each in recorded.session.raised_events() if each.kind == "involuntary")
+    assert clock(first.onset_s) == live_clock
     assert repr(replay(recorded.session)) == repr(recorded.session.raised_events())

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QSizePolicy, QWidget
 
 from hemiface.screens import theme
-from hemiface.screens.wording import Headline
+from hemiface.screens.wording import Headline, Tone
 
 Value = TypeVar("Value")
 _LEAST_PX = 10
@@ -20,6 +20,7 @@ LEFT, CENTRE, RIGHT = (
         Qt.AlignmentFlag.AlignRight,
     )
 )
+TOP = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
 
 
 def pen(colour: theme.Ink, width_px: float) -> QPen:
@@ -190,20 +191,26 @@ class WarningBox(Text):
         self.setVisible(bool(lines))
 
 
+_BANNERS: dict[Tone, tuple[theme.Ink, theme.Ink, theme.Ink]] = {
+    "calm": (theme.CARD, theme.TEXT, theme.MUTED),
+    "flag": (theme.on_dark(theme.FLAG), theme.SHADE, theme.SHADE),
+    "blind": (theme.BLIND, theme.BACKGROUND, theme.BACKGROUND),
+}
+
+
 class Banner(Painted[Headline]):
     """What is happening now, to be read across a room."""
 
     def __init__(self) -> None:
         super().__init__(Headline(""))
-        self.setFixedHeight(80)
+        self.setFixedHeight(66)
 
     def draw(self, brush: Brush, width: int, height: int) -> None:
         title, detail, tone = self.value
-        ground = {"calm": theme.CARD, "flag": theme.FLAG, "blind": theme.BLIND}[tone]
-        inks = (theme.TEXT, theme.MUTED) if tone == "calm" else (theme.BACKGROUND,) * 2
+        ground, *inks = _BANNERS[tone]
         brush.block(QRectF(0, 0, width, height), ground, 10)
-        brush.text(QRectF(18, 5, width - 36, 46), title, theme.HEADLINE_PX, inks[0], bold=True)
-        brush.text(QRectF(18, 48, width - 36, 24), detail, theme.BODY_PX, inks[1])
+        brush.paragraph(QRectF(14, 4, width - 28, 35), title, 24, inks[0], LEFT, bold=True)
+        brush.paragraph(QRectF(14, 38, width - 28, 22), detail, 14, inks[1], LEFT)
 
 
 class Button(QPushButton):

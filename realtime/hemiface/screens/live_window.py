@@ -10,16 +10,17 @@ from PySide6.QtWidgets import QWidget
 
 from hemiface.bus.client import Client
 from hemiface.bus.messages import STALE_S, Sample
+from hemiface.face.analysis.result import Result
 from hemiface.screens import wording
 from hemiface.screens.layout import SIZE_PX
-from hemiface.screens.pictures.movement_map import MovementMap
 from hemiface.screens.pictures.picture import PictureView
+from hemiface.tracking.face import Picture
 
 REFRESH_MS = 80
 
 
 class LiveWindow(QWidget):
-    """Lay out `picture.native` among your own widgets, and override `refresh`."""
+    """A window on a live run. Lay out `picture.native` in it, and override `refresh`."""
 
     drawn = Signal(float)  # for each picture: seconds from its capture to the screen
 
@@ -27,7 +28,6 @@ class LiveWindow(QWidget):
         super().__init__()
         self.client = client
         self.picture = PictureView()
-        self.shows_map = False
         self.setObjectName("screen")
         self.setWindowTitle("Hemiface")
         self.resize(*SIZE_PX)
@@ -45,6 +45,18 @@ class LiveWindow(QWidget):
         """Show the client's state. `samples` are those since the last call, perhaps none."""
         raise NotImplementedError
 
+    def show_picture(
+        self, pixels: Picture, points: np.ndarray | None, result: Result | None
+    ) -> None:
+        """There are no points and no result unless the face is measured."""
+        if result:
+            self.picture.set(pixels, points, result.measures.sight, result.flags)
+        else:
+            self.picture.set(pixels)
+
+    def show_no_picture(self) -> None:
+        self.picture.clear()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
         self._notifier.setEnabled(False)
@@ -53,7 +65,7 @@ class LiveWindow(QWidget):
     def _tick(self) -> None:
         self._take_picture()  # ZeroMQ signals edges only, so never rely on the notifier alone
         if time.monotonic() - self._picture_s > STALE_S:
-            self.picture.clear()
+            self.show_no_picture()
         samples, self._samples = self._samples, []
         self.refresh(samples)
 
@@ -64,13 +76,9 @@ class LiveWindow(QWidget):
             return
         preview, pixels = newest
         self._captured_at, self._picture_s = preview.captured_at, time.monotonic()
-        if (result := wording.measured(self.client)) and preview.points:
-            points = np.frombuffer(preview.points, np.float32).reshape(-1, 2)
-            lit = {(flag.side, flag.region) for flag in result.flags}
-            moved = self.shows_map and MovementMap.of(result.moved, (result.left, result.right))
-            self.picture.set(pixels, points, result.measures.sight, lit, moved or None)
-        else:
-            self.picture.set(pixels)
+        result = wording.measured(self.client) if preview.points else None
+        points = np.frombuffer(preview.points, np.float32).reshape(-1, 2) if result else None
+        self.show_picture(pixels, points, result)
 
     def _swapped(self) -> None:
         if self._captured_at > 0:

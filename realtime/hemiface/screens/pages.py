@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from hemiface.screens import theme
@@ -82,6 +82,10 @@ class Pages(QStackedWidget):
 
     def may_close(self) -> bool:
         return all(page.may_leave() for page in reversed(self.every))
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        if self.window().focusWidget() is None:  # or it would go to Back
+            self.front.setFocus()
 
     def _bring_forward(self) -> None:
         self.setCurrentWidget(self.front)

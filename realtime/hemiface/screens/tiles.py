@@ -16,10 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, RIGHT, Brush, Button, Painted
+from hemiface.screens.controls import CENTRE, RIGHT, TOP, Brush, Button, Painted
 from hemiface.screens.icons import draw_icon
-
-TOP = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
 
 
 class Icon(Painted[str]):

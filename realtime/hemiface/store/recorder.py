@@ -115,7 +115,8 @@ class Recorder(Mode):
                 )
             captured_at = frame.captured_at + self._first_set_by_s
             writer.add(frame._replace(captured_at=captured_at), face, result)
-            self._state = replace(self._state, elapsed_s=int(frame.t_s - self._first_s))
+            elapsed_s = int(frame.t_s - self._first_s)
+            self._state = replace(self._state, elapsed_s=elapsed_s, origin_s=writer.origin_s)
 
     def _begin(self, writer: SessionWriter, first: Frame) -> None:
         self._first_s = first.t_s

@@ -38,6 +38,7 @@ class RecorderState(Struct, frozen=True):
     annotations: int = 0
     latest: Annotation | None = None
     open_spans: tuple[str, ...] = ()  # their labels
+    origin_s: float = 0.0  # the source's time at which the session's clock reads zero
 
 
 class Start(Struct, frozen=True, tag=True):

@@ -1,9 +1,10 @@
-"""The monitor's row for recording and for live annotations."""
+"""The monitor's controls for recording and for live annotations."""
 
 import time
+from collections.abc import Callable
 from math import inf
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hemiface.bus.client import Client
 from hemiface.bus.messages import Reply
@@ -11,7 +12,7 @@ from hemiface.screens import theme, wording
 from hemiface.screens.annotating import AnnotationForm, LabelKeys
 from hemiface.screens.controls import Button, Line
 from hemiface.screens.dialogs import Question
-from hemiface.screens.forms import Field, SidePicker, Tick, bind
+from hemiface.screens.forms import Field, SidePicker, Tick
 from hemiface.screens.recording import RecordingIndicator
 from hemiface.store.labels import Label
 from hemiface.store.recorder_messages import RECORDER, Annotate, RecorderState, Start, Stop
@@ -20,41 +21,35 @@ NEWS_S = 6.0
 FAULT_S = 20.0
 
 
-class RecordBar(QWidget):
-    """Call `follow` on each refresh, and show `news` somewhere."""
+class RecordBar:
+    """The recording's `indicator`, `button` and row of `keys`, for the window to lay out. Call
+    `follow` on each refresh, and show `news` somewhere. `now_s` gives the time of what is shown."""
 
-    def __init__(self, client: Client) -> None:
-        super().__init__()
-        self._client = client
+    def __init__(self, client: Client, now_s: Callable[[], float | None]) -> None:
+        self._client, self._now_s = client, now_s
         self._news, self._news_until_s = "", -inf
         self.indicator = RecordingIndicator()
-        self.button = Button("Record", self.toggle, tip="Ctrl+R")
-        self.button.setFixedWidth(96)
+        self.button = Button("Record", self.toggle, "Ctrl+R", primary=True)
         self.keys = LabelKeys(self._mark, self._note, self._warn)
-        self.keys.setEnabled(False)
-        self.button.hide()  # until the monitor says that it has a recorder
-        bind(self.button, "Ctrl+R", self.toggle)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(theme.GAP_PX)
-        row.addWidget(self.indicator)
-        row.addWidget(self.button)
-        row.addWidget(self.keys, 1)
+        for widget in (self.indicator, self.button, self.keys):
+            widget.hide()  # until the monitor says that it has a recorder
 
     @property
     def news(self) -> str:
         """What was just saved, or what went wrong."""
         return self._news if time.monotonic() < self._news_until_s else self.indicator.value.warning
 
-    def follow(self) -> None:
+    def follow(self, shown: bool) -> None:
+        """That it records is shown even when the controls are not."""
         was = self.indicator.value
         self.indicator.follow(self._client)
         state = self.indicator.value
+        self.indicator.setVisible(state.recording or bool(state.warning))
+        self.button.setVisible(shown and state.button)
+        self.keys.setVisible(shown and state.recording)
         if state == was:
             return
         self.button.say("Stop" if state.recording else "Record")
-        self.button.setVisible(state.button)
-        self.keys.setEnabled(state.recording)
         self.keys.show_open(state.open_spans)
         if was.recording and not state.recording and state.folder and not state.warning:
             self._set_news(f"Saved in {state.folder}", FAULT_S)
@@ -66,18 +61,18 @@ class RecordBar(QWidget):
         state = self.indicator.value
         if state.recording:
             self._send(Stop())
-        elif (form := StartForm(self, state)).exec():
+        elif (form := StartForm(self.button, state)).exec():
             self._send(Start(form.patient.text(), form.video.isChecked(), form.sides.side))
 
     def _mark(self, label: Label) -> None:
-        self._send(Annotate(label.name, label.span))
+        self._send(Annotate(label.name, label.span, t_s=self._now_s()))
 
     def _note(self) -> None:
         """A note is timed at the moment when the key was pressed, however long the typing takes."""
-        result = self._client.result
-        form = AnnotationForm(self, "Note", self.keys.labels)
+        t_s = self._now_s()
+        form = AnnotationForm(self.button, "Note", self.keys.labels)
         if form.exec():
-            self._send(Annotate(form.label, text=form.text, t_s=result.t_s if result else None))
+            self._send(Annotate(form.label, text=form.text, t_s=t_s))
 
     def _send(self, command: object) -> None:
         self._client.command(RECORDER, command, self._replied)
@@ -94,6 +89,8 @@ class RecordBar(QWidget):
 
 
 class StartForm(Question):
+    """Whose recording it is, and whether it keeps the video."""
+
     def __init__(self, parent: QWidget, state: RecorderState) -> None:
         # After one recording the next may be another patient's, so the code is ready to replace.
         self.patient = Field("Patient code", state.patient)

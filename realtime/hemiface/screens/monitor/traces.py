@@ -1,26 +1,50 @@
-"""Traces over time, one above another, with axes and with flags marked on them."""
+"""Each region's travel and the asymmetry indices, one above another on one clock."""
 
 from collections.abc import Sequence
 from math import ceil, floor, log10, nan
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
+from vispy.app import MouseEvent
 
+from hemiface.face.analysis.result import Result
+from hemiface.face.event import Event
 from hemiface.screens import theme, wording
 from hemiface.screens.controls import CENTRE, RIGHT, Brush, Painted
+from hemiface.screens.monitor.history import COLUMNS, INDICES, SPAN_S, values_of
 from hemiface.screens.pictures.canvas import Canvas, Triangles, box, stroke
+from hemiface.vocabulary import ALL_REGIONS, SIDES, SKIN_REGIONS, Region
 
-INSET_PX = 9  # between a lane's edge and its axis's ends, for their labels
 GAP_S = 0.5  # samples further apart are not joined
-AXIS_PX, VALUE_PX = 122, 72
+_TICK_S = 5
+_INSET_PX, _NAMES_PX, _VALUES_PX = 4, 122, 76
+_LEAST_MM, _LEAST_INDEX = 5.0, 0.02  # the tops of the axes: they keep a still face's noise flat
 
 
-class FlagMark(NamedTuple):
-    lane: int
-    start_s: float
-    end_s: float
+class Lane(NamedTuple):
+    """One strip: a region's two sides in millimetres, or one index."""
+
+    name: str
+    is_index: bool
+    top: float  # its edges, as shares of the whole height
+    bottom: float
+
+    @property
+    def columns(self) -> list[int]:
+        return [COLUMNS.index((self.name, side)) for side in ((None,) if self.is_index else SIDES)]
+
+    def edges(self, height: int) -> tuple[float, float]:
+        return self.top * height + _INSET_PX, self.bottom * height - _INSET_PX
+
+
+def _lanes(with_skin: bool) -> tuple[Lane, ...]:
+    regions = [region for region in ALL_REGIONS if with_skin or region not in SKIN_REGIONS]
+    kinds = [*((name, False) for name in regions), *((name, True) for name in INDICES)]
+    edges = np.cumsum([0, *(1.0 if is_index else 2.0 for _, is_index in kinds)])
+    shares = (edges / edges[-1]).tolist()
+    return tuple(Lane(*kind, *shares[n : n + 2]) for n, kind in enumerate(kinds))
 
 
 def round_up(value: float) -> float:
@@ -29,105 +53,151 @@ def round_up(value: float) -> float:
     return next(step * power for step in (1, 2, 5, 10) if step * power >= value * (1 - 1e-9))
 
 
-class _Scales(Painted[tuple[tuple[str, float], ...]]):
+class _Names(Painted[tuple[tuple[Lane, float], ...]]):
+    """Each lane's name, and the top of its axis."""
+
     def draw(self, brush: Brush, width: int, height: int) -> None:
-        lane = height / len(self.value)
-        for number, (name, top) in enumerate(self.value):
-            y = number * lane
-            brush.text(QRectF(0, y, width, lane), name, 18, bold=True)
-            for text, at in ((f"{top:g}", y + INSET_PX), ("0", y + lane - INSET_PX)):
-                brush.text(QRectF(0, at - 9, width - 8, 18), text, 12, theme.MUTED, RIGHT)
+        for lane, most in self.value:
+            top, bottom = lane.edges(height)
+            room, name = QRectF(0, top - 4, width - 6, bottom - top + 8), lane.name.capitalize()
+            if lane.is_index:
+                brush.text(room, f"{name} index", 12, theme.MUTED)
+            else:
+                brush.text(room, name, bold=True)
+            scale = f"{most:g}" if lane.is_index else f"{most:g} mm"
+            brush.text(QRectF(0, top - 3, width - 6, 14), scale, 10, theme.MUTED, RIGHT)
 
 
-class _Values(Painted[tuple[str, ...]]):
+class _Values(Painted[tuple[tuple[Lane, tuple[str, ...]], ...]]):
+    """Each lane's present numbers. The patient's right is above their left."""
+
     def draw(self, brush: Brush, width: int, height: int) -> None:
-        for number, text in enumerate(self.value):
-            lane = height / len(self.value)
-            brush.text(QRectF(0, number * lane, width, lane), text, theme.LARGE_PX, align=RIGHT)
+        for lane, texts in self.value:
+            y = sum(lane.edges(height)) / 2
+            if lane.is_index:
+                brush.text(QRectF(0, y - 10, width, 20), texts[0], 13, theme.ACCENT, RIGHT)
+                continue
+            for side, text, top in zip(SIDES, texts, (y, y - 19), strict=True):
+                brush.text(QRectF(8, top, 14, 19), side[0].upper(), 13, theme.SIDE[side])
+                room = QRectF(20, top, width - 20, 19)
+                brush.paragraph(room, text, 14, theme.SIDE[side], RIGHT, bold=True)
 
 
-class _Times(Painted[tuple[tuple[float, str], ...]]):
+class _Times(Painted[tuple[tuple[int, str], ...]]):
+    """The clock's ticks, each at a pixel of the plot."""
+
     def draw(self, brush: Brush, width: int, height: int) -> None:
-        for share, text in self.value:
-            x = AXIS_PX + share * (width - AXIS_PX - VALUE_PX)
-            brush.text(QRectF(x - 40, 0, 80, height), text, theme.SMALL_PX, theme.MUTED, CENTRE)
+        for x, text in self.value:
+            brush.text(QRectF(_NAMES_PX + x - 40, 0, 80, height), text, 12, theme.MUTED, CENTRE)
 
 
 class _Plot(Canvas):
-    def __init__(self, lanes: int) -> None:
+    """The lines. Across, everything is a share of the width."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self.shares = np.empty(0)  # of the width
-        self.heights = np.empty((0, lanes))  # of each lane
-        self.marks: list[tuple[int, float, float]] = []
+        self.shares = np.empty(0)
+        self.lanes: list[tuple[Lane, float, np.ndarray]] = []  # with its zero's and lines' heights
+        self.marks: list[tuple[str, float, float]] = []  # a flag's region, start and end
         self.ticks: list[float] = []
+        self.cursor = nan
 
     def paint(self, width: int, height: int) -> list[Triangles]:
-        lanes = self.heights.shape[1]
-        lane = height / lanes
-        bases = ((np.arange(lanes) + 1) * lane - INSET_PX).round() + 0.5
-        tall = round(lane - 2 * INSET_PX)
-        xs = [min(round(tick * width), width - 1) + 0.5 for tick in self.ticks]
-        grid = [p for y in bases for x in xs for p in ((x, y), (x, y - tall), (nan, nan))]
-        grid += [p for y in bases for p in ((0, y - tall), (width, y - tall), (nan, nan))]
-        floors = [p for y in bases for p in ((0, y), (width, y), (nan, nan))]
-        shapes = [stroke(grid, 1, theme.RAISED), stroke(floors, 1, theme.LINE)]
-        for number, start, end in self.marks:
-            x0, x1, base = start * width, max(end * width, start * width + 3), bases[number]
-            shapes.append(box(x0, base - tall, x1, base, theme.FLAG, 0.25))
-            shapes.append(box(x0, base - tall - 2, x1, base - tall + 2, theme.FLAG))
-        paths = np.full((lanes, len(self.shares) + 1, 2), nan)
-        paths[:, :-1, 0] = self.shares * width
-        paths[:, :-1, 1] = (bases - self.heights * tall).T
-        return [*shapes, stroke(paths.reshape(-1, 2), 2, theme.ACCENT)]
+        xs = [round(tick * width) + 0.5 for tick in self.ticks]
+        grid = [point for x in xs for point in ((x, 0.0), (x, height), (nan, nan))]
+        shapes, lines = [], []
+        for lane, zero, heights in self.lanes:
+            top, bottom = lane.edges(height)
+            base = round(bottom - zero * (bottom - top)) + 0.5
+            grid += [(0, base), (width, base), (nan, nan)]
+            for region, start, end in self.marks:
+                if region == lane.name or (region in SKIN_REGIONS and lane.name == "global"):
+                    x0, x1 = start * width, max(end * width, start * width + 3)
+                    shapes.append(box(x0, top, x1, bottom, theme.FLAG, 0.16))
+                    shapes.append(box(x0, top - 2, x1, top + 1, theme.FLAG))
+            inks = (theme.ACCENT,) if lane.is_index else [theme.SIDE[side] for side in SIDES]
+            for ink, line in zip(inks, heights.T, strict=True):
+                path = np.column_stack([self.shares * width, bottom - line * (bottom - top)])
+                lines.append(stroke(path, 1.4 if lane.is_index else 1.8, ink))
+        x = self.cursor * width
+        cursor = stroke([(x, 0), (x, height)], 2, theme.TEXT)
+        return [stroke(grid or [(0, 0)], 1, theme.RAISED), *shapes, *lines, cursor]
 
 
 class Traces(QWidget):
-    """Each lane's axis runs from zero to a round number that holds its trace."""
+    """The traces, with flags marked on them. `pressed` gives the source's time under the mouse."""
 
-    def __init__(self, names: Sequence[str], least_top: float, span_s: float = 20.0) -> None:
+    pressed = Signal(float)
+
+    def __init__(self) -> None:
         super().__init__()
-        self.span_s = span_s
-        self._names, self._least_top = tuple(names), least_top
-        self.plot = _Plot(len(names))
-        self._scales = _Scales(tuple((name, least_top) for name in names))
-        self._values = _Values(())
-        step_s = round_up(span_s / 6)
-        agos_s = [n * step_s for n in range(ceil(span_s / step_s + 1e-9))]
-        times = _Times(tuple((1 - s / span_s, f"−{s:g} s" if s else "now") for s in agos_s))
-        self.plot.ticks = [share for share, _ in times.value]
-        self._scales.setFixedWidth(AXIS_PX)
-        self._values.setFixedWidth(VALUE_PX)
-        times.setFixedHeight(18)
+        self.lanes, self._start_s = _lanes(with_skin=False), 0.0
+        self.plot, self.values, self.times = _Plot(), _Values(()), _Times(())
+        self._names = _Names(())
+        self._names.setFixedWidth(_NAMES_PX)
+        self.values.setFixedWidth(_VALUES_PX)
+        self.times.setFixedHeight(16)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
-        for column, widget in enumerate((self._scales, self.plot.native, self._values)):
+        for column, widget in enumerate((self._names, self.plot.native, self.values)):
             grid.addWidget(widget, 0, column)
-        grid.addWidget(times, 1, 0, 1, 3)
+        grid.addWidget(self.times, 1, 0, 1, 3)
+        self.plot.events.mouse_press.connect(self._press)
+        self.plot.events.mouse_move.connect(self._press)
 
-    def set(
-        self, now_s: float, times_s: np.ndarray, values: np.ndarray, marks: Sequence[FlagMark] = ()
+    def toggle_skin(self) -> None:
+        self.lanes = _lanes(not any(lane.name in SKIN_REGIONS for lane in self.lanes))
+
+    def show_span(
+        self,
+        table: np.ndarray,
+        end_s: float,
+        origin_s: float,
+        flags: Sequence[Event],
+        cursor_s: float,
     ) -> None:
-        """`values` is (time, lane), with NaN for what was not measured. `now_s` is at the right."""
-        start_s = now_s - self.span_s
-        shown = (times_s >= start_s) & (times_s <= now_s)
-        times_s, values = times_s[shown], values[shown]
-        gaps = np.flatnonzero(np.diff(times_s) > GAP_S) + 1
-        times_s, values = np.insert(times_s, gaps, nan), np.insert(values, gaps, nan, axis=0)
-        tops = [round_up(peak) for peak in np.fmax.reduce(values, initial=self._least_top)]
-        self._scales.set(tuple(zip(self._names, tops, strict=True)))
-        self.plot.shares, self.plot.heights = (times_s - start_s) / self.span_s, values / tops
-        self.plot.marks = [
-            (lane, (begin_s - start_s) / self.span_s, (end_s - start_s) / self.span_s)
-            for lane, begin_s, end_s in marks
-            if end_s > start_s
+        """`table` is a History's. The clock beneath it counts from `origin_s`."""
+        self._start_s = start_s = end_s - SPAN_S
+        table = table[table[:, 0] >= start_s]
+        table = np.insert(table, np.flatnonzero(np.diff(table[:, 0]) > GAP_S) + 1, nan, axis=0)
+        plot, tops = self.plot, []
+        plot.shares, plot.lanes = (table[:, 0] - start_s) / SPAN_S, []
+        for lane in self.lanes:
+            values, least = (
+                table[:, 1:][:, lane.columns],
+                _LEAST_INDEX if lane.is_index else _LEAST_MM,
+            )
+            top = round_up(np.fmax.reduce(values, None, initial=least))
+            low = np.fmin.reduce(values, None, initial=0.0)
+            bottom = 0.0 if lane.is_index else -round_up(max(-low, top / 5))
+            plot.lanes.append((lane, -bottom / (top - bottom), (values - bottom) / (top - bottom)))
+            tops.append((lane, top))
+        self._names.set(tuple(tops))
+        plot.marks = [
+            (flag.region or "", (flag.onset_s - start_s) / SPAN_S, (until_s - start_s) / SPAN_S)
+            for flag in flags
+            if (until_s := flag.onset_s + flag.duration_s) > start_s
         ]
-        self.plot.update()
+        first = max(0, ceil((start_s - origin_s) / _TICK_S))
+        ticks_s = range(first * _TICK_S, floor(end_s - origin_s) + 1, _TICK_S)
+        plot.ticks = [(t_s + origin_s - start_s) / SPAN_S for t_s in ticks_s]
+        xs = (round(share * plot.native.width()) for share in plot.ticks)
+        self.times.set(tuple(zip(xs, map(wording.clock, ticks_s), strict=True)))
+        plot.cursor = (cursor_s - start_s) / SPAN_S
+        plot.update()
 
-    def set_readings(self, values: Sequence[float]) -> None:
-        """The numbers beside the lanes."""
-        self._values.set(tuple(wording.number(value, 3 if value < 10 else 1) for value in values))
+    def read_out(self, result: Result | None) -> None:
+        """The numbers beside the lanes, or why there are none."""
+        values = values_of(result)
 
-    @property
-    def readings(self) -> tuple[str, ...]:
-        return self._values.value
+        def text(column: int) -> str:
+            name, side = COLUMNS[column]
+            value = wording.excursion(result, side, cast(Region, name)) if side else values[column]
+            return value if isinstance(value, str) else wording.number(value, 1 if side else 3)
+
+        self.values.set(tuple((lane, tuple(map(text, lane.columns))) for lane in self.lanes))
+
+    def _press(self, event: MouseEvent) -> None:
+        if event.buttons:
+            self.pressed.emit(self._start_s + SPAN_S * event.pos[0] / self.plot.size[0])

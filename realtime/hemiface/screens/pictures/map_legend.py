@@ -4,10 +4,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QLinearGradient
 
 from hemiface.screens import theme
-from hemiface.screens.controls import LEFT, RIGHT, Brush, Painted
+from hemiface.screens.controls import LEFT, RIGHT, Brush
 from hemiface.screens.pictures.movement_map import RAMP
 
-WIDTH_PX, HEIGHT_PX = 290, 22
+WIDTH_PX = 290
 
 
 def draw_legend(brush: Brush, box: QRectF) -> None:
@@ -23,15 +23,3 @@ def draw_legend(brush: Brush, box: QRectF) -> None:
     brush.text(before, "Skin moved from rest   1", theme.SMALL_PX, theme.MUTED, RIGHT)
     after = QRectF(bar.right() + 6, box.top(), 42, box.height())
     brush.text(after, f"{most_mm:.0f} mm", theme.SMALL_PX, theme.MUTED, LEFT)
-
-
-class MapLegend(Painted[bool]):
-    """Its value is whether the map is shown."""
-
-    def __init__(self) -> None:
-        super().__init__(True)
-        self.setFixedSize(WIDTH_PX, HEIGHT_PX)
-
-    def draw(self, brush: Brush, width: int, height: int) -> None:
-        if self.value:
-            draw_legend(brush, QRectF(0, 0, width, height))

@@ -5,6 +5,7 @@ the brow and of the eye, fading with the distance from them.
 """
 
 from collections.abc import Sequence
+from math import isnan
 from typing import NamedTuple
 
 import cv2
@@ -19,11 +20,10 @@ from hemiface.vocabulary import Region
 
 # Millimetres, and red, green, blue and opacity. None of the colours is the flags' amber.
 RAMP = {
-    0.6: (90, 60, 220, 0),
-    1.5: (110, 70, 235, 120),
-    3.0: (190, 60, 220, 150),
-    5.0: (250, 70, 150, 165),
-    8.0: (255, 215, 225, 185),
+    1.0: (40, 200, 190, 0),
+    2.5: (40, 200, 190, 55),
+    5.0: (70, 225, 215, 90),
+    8.0: (170, 255, 245, 120),
 }
 _LEVELS_MM = np.arange(256) * MAP_UNIT_MM
 _COLOURS = np.array(
@@ -64,13 +64,20 @@ class MovementMap(NamedTuple):
     pixels: NDArray[np.uint8]  # (side, row, column, RGBA), from the midline outward
 
     @classmethod
-    def of(cls, moved: bytes, sides: Sequence[Excursion]) -> "MovementMap":
-        """`moved` is as in `Result`. What was not measured is left clear."""
+    def of(
+        cls, moved: bytes, sides: Sequence[Excursion], difference: bool = False
+    ) -> "MovementMap":
+        """`moved` is as in `Result`. With `difference`, each side shows only what it moves more
+        than the other. What was not measured is left clear."""
         cells = np.frombuffer(moved or bytes(np.prod(MAP_SHAPE)), np.uint8).reshape(MAP_SHAPE)
+        upper_mm = np.abs([(side.brow_mm, side.eye_mm) for side in sides])
+        if difference:
+            both_read = not any(isnan(side.cheek_mm) for side in sides)
+            cells = (cells - np.minimum(cells, cells[::-1])) * both_read
+            upper_mm = upper_mm - upper_mm.min(axis=0)
         pixels = []
-        for own, side in zip(cells, sides, strict=True):
+        for own, (brow, lid) in zip(cells, np.nan_to_num(upper_mm) / MAP_UNIT_MM, strict=True):
             lower = cv2.remap(own, _CELL_X, _CELL_Y, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
-            brow, lid = np.nan_to_num(np.abs([side.brow_mm, side.eye_mm])) / MAP_UNIT_MM
             levels = np.maximum.reduce([lower * _BELOW_EYES, brow * _BROW, lid * _LID])
             coloured = _COLOURS[levels.clip(0, 255).astype(np.uint8)]
             coloured[..., 3] = coloured[..., 3] * _INSIDE

@@ -7,10 +7,10 @@ import numpy as np
 
 from hemiface.screens import theme
 from hemiface.screens.pictures.canvas import Triangles, area, stroke
-from hemiface.screens.pictures.outlines import BREAK, outline
+from hemiface.screens.pictures.outlines import BREAK, middle, outline
 from hemiface.tracking.face import Visibility
 from hemiface.tracking.landmarks import row
-from hemiface.vocabulary import REGIONS, SIDES, SKIN_REGIONS, Region, Side
+from hemiface.vocabulary import REGIONS, SIDES, Region, Side
 
 _TURN = np.linspace(0, 2 * np.pi, 33)
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
@@ -25,47 +25,37 @@ _LETTERS = {
         ]
     ),
 }
-BADGE_PX = 23
+BADGE_PX = 16
+Lit = Collection[tuple[Side | None, Region | None]]
 
 
-def overlay(
-    points: np.ndarray,
-    sight: Visibility,
-    lit: Collection[tuple[Side | None, Region | None]],
-    bounds: tuple[np.ndarray, np.ndarray],
-) -> list[Triangles]:
-    """`points` are in the widget's pixels. The letters stay within the corners `bounds`."""
+def ring(points: np.ndarray, region: Region, side: int) -> np.ndarray:
+    """The oval that marks a flag."""
+    across = np.subtract(*points[[row("temple", each) for each in SIDES]])
+    axes = np.array([across, across[::-1] * (-1, 1)]) * [[0.16], [0.11]]
+    return middle(points, region, side) + _CIRCLE @ axes
+
+
+def rings(points: np.ndarray, lit: Lit) -> list[Triangles]:
+    amber = theme.on_dark(theme.FLAG)
+    ovals = (ring(points, region, SIDES.index(side)) for side, region in lit if side and region)
+    return [shape for oval in ovals for shape in (area(oval, amber, 0.1), stroke(oval, 3, amber))]
+
+
+def overlay(points: np.ndarray, sight: Visibility, lit: Lit, room: np.ndarray) -> list[Triangles]:
+    """`points` are in the widget's pixels, and the letters stay within its size, `room`. A region
+    that is not measured has no outline."""
     shapes = []
     ears = points[[row("temple", side) for side in SIDES]]
     across = ears[0] - ears[1]
     breadth = float(np.hypot(*across)) or 1.0
     for s, side in enumerate(SIDES):
-        plain = [BREAK]
-        for region, status in zip(REGIONS, sight[s], strict=True):
-            if status != "ok":
-                continue
-            path = outline(points, region, s)
-            if (side, region) in lit:
-                centre = (np.nanmin(path, axis=0) + np.nanmax(path, axis=0)) / 2
-                axes = np.array([across, across[::-1] * (-1, 1)]) * [[0.17], [0.12]]
-                halo = centre + _CIRCLE @ axes
-                shapes += [
-                    area(halo, theme.on_dark(theme.FLAG), 0.15),
-                    stroke(halo, 3, theme.on_dark(theme.FLAG)),
-                ]
-                shapes.append(stroke(path, 2.5, theme.on_dark(theme.FLAG)))
-            else:
-                plain.append(path)
-        shapes += [
-            stroke(outline(points, r, s), 3, theme.on_dark(theme.FLAG))
-            for r in SKIN_REGIONS
-            if (side, r) in lit
-        ]
-        shapes.append(stroke(np.vstack(plain), 2, theme.on_dark(theme.SIDE[side])))
+        ink = theme.on_dark(theme.SIDE[side])
+        seen = (region for region, status in zip(REGIONS, sight[s], strict=True) if status == "ok")
+        shapes.append(stroke(np.vstack([BREAK, *(outline(points, r, s) for r in seen)]), 1.5, ink))
         # Beside the head, wherever that lies: a patient on their side has L above or below.
         centre = ears[s] + across * (1, -1)[s] * (0.18 + BADGE_PX / breadth)
-        centre = np.clip(centre, bounds[0] + BADGE_PX + 4, bounds[1] - BADGE_PX - 4)
-        disc = centre + _CIRCLE * BADGE_PX
-        shapes += [area(disc, theme.SHADE, 0.85), stroke(disc, 2, theme.on_dark(theme.SIDE[side]))]
-        shapes.append(stroke(centre + _LETTERS[side] * 11, 3.5, theme.on_dark(theme.SIDE[side])))
-    return shapes
+        centre = np.clip(centre, BADGE_PX + 6, room - BADGE_PX - 6)
+        shapes.append(area(centre + _CIRCLE * BADGE_PX, theme.SHADE, 0.8))
+        shapes.append(stroke(centre + _LETTERS[side] * 8, 2.6, ink))
+    return [*shapes, *rings(points, lit)]

@@ -1,22 +1,31 @@
 """The picture, with the face's regions drawn on it."""
 
-from collections.abc import Collection
+import time
+from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage
 from vispy import gloo
 
+from hemiface.face.event import Event
+from hemiface.live.preview import Steady
+from hemiface.screens import theme, wording
+from hemiface.screens.controls import Brush
 from hemiface.screens.pictures.canvas import Canvas, Triangles
 from hemiface.screens.pictures.movement_map import MovementMap, map_corners
-from hemiface.screens.pictures.overlay import overlay
+from hemiface.screens.pictures.overlay import overlay, ring, rings
 from hemiface.tracking.face import CLEAR, Picture, Visibility
-from hemiface.vocabulary import Region, Side
+from hemiface.vocabulary import SIDES
 
 _VERTEX = """
 attribute vec2 corner;
 uniform vec2 extent;
+uniform vec2 shift;
 varying vec2 place;
 void main() {
-    gl_Position = vec4((2.0 * corner - 1.0) * extent, 0.0, 1.0);
+    gl_Position = vec4((2.0 * corner - 1.0) * extent + shift, 0.0, 1.0);
     place = corner;
 }
 """
@@ -25,8 +34,8 @@ uniform sampler2D picture;
 varying vec2 place;
 void main() { gl_FragColor = vec4(texture2D(picture, place).bgr, 1.0); }
 """
-# The movement map is one texture, with the left side above the right.
-_MAP_VERTEX = """
+# Patches, such as the two sides of the movement map, lie one above another in one texture.
+_PATCH_VERTEX = """
 attribute vec4 corner;
 varying vec2 place;
 void main() {
@@ -34,47 +43,53 @@ void main() {
     place = corner.zw;
 }
 """
-_MAP_FRAGMENT = """
-uniform sampler2D map;
+_PATCH_FRAGMENT = """
+uniform sampler2D patches;
 varying vec2 place;
-void main() { gl_FragColor = texture2D(map, place); }
+void main() { gl_FragColor = texture2D(patches, place); }
 """
-_MAP_PLACES = np.array([[(x, (side + y) / 2) for y in (0, 1) for x in (0, 1)] for side in (0, 1)])
 _TWO_TRIANGLES = [0, 1, 2, 1, 2, 3]
 MAX_TRIM = 1.25  # to fill the widget, a picture may be enlarged by this much past fitting it
+_MARGINS = (1.1, 1.36)  # the widget's size over the face's, when it closes in: least and wanted
+_LABEL_PX = (132, 34)
 
 
 class PictureView(Canvas):
+    """The live picture. With `closes_in` it is cropped to the head, and follows it steadily."""
+
     def __init__(self) -> None:
         super().__init__()
         self.mirror = False  # for display only: L and R still mark the patient's sides
+        self.closes_in = False
+        self._steady = Steady()
         self._size_px: np.ndarray | None = None
         self._points: np.ndarray | None = None
-        self._sight = CLEAR
-        self._lit: Collection[tuple[Side | None, Region | None]] = ()
+        self._sight: Visibility | None = CLEAR
+        self._flags: Sequence[Event] = ()
         self._waiting: Picture | None = None
         self._texture = gloo.Texture2D(shape=(2, 2, 3), interpolation="linear")
         self._program = gloo.Program(_VERTEX, _FRAGMENT)
         self._program["corner"] = np.array([(0, 0), (1, 0), (0, 1), (1, 1)], np.float32)
         self._program["picture"] = self._texture
         self._map: MovementMap | None = None
-        self._map_texture = gloo.Texture2D(shape=(2, 2, 4), interpolation="linear")
-        self._map_program = gloo.Program(_MAP_VERTEX, _MAP_FRAGMENT)
-        self._map_program["map"] = self._map_texture
+        self._patches = gloo.Texture2D(shape=(2, 2, 4), interpolation="linear")
+        self._patch_program = gloo.Program(_PATCH_VERTEX, _PATCH_FRAGMENT)
+        self._patch_program["patches"] = self._patches
 
     def set(
         self,
         picture: Picture,
         points: np.ndarray | None = None,
-        sight: Visibility = CLEAR,
-        lit: Collection[tuple[Side | None, Region | None]] = (),
+        sight: Visibility | None = CLEAR,
+        flags: Sequence[Event] = (),
         moved: MovementMap | None = None,
     ) -> None:
-        """`points` are a Face's, in this picture's pixels. `lit` are the regions to light up."""
+        """`points` are a Face's, in this picture's pixels. With no `sight` there are no outlines,
+        letters or numbers: only a ring around each flag."""
         # Uploaded only when drawn: VisPy would queue every picture of a minimised window.
         self._waiting = picture
         self._size_px = np.array(picture.shape[1::-1])
-        self._points, self._sight, self._lit, self._map = points, sight, lit, moved
+        self._points, self._sight, self._flags, self._map = points, sight, flags, moved
         self.update()
 
     def clear(self) -> None:
@@ -88,23 +103,70 @@ class PictureView(Canvas):
         if self._waiting is not None:
             self._texture.set_data(self._waiting)
             self._waiting = None
-        room = np.array([width, height])
-        fit, fill = sorted(room / self._size_px)
-        scale = fill if fill < fit * MAX_TRIM else fit
-        flip = np.array([-1 if self.mirror else 1, 1])
-        shown = self._size_px * scale
-        self._program["extent"] = shown / room * flip * (1, -1)
+        room, flip = np.array([width, height]), np.array([-1 if self.mirror else 1, 1])
+        scale, centre = self._framing(self._size_px, room)
+        self._program["extent"] = self._size_px * scale / room * flip * (1, -1)
+        self._program["shift"] = (self._size_px - 2 * centre) * scale / room * flip * (1, -1)
         self._program.draw("triangle_strip")
         if self._points is None:
             return []
-        points = (self._points[:, :2] - self._size_px / 2) * scale * flip + room / 2
-        if self._map:
-            self._draw_map(self._map, (2 * map_corners(points) / room - 1) * (1, -1))
-        return overlay(points, self._sight, self._lit, (np.zeros(2), room))
+        points = (self._points[:, :2] - centre) * scale * flip + room / 2
+        if self._map and self._map.pixels[..., 3].any():
+            self._draw_patches(self._map.pixels, map_corners(points), room)
+        lit = {(flag.side, flag.region) for flag in self._flags}
+        if self._sight is None:
+            return rings(points, lit)
+        self._draw_sizes(points, room)
+        return overlay(points, self._sight, lit, room)
 
-    def _draw_map(self, moved: MovementMap, corners: np.ndarray) -> None:
-        self._map_texture.set_data(np.vstack(list(moved.pixels)))
-        vertices = np.dstack([corners, _MAP_PLACES])[:, _TWO_TRIANGLES]
-        self._map_program["corner"] = vertices.reshape(-1, 4).astype(np.float32)
+    def _framing(self, size: np.ndarray, room: np.ndarray) -> tuple[float, np.ndarray]:
+        """The scale, and the pixel of the picture that is shown in the middle."""
+        fit, fill = sorted(room / size)
+        view = None
+        if self.closes_in:  # in units of the picture's height, since its size in pixels varies
+            points = None if self._points is None else self._points / size[1]
+            view = self._steady.follow(time.monotonic(), points)
+        if view is None:
+            return fill if fill < fit * MAX_TRIM else fit, size / 2
+        closest, wanted = (room.min() / (view[2] * size[1] * margin) for margin in _MARGINS)
+        scale = max(wanted, min(fill, closest))
+        half = np.minimum(room / scale, size) / 2
+        return scale, np.clip(view[:2] * size[1], half, size - half)
+
+    def _draw_sizes(self, points: np.ndarray, room: np.ndarray) -> None:
+        labels, corners, size = [], [], np.array(_LABEL_PX)
+        for flag in self._flags:
+            if flag.side and flag.region:
+                around = ring(points, flag.region, SIDES.index(flag.side))
+                above = flag.region == "brow"  # where it hides no outline
+                y = around[:, 1].min() - size[1] - 3 if above else around[:, 1].max() + 3
+                corner = np.clip((around[:, 0].mean() - size[0] / 2, y), 0, room - size).round()
+                corners.append(corner + size * [(0, 0), (1, 0), (0, 1), (1, 1)])
+                labels.append(_label(wording.number(flag.size_mm, 1, " mm")))
+        if labels:
+            self._draw_patches(np.array(labels), np.array(corners), room)
+
+    def _draw_patches(self, patches: np.ndarray, corners: np.ndarray, room: np.ndarray) -> None:
+        """RGBA pictures of one size, each with its four corners in the widget's pixels."""
+        count = len(patches)
+        self._patches.set_data(np.vstack(list(patches)))
+        places = [[(x, (n + y) / count) for y in (0, 1) for x in (0, 1)] for n in range(count)]
+        vertices = np.dstack([(2 * corners / room - 1) * (1, -1), places])[:, _TWO_TRIANGLES]
+        self._patch_program["corner"] = vertices.reshape(-1, 4).astype(np.float32)
         self.blend()
-        self._map_program.draw("triangles")
+        self._patch_program.draw("triangles")
+
+
+@lru_cache(maxsize=64)
+def _label(text: str) -> np.ndarray:
+    """Qt writes it, since text is slow in VisPy. It is twice its size, for dense screens."""
+    width, height = _LABEL_PX
+    image = QImage(2 * width, 2 * height, QImage.Format.Format_RGBA8888)
+    image.fill(0)
+    brush, pill = Brush(image), QRectF(20, 2, width - 40, height - 4)
+    with brush:
+        brush.setRenderHint(Brush.RenderHint.Antialiasing)
+        brush.scale(2, 2)
+        brush.block(pill, theme.on_dark(theme.FLAG), 15)
+        brush.paragraph(pill, text, 18, theme.SHADE, bold=True)
+    return np.array(image.constBits(), np.uint8).reshape(2 * height, 2 * width, 4)
