@@ -127,10 +127,18 @@ def test_a_flag_is_drawn_where_it_happens_with_its_size(stage, seen):
         ),
     )
     assert stage.where(picture, AMBER).min() > 0.5
-    assert window.banner.value.title == "Left eye narrowed 2.8 mm during pucker"
-    with (console := Console(width=100)).capture() as capture:
-        console.print(terminal.panel(window.client))
-    assert all(text in capture.get() for text in ("12.0 mm", "House-Brackmann III", "<b>bed</b>"))
+    words = "Left eye narrowed 2.8 mm during pucker"
+    stage.play(replace(seen[1], flags=(FLAG,)), lambda: window.banner.value.title == words)
+
+
+def test_the_terminal_shows_the_same_measures(stage, seen):
+    def printed():
+        with (console := Console(width=100)).capture() as capture:
+            console.print(terminal.panel(stage.window.client))
+        return capture.get()
+
+    wanted = ("12.0 mm", "House-Brackmann III", "<b>bed</b>")
+    stage.play(seen[1], lambda: all(map(printed().__contains__, wanted)))
 
 
 def test_the_patients_view_is_a_mirror_with_no_grade_or_numbers(stage, seen):
