@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from hemiface.language import current_language
 from hemiface.screens import theme
 from hemiface.screens.icons import icon_image
+from hemiface.screens.stand_in import take_place
 
 _SCALE = "QT_SCALE_FACTOR"
 _LEAST_ROOM_PX = (1280, 680)  # what the most crowded screen needs, with its title bar
@@ -72,6 +73,8 @@ def translate_qt() -> None:
 
 def present(window: QWidget) -> None:
     """Shows a window. It fills a screen that is too small for it, as a much magnified one is."""
+    if take_place(window):
+        return
     room = window.screen().availableSize()
     if window.size().boundedTo(room) == window.size():
         window.show()

@@ -29,10 +29,11 @@ def pen(colour: theme.Ink, width_px: float) -> QPen:
 
 
 class Brush(QPainter):
-    """A painter that writes and fills in the theme's way."""
+    """A painter that writes and fills in the theme's way. Where Qt hands over a plain painter,
+    as for a list's row, call `Brush.text(painter, ...)`."""
 
     def text(
-        self,
+        self: QPainter,
         box: QRectF,
         text: str,
         size_px: int = theme.BODY_PX,
@@ -67,7 +68,14 @@ class Brush(QPainter):
             size_px -= max(size_px // 12, 1)
         self.text(box, text, size_px, colour, align, bold, wrap=True)
 
-    def block(self, box: QRectF, colour: theme.Ink, radius: float = 4) -> None:
+    def own_words(self: QPainter, box: QRectF, text: str) -> None:
+        """A quiet line that may hold what users typed, and so be of any length. The whole of it
+        must be a click away."""
+        metrics = QFontMetrics(theme.font(theme.SMALL_PX))
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
+        Brush.text(self, box, text, theme.SMALL_PX, theme.MUTED)
+
+    def block(self: QPainter, box: QRectF, colour: theme.Ink, radius: float = 4) -> None:
         self.setPen(Qt.PenStyle.NoPen)
         self.setBrush(QColor(colour))
         self.drawRoundedRect(box.normalized(), radius, radius)
@@ -186,8 +194,13 @@ class WarningBox(Text):
         self.setObjectName("warning")
         self.hide()
 
-    def set(self, lines: Sequence[str]) -> None:
-        self.setText("\n".join(f"Warning: {line}" for line in lines))
+    def set(self, lines: Sequence[str], acknowledged: bool = False) -> None:
+        lead = "Acknowledged" if acknowledged else "Warning"
+        self.setText("\n".join(f"{lead}: {line}" for line in lines))
+        if acknowledged != bool(self.property("acknowledged")):
+            self.setProperty("acknowledged", acknowledged)
+            self.setFont(theme.font(bold=not acknowledged))
+            self.style().polish(self)
         self.setVisible(bool(lines))
 
 
@@ -251,26 +264,17 @@ class Button(QPushButton):
 Actions = Mapping[str, Callable[[], object] | None]
 
 
-class More(Button):
-    """A menu of what is seldom needed. What deletes comes last, below a line. A key that follows a
-    tab in a name is shown at its right, and works while the menu is shut."""
-
-    def __init__(
-        self, actions: Actions | None = None, deleting: Actions | None = None, text: str = "More"
-    ) -> None:
-        super().__init__(f"{text}  ▾", lambda: None)
-        self.setAccessibleName(text)
-        self.setMenu(QMenu(self))
-        self.offer(actions or {}, deleting)
+class Menu(QMenu):
+    """A menu. What deletes comes last, below a line. A key that follows a tab in a name is shown at
+    its right, and works while the menu is shut."""
 
     def offer(self, actions: Actions, deleting: Actions | None = None) -> None:
-        menu = self.menu()
-        menu.clear()
+        self.clear()
         for group in (actions, deleting or {}):
-            menu.addSeparator()
+            self.addSeparator()
             for name, act in group.items():
                 text, _, key = name.partition("\t")
-                action = menu.addAction(text.replace("&", "&&"))
+                action = self.addAction(text.replace("&", "&&"))
                 action.setShortcut(key)
                 action.setEnabled(act is not None)
                 # Queued, since the action may refill this menu, and so delete itself.
@@ -280,7 +284,20 @@ class More(Button):
 
     def choose(self, text: str) -> None:
         """As the mouse would."""
-        next(each for each in self.menu().actions() if each.text() == text).trigger()
+        next(each for each in self.actions() if each.text() == text).trigger()
+
+
+class More(Button):
+    """A button for the menu of what is seldom needed."""
+
+    def __init__(
+        self, actions: Actions | None = None, deleting: Actions | None = None, text: str = "More"
+    ) -> None:
+        super().__init__(f"{text}  ▾", lambda: None)
+        self.setAccessibleName(text)
+        self.setMenu(menu := Menu(self))
+        self.offer, self.choose = menu.offer, menu.choose
+        self.offer(actions or {}, deleting)
 
 
 def for_fingers(window: QWidget) -> None:

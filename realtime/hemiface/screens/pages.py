@@ -20,6 +20,8 @@ MARGIN_PX = 16
 class Page(QWidget):
     """One screen of the window. Make its widgets, and call `lay_out`."""
 
+    kept = False  # whether it outlives being left, to be opened again
+
     def __init__(self, title: str, subtitle: str = "") -> None:
         super().__init__()
         self.back = Button("←  Back", self.go_back, "Esc", quiet=True)
@@ -27,17 +29,20 @@ class Page(QWidget):
         self.subtitle = Line("", theme.SMALL_PX, theme.MUTED)
         self.set_title(title, subtitle)
 
-    def lay_out(self, body: QWidget, *tools: Part, main: Button | None = None) -> None:
-        """The tools stand at the right of the head, and the main action after them."""
+    def lay_out(
+        self, body: QWidget, *tools: Part, main: Button | None = None, corner: QWidget | None = None
+    ) -> None:
+        """The tools stand at the right of the head, and the main action after them. A `corner`
+        takes the place of Back."""
         names = down(None, self.title, self.subtitle, None, gap_px=0)
-        head = across(self.back, (names, 1), *tools, *([main] if main else []), gap_px=8)
+        head = across(corner or self.back, (names, 1), *tools, *([main] if main else []), gap_px=8)
         head.setFixedHeight(52)
         fill(self, QVBoxLayout(), [head, (body, 1)])
 
     def set_title(self, title: str, subtitle: str = "") -> None:
         self.title.set(title)
         self.subtitle.set(subtitle)
-        self.subtitle.setMaximumHeight(self.subtitle.fontMetrics().height() if subtitle else 0)
+        self.subtitle.setFixedHeight(19 if subtitle else 0)
 
     def entered(self) -> None:
         """Called each time that it comes to the front."""
@@ -77,7 +82,8 @@ class Pages(QStackedWidget):
             self.window().close()
         elif page is self.front and page.may_leave():
             self.removeWidget(page)
-            page.deleteLater()
+            if not page.kept:
+                page.deleteLater()
             self._bring_forward()
 
     def may_close(self) -> bool:

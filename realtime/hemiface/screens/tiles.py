@@ -1,13 +1,12 @@
-"""Icons, large buttons and lists, sized for a finger."""
+"""Icons, large buttons and lists."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QListWidget,
-    QListWidgetItem,
     QScroller,
     QSizePolicy,
     QStyle,
@@ -16,8 +15,10 @@ from PySide6.QtWidgets import (
 )
 
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, RIGHT, TOP, Brush, Button, Painted
+from hemiface.screens.controls import CENTRE, RIGHT, TOP, Actions, Brush, Button, Menu, Painted
 from hemiface.screens.icons import draw_icon
+
+_DOTS_PX = 30  # at the right of a row, for its menu
 
 
 class Icon(Painted[str]):
@@ -55,19 +56,21 @@ class Tile(Button):
                 box = QRectF((width - size) / 2, (height - size) / 2, size, size)
                 draw_icon(brush, self._icon, box, inks[1])
                 return
-            size, roomy = min(60, height - 20), height >= 92
+            size, roomy = min(52, height - 20), height >= 92
             draw_icon(brush, self._icon, QRectF(18, (height - size) / 2, size, size), inks[0])
             x, y = size + 36, height / 2 - (38 if roomy else 17)
             line = QRectF(x, y, width - x - 14, 34)
-            brush.text(line, self._title, 26, inks[1], bold=True)
+            brush.text(line, self._title, theme.LARGE_PX, inks[1], bold=True)
             brush.text(line, self._key, theme.SMALL_PX, inks[2], RIGHT)
             if roomy:
                 brush.text(
-                    QRectF(x, y + 35, line.width(), 44), self._detail, 15, inks[2], TOP, wrap=True
+                    QRectF(x, y + 35, line.width(), 44), self._detail, 14, inks[2], TOP, wrap=True
                 )
 
 
 class Row(NamedTuple):
+    """One line of a list."""
+
     title: str
     detail: str = ""
     aside: str = ""
@@ -75,7 +78,7 @@ class Row(NamedTuple):
 
 class _RowPainter(QStyledItemDelegate):
     def sizeHint(self, *_: object) -> QSize:
-        return QSize(100, theme.TOUCH_PX + 12)
+        return QSize(100, theme.TOUCH_PX + 6)
 
     def paint(
         self,
@@ -83,59 +86,87 @@ class _RowPainter(QStyledItemDelegate):
         option: QStyleOptionViewItem,
         index: QModelIndex | QPersistentModelIndex,
     ) -> None:
-        title, detail, aside = index.data(Qt.ItemDataRole.UserRole)
-        chosen = bool(option.state & QStyle.StateFlag.State_Selected)
-        box = QRectF(option.rect).adjusted(0, 2, 0, -2)
+        box, state = QRectF(option.rect).adjusted(0, 1, 0, -1), QStyle.StateFlag
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        Brush.block(painter, box, theme.CHOSEN if chosen else theme.BACKGROUND, 8)  # type: ignore[arg-type]
-        inks = theme.TEXT, theme.MUTED
-        box.adjust(14, 0, -14, 0)
-        write: Callable[..., None] = Brush.text
-        write(painter, box, aside, 17, inks[0], RIGHT, True)
-        box.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(aside) - 6, 0)
-        write(painter, box.adjusted(0, 0, 0, -21), title, 17, inks[0], bold=True)
-        write(painter, box.adjusted(0, 23, 0, 0), detail, 14, inks[1])
+        if option.state & (state.State_Selected | state.State_MouseOver):
+            chosen = option.state & state.State_Selected
+            Brush.block(painter, box, theme.CHOSEN if chosen else theme.BACKGROUND, 8)
+        elif index.row():
+            painter.fillRect(
+                QRectF(box.left() + 8, box.top() - 1, box.width() - 16, 1), theme.RAISED
+            )
+        cast(Rows, self.parent()).draw_row(painter, box, index.row())
 
 
 class Rows(QListWidget):
-    """A list for a finger. `empty` shows while it has nothing."""
+    """A list. A click or Enter gives a row's number to `opened`, and `empty` shows while it has
+    none. With `offered`, each row has a menu: its actions, and those that delete."""
 
-    def __init__(self, name: str, empty: str) -> None:
+    opened = Signal(int)
+
+    def __init__(
+        self, name: str, empty: str, offered: Callable[[int], tuple[Actions, Actions]] | None = None
+    ) -> None:
         super().__init__()
-        self.empty = empty
-        self._rows: list[Row] = []
+        self.empty, self._offered = empty, offered
+        self.rows: list[Row] = []
+        self.menu = Menu(self)
         self.setAccessibleName(name)
         self.setItemDelegate(_RowPainter(self))
         self.setUniformItemSizes(True)
+        self.setMouseTracking(True)
         self.setMinimumHeight(2 * theme.TOUCH_PX)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.viewport().setAutoFillBackground(False)
         QScroller.grabGesture(self.viewport(), QScroller.ScrollerGestureType.TouchGesture)
 
-    def show_rows(self, rows: Sequence[Row], current: int) -> None:
+    def show_rows(self, rows: Sequence[Row], current: int = -1) -> None:
         """Says nothing of the new current row: the caller knows it."""
-        if rows and list(rows) == self._rows and current == self.chosen:
-            return  # and stays scrolled to where it is
-        self._rows = list(rows)
         self.blockSignals(True)
-        self.clear()
-        for row in rows:
-            item = QListWidgetItem(", ".join(filter(None, row)))  # for typing, and screen readers
-            item.setData(Qt.ItemDataRole.UserRole, list(row))
-            self.addItem(item)
+        if list(rows) != self.rows:  # or it stays scrolled to where it is
+            self.rows = list(rows)
+            self.clear()
+            self.addItems([", ".join(filter(None, row)) for row in rows])  # for screen readers
         self.setCurrentRow(current)
         self.blockSignals(False)
+        self.viewport().update()
 
     @property
     def chosen(self) -> int | None:
         """Qt makes the first row current when the list gets the focus, without choosing it."""
         return next((index.row() for index in self.selectedIndexes()), None)
 
+    def draw_row(self, painter: QPainter, box: QRectF, number: int) -> None:
+        row = self.rows[number]
+        if self._offered:
+            dots = box.adjusted(box.width() - _DOTS_PX, 0, 0, 0)
+            Brush.text(painter, dots, "⋮", 18, theme.MUTED, CENTRE, bold=True)
+        box = box.adjusted(10, 0, -_DOTS_PX if self._offered else -10, 0)
+        Brush.text(painter, box.adjusted(0, 3, 0, -24), row.aside, 14, theme.ACCENT, RIGHT, True)
+        self.draw_names(painter, box, row, painter.fontMetrics().horizontalAdvance(row.aside))
+
+    def draw_names(self, painter: QPainter, box: QRectF, row: Row, aside_px: int = 0) -> None:
+        Brush.text(painter, box.adjusted(0, 3, -aside_px - 4, -24), row.title, 14, bold=True)
+        Brush.own_words(painter, box.adjusted(0, 24, 0, -3), row.detail)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        at = event.position().toPoint()
+        number = self.indexAt(at).row()
+        if event.button() != Qt.MouseButton.LeftButton or number != self.chosen:
+            return
+        if self._offered and at.x() > self.viewport().width() - _DOTS_PX:
+            self._pop_up(number)
+        else:
+            self.opened.emit(number)
+
+    def contextMenuEvent(self, _event: QContextMenuEvent) -> None:
+        if self.currentItem():
+            self._pop_up(self.currentRow())
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentItem():
-            self.currentItem().setSelected(True)
-            self.itemDoubleClicked.emit(self.currentItem())
+            self.opened.emit(self.currentRow())
         else:
             super().keyPressEvent(event)
 
@@ -144,6 +175,11 @@ class Rows(QListWidget):
         if not self.count():
             brush = Brush(self.viewport())
             with brush:
-                brush.setPen(QColor(theme.MUTED))
                 box = QRectF(self.viewport().rect()).adjusted(16, 0, -16, 0)
                 brush.text(box, self.empty, colour=theme.MUTED, align=CENTRE, wrap=True)
+
+    def _pop_up(self, number: int) -> None:
+        if self._offered:
+            self.menu.offer(*self._offered(number))
+            corner = self.visualItemRect(self.item(number)).bottomRight()
+            self.menu.popup(self.mapToGlobal(corner - QPoint(self.menu.sizeHint().width(), 8)))

@@ -1,22 +1,32 @@
 """What the start screen remembers, and which cameras give a mirror image."""
 
+import unicodedata
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal, get_args
 
 from msgspec.structs import replace
 
-from hemiface.files import unreadable
+from hemiface.errors import HemifaceError
+from hemiface.files import printable, unreadable
 from hemiface.live.capture.devices import Device, device_of
 from hemiface.store.places import data_folder
 from hemiface.store.small_files import Versioned, read_json, write_json
 
+Use = Literal["clinic", "practice", "bedside", "lab"]
+LONGEST_RATER, _MOST_RATERS = 60, 20
+
 
 class Preferences(Versioned, frozen=True):
-    patient: str = ""
+    """This computer's choices."""
+
+    uses: tuple[Use, ...] = get_args(Use)  # those that its window shows
+    patient: str = ""  # from the last release, whose start screen kept one chosen
     camera: str = ""  # by name
     bed: str = "Bed 1"
     mirrors: dict[str, bool] = {}  # noqa: RUF012 (msgspec copies it); by the camera's identity
     score_first: bool = False  # a new visit's estimate stays hidden until someone asks for it
-    raters: tuple[str, ...] = ()  # those who have scored here, the latest first
+    raters: tuple[str, ...] = ()  # those who have rated here, the chosen one first
     identifier_system: str = ""  # of patients' codes, in FHIR
 
 
@@ -33,6 +43,21 @@ def remember(**choices: object) -> None:
     old = load_preferences()
     if (new := replace(old, **choices)) != old:
         write_json(preferences_path(), new)
+
+
+def chosen_rater() -> str:
+    """Empty if there is none."""
+    with suppress(HemifaceError):
+        return next(iter(load_preferences().raters), "")
+    return ""
+
+
+def choose_rater(name: str) -> None:
+    """A name that differs only in case is the same rater's."""
+    name = " ".join(unicodedata.normalize("NFC", printable(name)).split())
+    known = load_preferences().raters
+    name = next((each for each in known if each.casefold() == name.casefold()), name)
+    remember(raters=tuple(dict.fromkeys((name, *known)))[:_MOST_RATERS])
 
 
 def set_aside() -> Path:

@@ -14,6 +14,7 @@ from hemiface.errors import HemifaceError
 from hemiface.files import printable
 from hemiface.store.columns import marks
 from hemiface.store.database import Database
+from hemiface.store.preferences import chosen_rater
 
 
 class Annotation(Struct, frozen=True, kw_only=True):
@@ -57,8 +58,8 @@ TABLES: dict[type, tuple[str, int]] = {
 
 
 def rater_name(given: str | None) -> str:
-    """The name as it is stored: the login name if none is given."""
-    name = " ".join(printable(given or "").split())
+    """The name as it is stored: with none given, the chosen rater's or else the login's."""
+    name = " ".join(printable(given or "").split()) or chosen_rater()
     with suppress(KeyError, OSError):  # an account with no name
         name = name or getpass.getuser()
     if len(name) > LONGEST_NAME:

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from hemiface.errors import HemifaceError
@@ -37,8 +37,14 @@ class DetachedCommand:
     """A `hemiface` command, started once `ready` returns, which may block. `status` is its exit
     status, or None while it runs."""
 
-    def __init__(self, arguments: Sequence[str], ready: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        arguments: Sequence[str],
+        ready: Callable[[], None] = lambda: None,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
         self.arguments = tuple(arguments)
+        self._environment = {**os.environ, "PYTHONIOENCODING": "utf-8", **(environment or {})}
         self.status: int | None = None
         self._stderr = ""
         self._process: subprocess.Popen[bytes] | None = None
@@ -82,7 +88,7 @@ class DetachedCommand:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=log,
-                env={**os.environ, "PYTHONIOENCODING": "utf-8"},
+                env=self._environment,
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )

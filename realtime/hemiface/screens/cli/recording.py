@@ -18,7 +18,7 @@ NoVideo = Annotated[bool, typer.Option("--no-video", help="Keep the numbers, but
 Patient = Annotated[str, typer.Option("--patient", metavar="CODE", help="The patient's code.")]
 Rater = Annotated[
     str | None,
-    typer.Option("--rater", metavar="NAME", help="Who annotates. Your login name if not given."),
+    typer.Option("--rater", metavar="NAME", help="Who annotates. By default, the chosen rater."),
 ]
 
 
