@@ -12,6 +12,7 @@ from unittest.mock import Mock
 import pylsl
 import pytest
 import zmq
+from hemiface.lab.mode import LslBridge
 from msgspec.structs import replace
 from rich.console import Console
 
@@ -28,7 +29,7 @@ from hemiface.face.measures.values import Measures
 from hemiface.face.tables.regions import FLAG_TABLE
 from hemiface.lab.analyze.indices import IndexSeries, plot_indices
 from hemiface.lab.logic.review import Review
-from hemiface.lab.ui.window import ReviewWindow
+from hemiface.lab.ui.window import ReviewPage
 from hemiface.live.capture.frame import Frame
 from hemiface.live.lsl.bridge import LslBridge
 from hemiface.live.plan import Plan
@@ -153,7 +154,7 @@ def test_the_review(qt, session, raised):
     from PySide6.QtCore import Qt
     from PySide6.QtTest import QTest
 
-    window = ReviewWindow(Review(Session(session), "AB"))
+    window = ReviewPage(Review(Session(session), "AB"))
     window.show()
     window.activateWindow()
     assert QTest.qWaitForWindowActive(window)

@@ -163,6 +163,7 @@ def test_space_freezes_to_go_back_to_a_flag_while_measuring_goes_on(stage, seen)
     window.activateWindow()
     until(lambda: QTest.qWait(10) or window.isActiveWindow())
     QTest.keyClick(window, Qt.Key.Key_Space)
+    stage.play(seen[1], lambda: window.moment)
     frozen_s = window.moment.t_s
     stage.play(seen[1], lambda: window.history.last_s > frozen_s + 1)
     assert window.moment.t_s == frozen_s and stage.count(picture, AMBER) == 0

@@ -20,7 +20,7 @@ from tests.store.made import replay
 
 
 def test_record_annotate_and_stop_on_the_reviews_clock(qt, run_dir):
-    plan = Plan(str(DEMO_CLIP), loop=True, modes=(Recording(),))
+    plan = Plan(str(DEMO_CLIP), loop=True, every_frame=True, modes=(Recording(),))
     with LiveRun(plan) as live, closing(Client(live.address, True)) as client:
         window = MonitorWindow(client, ends_run=True)
         window.show()
@@ -36,7 +36,7 @@ def test_record_annotate_and_stop_on_the_reviews_clock(qt, run_dir):
         wait(lambda: client.sample and bar.button.isVisible())
         assert not (bar.indicator.isVisible() or bar.keys.isVisible())
         wait(lambda: client.sample.result.t_s > 2)
-        answer(qt, lambda form: (form.patient.setText("P-1"), form.sides.buttons["right"].click()))
+        answer(qt, lambda form: (form.patient.setText("P-1"), form.sides.buttons["left"].click()))
         press(Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
         wait(lambda: bar.indicator.words[0].startswith("Recording video"))
         press(Qt.Key.Key_1)
@@ -58,7 +58,7 @@ def test_record_annotate_and_stop_on_the_reviews_clock(qt, run_dir):
 
     (folder,) = find_sessions(patient_folder("P-1"))
     recorded = open_session(folder)
-    assert recorded.metadata.affected == recorded["affected"][-1] == "right"
+    assert recorded.metadata.affected == recorded["affected"][-1] == "left"
     # The note has the time of the last frame that the window saw, which may precede the span.
     note, span = sorted(recorded.annotations(), key=lambda each: each.label)
     assert (span.label, note.text) == ("Synkinesis", "<b>\n=1+1") and span.duration_s > 0

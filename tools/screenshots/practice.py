@@ -20,8 +20,8 @@ from hemiface.practice.logic.coach import Coach
 from hemiface.practice.logic.programme import Exercise, Programme
 from hemiface.practice.mode import PRACTICE, PracticeState
 from hemiface.practice.storage.programme_file import programme_text
-from hemiface.practice.ui.form import ProgrammeForm
-from hemiface.practice.ui.progress import ProgressWindow
+from hemiface.practice.ui.form import ProgrammePage
+from hemiface.practice.ui.progress import ProgressPage
 from hemiface.practice.ui.window import PracticeWindow
 from hemiface.screens.application import application
 from hemiface.store.at_home import HomeSettings, save_home_settings
@@ -107,7 +107,7 @@ def _weeks() -> Iterator[Path]:
 def programme(path: Path) -> None:
     with _weeks() as folder:
         present = structs.replace(weeks_programme(1.5), times_a_day=2)
-        form = ProgrammeForm(folder / "programme.toml", present, _CODE)
+        form = ProgrammePage(folder / "programme.toml", present, _CODE)
         form.show()
         form.list.setCurrentRow(1)
         wait(form.use.isVisible)
@@ -118,7 +118,7 @@ def programme(path: Path) -> None:
 
 def progress(path: Path, row: int = 1) -> None:
     with _weeks() as folder:
-        window = ProgressWindow(folder, _CODE)
+        window = ProgressPage(folder, _CODE)
         window.show()
         wait(lambda: window.trends)
         window.exercises.setCurrentRow(row)

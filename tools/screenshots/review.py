@@ -7,8 +7,9 @@ from hemiface.assets import DEMO_CLIP
 from hemiface.face.analysis.core import Core
 from hemiface.face.analysis.result import Settings
 from hemiface.lab.logic.review import Review
-from hemiface.lab.ui.window import ReviewWindow
+from hemiface.lab.ui.window import ReviewPage
 from hemiface.screens.application import application
+from hemiface.screens.pages import Window
 from hemiface.store.importing import import_video
 from tools.screenshots.taking import save, settle
 
@@ -23,10 +24,10 @@ def review(path: Path) -> None:
         sitting.add("Best effort", 11.9, 0)
         sitting.add("Synkinesis", 15.2, 2.3)
         flags = [event for event in sitting.events if event.kind == "involuntary"]
-        window = ReviewWindow(sitting)
+        window = Window(page := ReviewPage(sitting))
         window.show()
-        window.player.select(next(flag for flag in flags if flag.trigger == "pucker"))
-        window.acts.judge(True)
+        page.player.select(next(flag for flag in flags if flag.trigger == "pucker"))
+        page.acts.judge(True)
         settle()
         save(window, path)
         window.close()

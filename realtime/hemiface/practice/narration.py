@@ -166,6 +166,8 @@ def _introduction(item: Item, feedback: Feedback) -> tuple[str, ...]:
         said.append(_LEAD[side])
     if region := words.main_quiet_region(item):
         said.append(words.KEEP_RELAXED[region, side])
+    if item.cue:
+        said.append(item.cue)
     return *said, *[_WILL_TELL] * item.shuts_eyes
 
 

@@ -93,11 +93,11 @@ def prompt(
         case "settling":
             return CoachPrompt(tr(RELAX), tr(LOOK_AT_THE_SCREEN))
         case "ready":
-            return CoachPrompt(tr(ASKS[item.movement]), tr("Whenever you are ready"))
+            return CoachPrompt(tr(ASKS[item.movement]), item.cue or tr("Whenever you are ready"))
         case "reaching":
             return CoachPrompt(tr(TOGETHER if item.both_sides else MORE))
         case "holding":
-            return CoachPrompt(tr("Hold"))
+            return CoachPrompt(tr("Hold"), item.cue)
         case "easing":
             return CoachPrompt(tr(LESS))
         case "releasing":
@@ -151,4 +151,4 @@ def _introduction(exercise: Exercise, first: bool, audible: bool) -> CoachPrompt
         return CoachPrompt(title, detail.format(count=ceil(exercise.hold_s)))
     if exercise.shuts_eyes:
         return CoachPrompt(title, tr("Rising notes will tell you to open your eyes"))
-    return CoachPrompt(title, tr(SMALL_AND_SLOW))
+    return CoachPrompt(title, exercise.cue or tr(SMALL_AND_SLOW))

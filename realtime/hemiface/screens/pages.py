@@ -1,6 +1,7 @@
 """One window, whose pages lie on top of each other, with a plain way back."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +29,7 @@ class Page(QWidget):
         self.title = Line("", theme.LARGE_PX, bold=True)
         self.subtitle = Line("", theme.SMALL_PX, theme.MUTED)
         self.set_title(title, subtitle)
+        self.held = ExitStack()  # whatever must be let go when it is left
 
     def lay_out(
         self, body: QWidget, *tools: Part, main: Button | None = None, corner: QWidget | None = None
@@ -81,13 +83,17 @@ class Pages(QStackedWidget):
         if page is self.every[0]:
             self.window().close()
         elif page is self.front and page.may_leave():
+            page.held.close()
             self.removeWidget(page)
             if not page.kept:
                 page.deleteLater()
             self._bring_forward()
 
     def may_close(self) -> bool:
-        return all(page.may_leave() for page in reversed(self.every))
+        if willing := all(page.may_leave() for page in reversed(self.every)):
+            for page in self.every:
+                page.held.close()
+        return willing
 
     def showEvent(self, _event: QShowEvent) -> None:
         if self.window().focusWidget() is None:  # or it would go to Back

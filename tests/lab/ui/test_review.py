@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 from hemiface.lab.logic.review import Review
 from hemiface.lab.ui.teaching import write_film
-from hemiface.lab.ui.window import ReviewWindow
+from hemiface.lab.ui.window import ReviewPage
 from hemiface.screens import jobs
 from hemiface.screens.controls import Brush
 from hemiface.store.labels import Label, load_labels
@@ -31,7 +31,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture
 def window(qt, folder, request):
-    window = ReviewWindow(Review(Session(folder), request.node.name[-40:]))
+    window = ReviewPage(Review(Session(folder), request.node.name[-40:]))
+    window.resize(1288, 666)
     window.show()
     focus(window)
     yield window
@@ -50,6 +51,11 @@ def written(monkeypatch):
 
     monkeypatch.setattr(Brush, "text", spy)
     return texts
+
+
+def press(window, *key):
+    QTest.keyClick(window, *key)
+    QTest.qWait(0)  # a menu's keys act in the next turn
 
 
 def focus(window):
@@ -96,19 +102,19 @@ def frame_on_screen(window):
 def test_picture_and_traces_scrub_together(window):
     player, chart = window.player, window.timeline.chart
     assert window.minimumSizeHint().width() <= 1320 and window.minimumSizeHint().height() <= 690
-    QTest.keyClick(window, Key.Key_V)
+    press(window, Key.Key_V)
     drag(window.timeline, (chart.x(1), 40), (chart.x(4), 40))
     assert player.t_s == pytest.approx(4) and frame_on_screen(window) == 60
     assert player.readings[2] == pytest.approx(3.5, abs=0.4)
-    QTest.keyClick(window, Key.Key_Left)
+    press(window, Key.Key_Left)
     assert frame_on_screen(window) == 59
-    QTest.keyClick(window, Key.Key_P)
+    press(window, Key.Key_P)
     assert player.selected.label == "pucker" and player.t_s == pytest.approx(player.selected.peak_s)
-    QTest.keyClick(window, Key.Key_End)
-    QTest.keyClick(window, Key.Key_F)
+    press(window, Key.Key_End)
+    press(window, Key.Key_F)
     assert window.caption.value[0] == "There is no later flag."
-    QTest.keyClick(window, Key.Key_Left, Mod.ShiftModifier)
-    QTest.keyClick(window, Key.Key_Space)
+    press(window, Key.Key_Left, Mod.ShiftModifier)
+    press(window, Key.Key_Space)
     assert player.playing
     until(lambda: QTest.qWait(20) or not player.playing)
     assert frame_on_screen(window) == player.frame == len(player.review.times_s) - 1
@@ -118,7 +124,7 @@ def test_a_gap_is_drawn_played_through_and_filmed(qt, tmp_path, written):
     for start_s in (0, 15):
         run = Run(tmp_path / "s", zero_at=1e9 + start_s, resume=True)
         run.play((0.2, {})).end()
-    window = ReviewWindow(Review(session := Session(tmp_path / "s")))
+    window = ReviewPage(Review(session := Session(tmp_path / "s")))
     window.timeline.grab()
     assert "Not recording for 14.8 s" in written
     window.player.toggle()
@@ -136,7 +142,7 @@ def test_flags_are_judged_by_key_and_undo_goes_back_to_them(window):
     review = window.player.review
     flags = [event for event in review.events if event.kind == "involuntary"]
     assert [review.verdict(flag).confirmed for flag in flags] == [True, False]
-    QTest.keyClick(window, Key.Key_Z, Mod.ControlModifier)
+    press(window, Key.Key_Z, Mod.ControlModifier)
     assert review.verdict(flags[1]) is None and window.player.flags == flags[1:]
 
 
@@ -155,10 +161,10 @@ def test_annotations_are_made_moved_relabelled_and_deleted(qt, window):
     )
     focus(window)
     answer(qt, lambda form: form.notes.insertPlainText("why"))
-    QTest.keyClick(window, Key.Key_Return)
+    press(window, Key.Key_Return)
     assert [each.text for each in own(window)] == ["why"]
     focus(window)
-    QTest.keyClick(window, Key.Key_Delete)
+    press(window, Key.Key_Delete)
     for key in (Key.Key_Home, Key.Key_2, Key.Key_Right, Key.Key_2, Key.Key_3, Key.Key_9):
         QTest.keyClick(window, key)
     found = [(each.label, round(each.duration_s * 15)) for each in own(window)]
@@ -167,10 +173,10 @@ def test_annotations_are_made_moved_relabelled_and_deleted(qt, window):
 
 def test_edited_labels_go_on_their_keys(qt, window):
     answer(qt, lambda form: form.rows[8][0].setText("R&D <b>"))
-    QTest.keyClick(window, Key.Key_L)
+    press(window, Key.Key_L)
     assert load_labels()[-1] == Label("R&D <b>")
     focus(window)
-    QTest.keyClick(window, Key.Key_6)
+    press(window, Key.Key_6)
     assert [each.label for each in own(window)] == ["R&D <b>"]
 
 
@@ -183,19 +189,19 @@ def test_a_dragged_point_moves_its_measure(window):
     assert window.view.handles()[lid] == pytest.approx(at + np.array([0, -10]), abs=1)
     assert player.shown.measures.left.fissure_mm > before_mm + 2
     assert player.machine.measures.left.fissure_mm == before_mm
-    QTest.keyClick(window, Key.Key_Backspace)
+    press(window, Key.Key_Backspace)
     assert player.shown.measures.left.fissure_mm == before_mm
 
 
 def test_hiding_the_machine_hides_all_that_it_said(window, written):
     Review(window.player.review.session, "Other").add("Theirs", 1, 1)
     window.player.open(Review(window.player.review.session, "Blind"))
-    QTest.keyClick(window, Key.Key_F)
+    press(window, Key.Key_F)
     window.grab()
     told = ("narrowed", "Pucker", "L eye", "Eye opening", "Theirs", "Flags")
-    assert all(any(word in text for text in written) for word in told)
-    QTest.keyClick(window, Key.Key_H)
-    QTest.keyClick(window, Key.Key_F)
+    assert not [word for word in told if word not in " ".join(written)]
+    press(window, Key.Key_H)
+    press(window, Key.Key_F)
     written.clear()
     window.grab()
     assert not any(word in text for text in written for word in told)
@@ -220,21 +226,22 @@ def test_awkward_text_is_painted_as_typed_on_screen_and_in_the_video(window, wri
 def test_exporting_and_analysing_again_from_the_window(qt, window, tmp_path, monkeypatch):
     monkeypatch.setattr("hemiface.lab.ui.exporting.choose_folder", lambda *_: tmp_path)
     answer(qt, lambda form: form.deidentify.setChecked(True), lambda notice: None)
-    window.buttons["Export…"].click()
+    window.buttons["Export"].click()
     names = {path.name for path in (tmp_path / "hemiface-export").iterdir()}
     assert "frames.csv" in names and not names & {"points.csv", "teaching.mp4"}
 
-    short = ReviewWindow(Review(Run(tmp_path / "s", video=False).play((1, {})).end()))
+    short = ReviewPage(Review(Run(tmp_path / "s", video=False).play((1, {})).end()))
     answer(qt, lambda form: None)
-    short.buttons["Analysis"].click()
+    short.more.choose("Analyses")
+    qt.processEvents()
     assert short.player.review.session.analysis.number == 2
     assert not short.grab().isNull()
 
 
 def test_a_session_that_goes_away_is_said_to_have(qt, tmp_path):
-    window = ReviewWindow(Review(Run(tmp_path / "s").play((0.5, {})).end()))
+    window = ReviewPage(Review(Run(tmp_path / "s").play((0.5, {})).end()))
     (tmp_path / "s").rename(tmp_path / "unplugged")
-    window.buttons["Frame ▸"].click()
+    window.buttons["▸"].click()
     assert "is missing" in window.caption.value[0] and window.player.frame == 0
     window.acts.keys.buttons[0].click()
     assert window.player.review.annotations == [] and not window.grab().isNull()

@@ -11,6 +11,7 @@ from hemiface.practice.logic.programme import Programme, Step, plain_exercise
 from hemiface.practice.storage.practice import prescription, programme_path
 from hemiface.practice.storage.programme_file import starter
 from hemiface.practice.storage.step_media import media_folder
+from hemiface.screens.pages import Window
 from hemiface.store.patients import add_patient
 from hemiface.store.places import find_sessions, patient_folder
 from tests.practice.clips import pucker_clip
@@ -22,14 +23,14 @@ PUCKER = Programme("Own", (plain_exercise("pucker"),), "left")
 
 @pytest.fixture
 def open_form(qt):
-    from hemiface.practice.ui.form import ProgrammeForm
+    from hemiface.practice.ui.form import ProgrammePage
 
     forms = []
 
     def opened(present, camera=None):
-        forms.append(ProgrammeForm(programme_path("P1"), present, "P1", camera))
+        forms.append(Window(ProgrammePage(programme_path("P1"), present, "P1", camera)))
         forms[-1].show()
-        return forms[-1]
+        return forms[-1].page
 
     yield opened
     for form in forms:
@@ -130,10 +131,10 @@ def test_a_programme_for_the_other_side_is_asked_about_in_the_form(qt, open_form
 
 
 def test_a_suggestion_changes_nothing_until_it_is_used(qt, open_form):
-    from hemiface.practice.ui.progress import ProgressWindow
+    from hemiface.practice.ui.progress import ProgressPage
 
     write_weeks("P1", 3)
-    window, form = ProgressWindow(patient_folder("P1")), open_form(programme())
+    window, form = ProgressPage(patient_folder("P1")), open_form(programme())
     form.list.setCurrentRow(1)
     wait(qt, lambda: window.trends and form.use.isVisible())
     assert window.days.item(0, 0).text() == "Sun 13 Sep 2026:  11 of 11 done"

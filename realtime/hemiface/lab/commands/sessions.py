@@ -56,8 +56,7 @@ def review(
     if not blind:
         offered("reveal")(session.folder)
     if windowed:
-        with holdings.using(session.metadata.patient):
-            run(reviewed, duration)
+        run(reviewed, duration)
         return
     if wanted:
         warn("There is no display, so this only says what the session holds.")

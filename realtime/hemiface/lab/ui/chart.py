@@ -1,12 +1,12 @@
 """Drawing a stretch of a session: traces above, and under them the tiers of events."""
 
 from collections import defaultdict
-from math import ceil, floor
+from math import ceil, floor, inf
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter
+from PySide6.QtGui import QBrush, QColor, QFontMetrics, QPainter
 
 from hemiface.face.event import Event
 from hemiface.lab.logic.review import Item, Review
@@ -255,14 +255,16 @@ class TimelineChart:
             brush.block(box.adjusted(1.5, 1.5, -1.5, -1.5), theme.CARD, 2)
             ink = colour
         room = box.intersected(self.plot).adjusted(5, 0, -3, 0)
-        if isinstance(item, Annotation) and box.width() < 12:  # an instant's words go beside it
+        size_px = min(13, max(int(room.height()) - 1, 10))
+        needed = QFontMetrics(theme.font(size_px)).horizontalAdvance(text)
+        if needed > room.width():  # the words go on past it, or beside it, or nowhere
             edges = (each.box.left() for each in later if each.box.top() == box.top())
-            width = next(edges, self.plot.right()) - box.right() - 8
-            room, ink = QRectF(box.right() + 4, box.top(), width, box.height()), colour
-        if room.width() > 22 and room.height() > 11:
-            brush.text(
-                room, text, min(13, int(room.height()) - 1), ink, Qt.AlignmentFlag.AlignVCenter
-            )
+            room.setRight(min(next(edges, inf), self.plot.right()) - 3)
+            if ink != theme.TEXT:
+                room.setLeft(box.right() + 4)
+                ink = colour
+        if needed <= room.width() and room.height() > 11:
+            brush.text(room, text, size_px, ink)
 
 
 def _limits(extremes: np.ndarray, lane: int, from_rest: bool) -> tuple[float, float]:

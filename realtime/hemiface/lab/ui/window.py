@@ -1,11 +1,11 @@
-"""The review's window."""
+"""The review's page."""
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QRectF, QTimer
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hemiface.errors import HemifaceError
 from hemiface.files import printable
@@ -15,14 +15,19 @@ from hemiface.lab.ui.actions import Actions
 from hemiface.lab.ui.player import Player
 from hemiface.lab.ui.screen import ReviewPicture
 from hemiface.lab.ui.timeline import Overview, Timeline
+from hemiface.offers import offered
 from hemiface.screens import theme
-from hemiface.screens.application import application, present
-from hemiface.screens.controls import Brush, Button, Line, Painted
-from hemiface.screens.dialogs import Question, show_message
-from hemiface.screens.forms import Field, bind
+from hemiface.screens.application import application
+from hemiface.screens.controls import Brush, Button, More, Painted
+from hemiface.screens.dialogs import Question, ask, show_message
+from hemiface.screens.forms import bind
 from hemiface.screens.jobs import run_job
-from hemiface.screens.layout import SIZE_PX
-from hemiface.store.ratings import LONGEST_NAME, Correction
+from hemiface.screens.layout import across, down
+from hemiface.screens.pages import Page, open_page, run_alone
+from hemiface.screens.raters import RaterForm, rater_or_ask
+from hemiface.store import holdings
+from hemiface.store.preferences import chosen_rater
+from hemiface.store.ratings import Correction
 from hemiface.store.session import Progress, Session
 from hemiface.tracking.landmarks import NAMES
 
@@ -71,20 +76,20 @@ class _Keys(Painted[None]):
             brush.text(QRectF(120, 30 * number, width - 120, 30), action)
 
 
-class ReviewWindow(QWidget):
+class ReviewPage(Page):
+    """The review of one session. While it is open, its patient cannot be deleted."""
+
     def __init__(self, review: Review) -> None:
-        super().__init__()
+        super().__init__("")
         self.player = player = Player(_with_frames(review))
         self.acts = acts = Actions(self, player)
         self.view, self.timeline = ReviewPicture(player), Timeline(player)
-        self.title = Line("", theme.LARGE_PX, bold=True)
-        self.subtitle = Line("", 14, theme.MUTED)
         self.caption = _Caption(("", "", theme.TEXT))
         self.caption.setFixedHeight(theme.TOUCH_PX + 4)
         self.buttons: dict[str, Button] = {}
-        self.setObjectName("screen")
-        self.setWindowTitle("Hemiface review")
-        self.resize(*SIZE_PX)
+        self.more = More()
+        self.held.enter_context(holdings.using(review.session.metadata.patient))
+        self.held.callback(player.pause)
         self._lay_out()
         self._bind_keys()
         self.view.point_moved.connect(lambda new: acts.change(lambda: player.review.correct(new)))
@@ -97,52 +102,30 @@ class ReviewWindow(QWidget):
         player.changed.connect(self._refresh)
         self._introduce()
 
-    def closeEvent(self, event: QCloseEvent) -> None:
-        self.player.pause()
-        super().closeEvent(event)
-
-    def _row(self, *buttons: tuple[str, str, Callable[[], object]]) -> QHBoxLayout:
+    def _made(self, *buttons: tuple[str, str, Callable[[], object]]) -> list[Button]:
         """Each is a name, a key and an action."""
-        row = QHBoxLayout()
-        row.setSpacing(6)
         for name, key, action in buttons:
             self.buttons[name] = button = Button(name, action, tip=key)
-            row.addWidget(button)
-            bind(button, key, action, repeat="Frame" in name)
-        return row
+            bind(button, key, action, repeat=key in ("Left", "Right"))
+        return [self.buttons[name] for name, _, _ in buttons]
 
     def _lay_out(self) -> None:
-        player, acts, jump = self.player, self.acts, self.acts.jump
-        heading = QVBoxLayout()
-        heading.setSpacing(0)
-        heading.addWidget(self.title)
-        heading.addWidget(self.subtitle)
-        top = self._row(
+        player, acts = self.player, self.acts
+        *tools, export = self._made(
             ("Undo", "Ctrl+Z", acts.undo),
-            ("Redo", "Ctrl+Shift+Z", acts.redo),
-            ("Rater", "Ctrl+U", self._change_rater),
             ("Hide machine", "H", self._toggle_blind),
-            ("Analysis", "Ctrl+A", self._choose_analysis),
-            ("Export…", "Ctrl+E", self._export),
-            ("?", "F1", lambda: show_message(self, "Keys", "", _Keys())),
-            ("Close", "Ctrl+W", self.close),
+            ("Export", "Ctrl+E", self._export),
         )
-        top.insertLayout(0, heading, 1)
-        transport = self._row(
-            ("◂ Frame", "Left", partial(player.step, -1)),
+        export.light(True)
+        transport = self._made(
+            ("◂", "Left", partial(player.step, -1)),
             ("Play", "Space", player.toggle),
-            ("Frame ▸", "Right", partial(player.step, 1)),
+            ("▸", "Right", partial(player.step, 1)),
             ("Speed", "S", player.slow),
-            ("View", "V", self.view.toggle_whole),
-            ("Map", "K", self.view.toggle_map),
+            ("◂ Flag", "Shift+F", partial(acts.jump, "involuntary", -1)),
+            ("Flag ▸", "F", partial(acts.jump, "involuntary", 1)),
         )
-        jumps = self._row(
-            ("◂ Flag", "Shift+F", partial(jump, "involuntary", -1)),
-            ("Flag ▸", "F", partial(jump, "involuntary", 1)),
-            ("◂ Peak", "Shift+P", partial(jump, "movement", -1)),
-            ("Peak ▸", "P", partial(jump, "movement", 1)),
-        )
-        chosen = self._row(
+        chosen = self._made(
             ("Confirm", "C", partial(acts.judge, True)),
             ("Reject", "X", partial(acts.judge, False)),
             ("Edit", "Return", acts.edit),
@@ -151,16 +134,18 @@ class ReviewWindow(QWidget):
             ("−", "-", partial(player.zoom, 2)),
             ("+", "+", partial(player.zoom, 0.5)),
         )
-        chosen.insertWidget(0, self.caption, 1)
-        left = _stack(QVBoxLayout(), self.view, transport, jumps)
-        right = _stack(QVBoxLayout(), self.timeline, Overview(player), chosen, acts.keys)
-        middle = QHBoxLayout()
-        middle.addLayout(left, 35)
-        middle.addLayout(right, 65)
-        page = _stack(QVBoxLayout(self), top, middle)
-        page.setContentsMargins(12, 10, 12, 12)
-        page.setSpacing(theme.GAP_PX)
-        page.setStretch(1, 1)
+        for name, spoken in {
+            "◂": "Frame back",
+            "▸": "Frame on",
+            "−": "Wider",
+            "+": "Closer",
+        }.items():
+            self.buttons[name].setAccessibleName(spoken)
+        left = down((self.view, 1), across(*transport, gap_px=6), gap_px=6)
+        foot = across((self.caption, 1), *chosen, gap_px=6)
+        right = down((self.timeline, 1), Overview(player), foot, gap_px=6)
+        body = down((across((left, 38), (right, 62)), 1), acts.keys, gap_px=8)
+        self.lay_out(body, *tools, self.more, main=export)
 
     def _bind_keys(self) -> None:
         player, acts, view = self.player, self.acts, self.view
@@ -188,12 +173,22 @@ class ReviewWindow(QWidget):
 
     def _introduce(self) -> None:
         """Sets the parts of the window that change only with the rater or the analysis."""
-        review, buttons = self.player.review, self.buttons
+        review, jump = self.player.review, self.acts.jump
         session = review.session
-        self.title.set(actions.title(session))
-        self.subtitle.set(actions.subtitle(session))
-        buttons["Rater"].say(f"Rater: {review.rater[:24]}")
-        buttons["Analysis"].say(f"Analysis {session.analysis.number}…")
+        about = f"{actions.subtitle(session)}  ·  Rater: {review.rater}"
+        self.set_title(actions.title(session), about)
+        self.more.offer(
+            {
+                "Redo\tCtrl+Shift+Z": self.acts.redo,
+                "Next peak\tP": partial(jump, "movement", 1),
+                "Peak before\tShift+P": partial(jump, "movement", -1),
+                "The face, or the whole picture\tV": self.view.toggle_whole,
+                "Map of movement\tK": self.view.toggle_map,
+                "Another rater\tCtrl+U": self._change_rater,
+                "Analyses\tCtrl+A": self._choose_analysis,
+                "Keys\tF1": lambda: show_message(self, "Keys", "", _Keys()),
+            }
+        )
         if fault := session.video_fault():
             self.acts.say(fault)
         self._refresh()
@@ -205,11 +200,10 @@ class ReviewWindow(QWidget):
         buttons["Play"].say("Pause" if player.playing else "Play")
         buttons["Speed"].say(f"{player.speed:g}×")
         buttons["Undo"].setEnabled(review.can_undo)
-        buttons["Redo"].setEnabled(review.can_redo)
         buttons["Hide machine"].light(review.blind)
         buttons["Confirm"].light(bool(verdict and verdict.confirmed))
         buttons["Reject"].light(bool(verdict and not verdict.confirmed))
-        for name in ("◂ Flag", "Flag ▸", "◂ Peak", "Peak ▸"):
+        for name in ("◂ Flag", "Flag ▸"):
             buttons[name].setEnabled(not review.blind)
         shown = {"Confirm": flag, "Reject": flag, "Edit": acts.own, "Delete": acts.own}
         for name, subject in {**shown, "Reset point": self._moved_point()}.items():
@@ -232,11 +226,8 @@ class ReviewWindow(QWidget):
         self.player.refresh()
 
     def _change_rater(self) -> None:
-        field = Field("Your name", self.player.review.rater, LONGEST_NAME)
-        field.selectAll()
-        detail = "Each rater has a tier of their own."
-        if Question(self, "Who is rating?", detail, "Go on", "Cancel", field, safe=True).exec():
-            self._open("Opening", lambda _: self.player.review.session, field.text())
+        if ask(RaterForm(self)):
+            self._open("Opening", lambda _: self.player.review.session, chosen_rater())
 
     def _choose_analysis(self) -> None:
         session = self.player.review.session
@@ -270,16 +261,6 @@ class ReviewWindow(QWidget):
         export(self, review.session, review.rater if review.has_moves else None, stretch_s)
 
 
-def _stack(layout: QBoxLayout, *parts: QWidget | QBoxLayout) -> QBoxLayout:
-    layout.setSpacing(6)
-    for part in parts:
-        if isinstance(part, QWidget):
-            layout.addWidget(part)
-        else:
-            layout.addLayout(part)
-    return layout
-
-
 def _with_frames(review: Review) -> Review:
     if not len(review.times_s):
         raise HemifaceError(
@@ -289,11 +270,21 @@ def _with_frames(review: Review) -> Review:
     return review
 
 
+def open_review(parent: QWidget, folder: Path) -> None:
+    """On top of the page that holds `parent`."""
+    rater = rater_or_ask(parent)
+
+    def read(_progress: Progress) -> Review:
+        (session := Session(folder)).check()
+        offered("reveal")(folder)
+        return Review(session, rater)
+
+    if review := run_job(parent, "Opening", read):
+        open_page(parent, ReviewPage(review))
+
+
 def run(review: Review, duration_s: float | None) -> None:
     """As a command's only window."""
-    app = application()
-    window = ReviewWindow(review)
-    present(window)
     if duration_s:
-        QTimer.singleShot(round(1000 * min(duration_s, 86400)), app.quit)
-    app.exec()
+        QTimer.singleShot(round(1000 * min(duration_s, 86400)), application().quit)
+    run_alone(lambda: ReviewPage(review))

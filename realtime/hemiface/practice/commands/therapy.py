@@ -12,7 +12,7 @@ from hemiface.practice.logic.adherence import totals
 from hemiface.practice.logic.programme import Programme
 from hemiface.practice.logic.progress import smooth_words, trends
 from hemiface.practice.storage.practice import days_in, programme_path, read_practice
-from hemiface.practice.storage.programme_file import find_programme, programme_text, read_programme
+from hemiface.practice.storage.programme_file import find_programme, programme_text
 from hemiface.practice.storage.step_media import media_folder, missing_media
 from hemiface.practice.ui.practice_trend import change_words
 from hemiface.practice.words import TITLES, part_title
@@ -21,7 +21,7 @@ from hemiface.screens.cli.language import Language
 from hemiface.screens.cli.output import print_json, say, warn
 from hemiface.screens.cli.own_window import start_qt
 from hemiface.screens.display import has_display
-from hemiface.store import at_home, holdings
+from hemiface.store import at_home
 from hemiface.store.patients import side_of
 from hemiface.store.places import find_sessions, patient_folder
 from hemiface.store.saving import save
@@ -78,13 +78,11 @@ def programme(
     else:
         choose_language("en")  # the form is the therapist's
         start_qt()
-        from hemiface.practice.ui.form import ProgrammeForm
+        from hemiface.practice.ui.form import programme_page
+        from hemiface.screens.pages import run_alone
 
         camera = Plan(source, options.settings(affected, eye_distance), mirrored)
-        new = Programme("Practice", (), camera.settings.affected)
-        present = read_programme(path) if path.exists() else new
-        with holdings.using(patient):
-            _show(ProgrammeForm, path, present, patient, camera)
+        run_alone(lambda: programme_page(patient, camera, path))
 
 
 def _keep_choices(patient: str, language_given: bool, phone: str | None) -> str:
@@ -136,9 +134,10 @@ def progress(
     folder = folder or patient_folder(patient)
     if not (as_json or headless) and has_display():
         start_qt()
-        from hemiface.practice.ui.progress import ProgressWindow
+        from hemiface.practice.ui.progress import ProgressPage
+        from hemiface.screens.pages import run_alone
 
-        _show(ProgressWindow, folder, patient)
+        run_alone(lambda: ProgressPage(folder, patient))
         return
     practices, problems = read_practice(find_sessions(folder))
     for problem in problems:
@@ -164,12 +163,3 @@ def progress(
             for part in each.parts
         )
         say(f"  {each.day}: {done} of {prescribed} done ({parts})")
-
-
-def _show(window: type, *arguments: object) -> None:
-    from hemiface.screens.application import application, present
-
-    app = application()
-    shown = window(*arguments)
-    present(shown)
-    app.exec()

@@ -33,6 +33,7 @@ class Day(Struct, frozen=True):
     sittings: int
     times_a_day: int
     parts: tuple[PrescribedItem, ...]
+    whole: int = 0  # the sittings that count toward `times_a_day`
 
 
 def parts_done(
@@ -64,6 +65,13 @@ def totals(parts: Iterable[PrescribedItem]) -> tuple[int, int]:
     return sum(done for done, _ in counts), sum(prescribed for _, prescribed in counts)
 
 
+def is_whole(practice: Practice) -> bool:
+    """Whether at least half of its programme was done. Home and clinic count sittings by this."""
+    parts = parts_done(practice.programme, [practice]) if practice.programme else ()
+    done, prescribed = totals(part for part in parts if not part.eye_covered)
+    return practice.practised and 2 * done >= prescribed
+
+
 def days_done(
     practices: Sequence[Practice], history: Sequence[Prescription], known_until: date | None = None
 ) -> list[Day]:
@@ -80,11 +88,12 @@ def days_done(
     days = []
     for back in reversed(range(min((last - first).days + 1, _MOST_DAYS))):
         own = by_day[day := last - timedelta(back)]
+        whole = sum(map(is_whole, own))
         if programme := _prescribed(day, own, history):
             times = programme.times_a_day
-            days.append(Day(day, len(own), times, parts_done(programme, own, times)))
+            days.append(Day(day, len(own), times, parts_done(programme, own, times), whole))
         elif own:
-            days.append(Day(day, len(own), 0, parts_done(Programme("", ()), own)))
+            days.append(Day(day, len(own), 0, parts_done(Programme("", ()), own), whole))
     return days
 
 

@@ -35,7 +35,7 @@ TOLERANCE_MM = (0.3, 15.0)
 DURATION_S = (5.0, 1800.0)
 TIMES_A_DAY = (1, 12)
 MOST_EXERCISES = 30  # with the steps
-LONGEST_NAME, LONGEST_WORDS = 80, 600
+LONGEST_NAME, LONGEST_CUE, LONGEST_WORDS = 80, 100, 600
 # A bare name, so that a programme from elsewhere cannot point at any other file.
 _FILE_NAME = r"\A(|[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*)\Z"
 
@@ -58,6 +58,7 @@ class Exercise(Struct, frozen=True, forbid_unknown_fields=True):
     quiet_mouth_mm: _Tolerance = None
     quiet_cheek_mm: _Tolerance = None
     quiet_chin_mm: _Tolerance = None
+    cue: Annotated[str, Meta(max_length=LONGEST_CUE)] = ""  # the therapist's own words
 
     @property
     def tolerances_mm(self) -> dict[Region, float]:
@@ -128,7 +129,8 @@ class Programme(Struct, frozen=True):
         """As a session keeps it. The therapist's words may name the patient, and sessions are
         exported."""
         steps = tuple(replace(step, title="", words="", media="") for step in self.steps)
-        return replace(self, steps=steps)
+        exercises = tuple(replace(exercise, cue="") for exercise in self.exercises)
+        return replace(self, exercises=exercises, steps=steps)
 
 
 def quiet_field(region: Region) -> str:

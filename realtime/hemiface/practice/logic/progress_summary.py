@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hemiface.practice.logic.adherence import parts_done, totals
+from hemiface.practice.logic.adherence import is_whole
 from hemiface.practice.logic.programme import Drill
 from hemiface.practice.logic.progress import FIRST_DAYS, DailySeries, Practice, Trend, trends
 
@@ -34,19 +34,13 @@ class ProgressSummary(Struct, frozen=True):
 
 def progress_summary(practices: Sequence[Practice], today: date) -> ProgressSummary:
     sittings = dict(Counter(each.started_at.date() for each in practices if each.practised))
-    whole = sum(_is_whole(each) for each in practices if each.started_at.date() == today)
+    whole = sum(is_whole(each) for each in practices if each.started_at.date() == today)
     current = [each for each in trends(practices) if (today - each.days[-1]).days < _CURRENT_DAYS]
     found = {change: trend.movement for trend in current for change in _changes(trend)}
     if change := next((change for change in _IN_ORDER if change in found), None):
         return ProgressSummary(change, found[change], sittings, True, whole)
     enough = any(len(trend.days) >= FIRST_DAYS + _LATEST_DAYS for trend in current)
     return ProgressSummary("none" if enough else "too_early", None, sittings, bool(current), whole)
-
-
-def _is_whole(practice: Practice) -> bool:
-    parts = parts_done(practice.programme, [practice]) if practice.programme else ()
-    done, prescribed = totals(part for part in parts if not part.eye_covered)
-    return practice.practised and 2 * done >= prescribed
 
 
 def _changes(trend: Trend) -> Iterator[ProgressChange]:

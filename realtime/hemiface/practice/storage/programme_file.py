@@ -58,6 +58,7 @@ _EXPECTED = {
     "duration_s": _between("a number of seconds", limits.DURATION_S),
     "title": f"text in quotation marks, up to {limits.LONGEST_NAME} characters",
     "words": f"text in quotation marks, up to {limits.LONGEST_WORDS} characters",
+    "cue": f"text in quotation marks, up to {limits.LONGEST_CUE} characters",
     "media": "the name of a file in the folder called media, with no folder before it",
     "movement": "one of " + ", ".join(DRILLS),
     "repetitions": _between("a whole number", limits.REPETITIONS),
@@ -118,7 +119,7 @@ def _lines(table: Struct) -> list[str]:
     return [
         f"{key} = {json.dumps(value, ensure_ascii=False)}".translate(escapes)
         for key, value in asdict(table).items()
-        if value is not None and key != _PLACE
+        if value is not None and key != _PLACE and (key, value) != ("cue", "")
     ]
 
 

@@ -40,7 +40,10 @@ class DaysTable(QTableWidget):
             done, prescribed = totals(day.parts)
             text = f"{day.day:%a} {written_day(day.day)}:  {done} of {prescribed} done"
             self._put(row, 0, text, done, prescribed)
-            self._put(row, 1, f"{day.sittings} of {day.times_a_day}", day.sittings, day.times_a_day)
+            text = f"{day.whole} of {day.times_a_day}"
+            if day.sittings > day.whole:
+                text += f", and {day.sittings - day.whole} partial"
+            self._put(row, 1, text, day.whole, day.times_a_day)
             for part in day.parts:
                 text = f"{part.done} of {part.prescribed}" + ", eye covered" * part.eye_covered
                 self._put(row, 2 + titles.index(part_title(part)), text, part.done, part.prescribed)

@@ -17,12 +17,12 @@ from hemiface.practice.logic.programme import DRILLS, Exercise, plain_exercise
 from hemiface.practice.words import TITLES
 from hemiface.screens import theme
 from hemiface.screens.controls import Button, Line
-from hemiface.screens.forms import Choice, Tick
+from hemiface.screens.forms import Choice, Field, Tick
 from hemiface.vocabulary import ALL_REGIONS
 
 
 def caption(text: str) -> Line:
-    return Line(text, colour=theme.MUTED)
+    return Line(text, theme.SMALL_PX, theme.MUTED)
 
 
 class _Box(QDoubleSpinBox):
@@ -58,7 +58,7 @@ class Number(QWidget):
         row.setSpacing(4)
         less, more = Button("−", lambda: self._step(-step)), Button("+", lambda: self._step(step))
         for button in (less, more):
-            button.setFixedWidth(44)
+            button.setFixedWidth(40)
             button.setAutoRepeat(True)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the arrow keys do the same
         for widget, stretch in ((less, 0), (box, 1), (more, 0)):
@@ -90,6 +90,8 @@ class ExerciseFields(QWidget):
         self.ceiling = Number("Band's ceiling", limits.BAND_MM, 0.5, " mm", "None")
         self.both = Tick("Both sides must reach it")
         self.both.toggled.connect(self._edited)
+        self.cue = Field("Such as: think of a quiet smile", longest=limits.LONGEST_CUE)
+        self.cue.textChanged.connect(self._edited)
         self.quiet = {
             region: Number(
                 f"Keep the {region} quiet", limits.TOLERANCE_MM, 0.1, " mm", "Not watched"
@@ -114,6 +116,8 @@ class ExerciseFields(QWidget):
                 grid.setColumnStretch(column, 1)
                 if isinstance(field, Number):
                     field.box.valueChanged.connect(self._edited)
+        grid.addWidget(caption("Your own cue, in the patient's language"), 2 * len(rows), 0, 1, 3)
+        grid.addWidget(self.cue, 2 * len(rows) + 1, 0, 1, 3)
         self.movement.activated.connect(self._moved)
         self._shown = plain_exercise(DRILLS[0])
 
@@ -128,6 +132,7 @@ class ExerciseFields(QWidget):
             self.ceiling.value,
             self.both.isChecked(),
             *(field.value for field in self.quiet.values()),
+            cue=self.cue.text().strip(),
         )
 
     def fill(self, exercise: Exercise) -> None:
@@ -142,6 +147,7 @@ class ExerciseFields(QWidget):
             *((field, exercise.tolerances_mm.get(r)) for r, field in self.quiet.items()),
         ):
             field.box.setValue(value or 0)
+        self.cue.setText(exercise.cue)
         self.both.setChecked(exercise.both_sides)
         for region, field in self.quiet.items():
             field.setEnabled(region in MOVEMENT_TABLE[exercise.movement].watched)

@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget
 
 from hemiface.errors import HemifaceError
 from hemiface.language import in_language
@@ -28,7 +27,7 @@ from hemiface.practice.logic.progress import Trend
 from hemiface.practice.logic.repetition import Repetition
 from hemiface.practice.logic.targets import Suggestion
 from hemiface.practice.storage.practice import programme_path, read_trends, save_programme
-from hemiface.practice.storage.programme_file import STARTERS, starter
+from hemiface.practice.storage.programme_file import STARTERS, read_programme, starter
 from hemiface.practice.storage.step_media import media_folder
 from hemiface.practice.ui import pack_actions
 from hemiface.practice.ui.fields import ExerciseFields
@@ -37,23 +36,19 @@ from hemiface.practice.ui.notice import Notice
 from hemiface.practice.ui.step_fields import StepFields
 from hemiface.practice.ui.trial import Trial
 from hemiface.practice.words import TITLES, title_of
-from hemiface.screens import theme
-from hemiface.screens.controls import Button, Line
-from hemiface.screens.dialogs import Question
+from hemiface.screens.controls import Button
+from hemiface.screens.dialogs import confirm
 from hemiface.screens.forms import Choice, Field, Tick
 from hemiface.screens.jobs import Background
-from hemiface.screens.layout import SIZE_PX, across, card
-from hemiface.store import at_home
+from hemiface.screens.layout import across, card, down, labelled
+from hemiface.screens.pages import Page
+from hemiface.store import at_home, holdings
 from hemiface.store.at_home import HomeSettings
 from hemiface.store.patients import side_of
 from hemiface.store.places import patient_folder
 from hemiface.vocabulary import Side
 
-_SIDES: dict[str, Side | None] = {
-    "Affected side: not set": None,
-    "Affected side: left": "left",
-    "Affected side: right": "right",
-}
+_SIDES: dict[str, Side | None] = {"Not set": None, "Left": "left", "Right": "right"}
 _TIMES: dict[str, object] = {
     {1: "Once a day", 2: "Twice a day"}.get(count, f"{count} times a day"): count
     for count in range(TIMES_A_DAY[0], TIMES_A_DAY[1] + 1)
@@ -61,11 +56,11 @@ _TIMES: dict[str, object] = {
 _NO_DRILLS = (
     "A face that does not move yet gets timed steps, and no drills. Choose a starter, or add."
 )
-_NO_TRIAL = "For a trial, first choose a camera on the start screen and check its left and right."
+_NO_TRIAL = "For a trial, first choose a camera on the Camera page, and check its sides."
 
 
-class ProgrammeForm(QWidget):
-    """Edits `present`, or a new programme, and saves it at `path`.
+class ProgrammePage(Page):
+    """The form that edits `present`, or a new programme, and saves it at `path`.
 
     `camera` is for trials, and none is offered unless it names a source.
     """
@@ -73,10 +68,9 @@ class ProgrammeForm(QWidget):
     def __init__(
         self, path: Path, present: Programme | None, patient: str = "", camera: Plan | None = None
     ) -> None:
-        super().__init__()
-        self.setObjectName("screen")
-        self.setWindowTitle("Hemiface")
-        self.resize(*SIZE_PX)
+        super().__init__(f"Programme for {patient}" if patient else "Programme")
+        self.held.enter_context(holdings.using(patient))
+        self.held.callback(lambda: self.trial and self.trial.cancel())
         self._path, self._camera = path, camera or Plan("")
         self._patient = patient
         self._own = own = bool(patient) and path == programme_path(patient)
@@ -103,7 +97,7 @@ class ProgrammeForm(QWidget):
         self.list = QListWidget()
         self.list.setAccessibleName("Exercises")
         self.list.currentRowChanged.connect(self._select)
-        self.add, self.remove = Button("Add", self._add), Button("Remove", self._remove)
+        self.add, self.remove = Button("Add an exercise", self._add), Button("Remove", self._remove)
         self.add_step = Button(
             "Add a step", self._add_step, tip="Massage, a stretch, relaxation or eye care"
         )
@@ -121,7 +115,7 @@ class ProgrammeForm(QWidget):
         self.use = Button("Use the suggestion", self._use_suggestions)
         self.advice, self.notice = Notice(), Notice()
         self.save = Button("Save", self._save, "Ctrl+S", primary=True)
-        self._lay_out(f"Programme for {patient}" if patient else "Programme")
+        self._lay_out()
 
         present = present or Programme("Practice", ())
         self.side.choose(present.affected or self._known_side)
@@ -143,30 +137,28 @@ class ProgrammeForm(QWidget):
     def settings(self) -> HomeSettings:
         return HomeSettings(self.language.language, self.phone.text().strip())
 
-    def closeEvent(self, event: QCloseEvent) -> None:
+    def may_leave(self) -> bool:
         self.setFocus()  # a number that is still being typed is taken when it loses the focus
-        question = ("Close without saving?", "Your changes will be lost.", "Close", "Go back")
-        changed = (self.programme, self.settings) != (self._saved, self._saved_settings)
-        if changed and not Question(self, *question).exec():
-            event.ignore()
-        elif self.trial:
-            self.trial.cancel()
+        question = ("Leave without saving?", "Your changes will be lost.", "Leave", "Stay")
+        saved = (self.programme, self.settings) == (self._saved, self._saved_settings)
+        return saved or confirm(self, *question)
 
-    def _lay_out(self, title: str) -> None:
-        buttons = across(self.add, self.add_step, self.remove, self.up)
-        left = card(self.list, buttons, title="Exercises and steps, in order")
-        left.setFixedWidth(400)
+    def _lay_out(self) -> None:
+        buttons = across(self.add, self.add_step, gap_px=6), across(self.up, self.remove, gap_px=6)
+        left = card(self.starters, self.list, *buttons, title="Exercises and steps, in order")
+        left.setFixedWidth(340)
         self._tools = across(self.try_out, self.use, (self.advice, 1))
-        self._editor = card(self.fields, self.step_fields, self._tools)
-        page = QVBoxLayout(self)
-        page.setSpacing(theme.GAP_PX)
-        self.phone.setFixedWidth(250)
-        heading = Line(title, theme.HEADLINE_PX, bold=True)
-        page.addWidget(across((heading, 1), self.times, self.language, self.phone))
-        page.addWidget(across((self.name, 1), self.side, self.drawn, self.starters))
-        page.addWidget(across(left, (self._editor, 1)), 1)
-        close = Button("Close", self.close, "Esc")
-        page.addWidget(across((self.notice, 1), self.sheet, self.send, close, self.save))
+        self._editor = card(self.fields, (self.step_fields, 9), None, self._tools)
+        about = across(
+            (labelled("Name", self.name), 3),
+            labelled("Affected side", self.side),
+            labelled("How often", self.times),
+            labelled("Their language", self.language),
+            (labelled("The clinic's number", self.phone), 2),
+            labelled("", self.drawn),
+        )
+        body = down(about, (across(left, (self._editor, 1)), 1))
+        self.lay_out(body, (self.notice, 2), self.sheet, self.send, main=self.save)
 
     def _take(self, programme: Programme) -> None:
         self.name.setText(programme.name)
@@ -177,7 +169,7 @@ class ProgrammeForm(QWidget):
     def _use_starter(self, index: int) -> None:
         self.starters.setCurrentIndex(0)
         question = ("Replace the exercises?", "The starter's take their place.", "Replace", "Keep")
-        if index and (not self._items or Question(self, *question).exec()):
+        if index and (not self._items or confirm(self, *question)):
             self._take(self._starters[index - 1])
 
     @property
@@ -273,7 +265,7 @@ class ProgrammeForm(QWidget):
     def _start_trial(self) -> None:
         trial = self.programme.with_items([targets.trial_of(self.fields.exercise)])
         self._trial_language.enter_context(in_language(self.language.language))
-        self.trial = Trial(self._camera, trial)
+        self.trial = Trial(self, self._camera, trial)
         self.trial.ended.connect(self._end_trial)
         self.setEnabled(False)
         self.notice.show_text(f"Ask for {targets.TRIAL_REPETITIONS} small, comfortable movements.")
@@ -308,7 +300,7 @@ class ProgrammeForm(QWidget):
                 f"It says {side}, but the patient's affected side is on record as {known}. "
                 "If the record is wrong, correct it on the patient's page."
             )
-            if not Question(self, title, detail, f"Make it {known}", "Go back").exec():
+            if not confirm(self, title, detail, f"Make it {known}", "Go back"):
                 self.notice.show_text(f"Not saved. {title}.", wrong=True)
                 return False
             self.side.choose(known)
@@ -347,6 +339,12 @@ class ProgrammeForm(QWidget):
         if self._ready_for_home() and self._save():
             about = (self._patient, self.settings.clinic_phone, media_folder(self._path))
             pack_actions.save_sheet(self, self.programme, *about, self.language.language)
+
+
+def programme_page(patient: str, camera: Plan, path: Path | None = None) -> ProgrammePage:
+    """On the patient's own programme, unless `path` names another."""
+    path = path or programme_path(patient)
+    return ProgrammePage(path, read_programme(path) if path.exists() else None, patient, camera)
 
 
 def _brief(item: Item) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QStackedWidget
 
 from hemiface.errors import HemifaceError
 from hemiface.practice.logic.adherence import Day, totals
@@ -17,10 +17,11 @@ from hemiface.practice.ui.notice import Notice
 from hemiface.practice.ui.practice_trend import draw_trend
 from hemiface.practice.words import TITLES
 from hemiface.screens import theme
-from hemiface.screens.controls import Button, Line
+from hemiface.screens.controls import Button
 from hemiface.screens.dialogs import show_message
 from hemiface.screens.jobs import Background
-from hemiface.screens.layout import SIZE_PX, card
+from hemiface.screens.layout import across, card
+from hemiface.screens.pages import Page
 from hemiface.store.packs.words import unpacked_sentences
 from hemiface.store.places import find_sessions, patient_folder
 from hemiface.vocabulary import counted
@@ -28,14 +29,11 @@ from hemiface.vocabulary import counted
 _DPI = 125  # makes the report's type the size of the window's
 
 
-class ProgressWindow(QWidget):
-    """`folder` holds one patient's sessions."""
+class ProgressPage(Page):
+    """The page on the sessions in `folder`, which are one patient's."""
 
     def __init__(self, folder: Path, patient: str = "") -> None:
-        super().__init__()
-        self.setObjectName("screen")
-        self.setWindowTitle("Hemiface")
-        self.resize(*SIZE_PX)
+        super().__init__(f"Practice of {patient}" if patient else "Practice")
         self._folder, self._patient = folder, patient
         self.trends: list[Trend] = []
         self.figure = Figure(dpi=_DPI, facecolor=theme.CARD.name())
@@ -45,27 +43,15 @@ class ProgressWindow(QWidget):
         self._pages.addWidget(self._canvas)
         self.exercises = QListWidget()
         self.exercises.setAccessibleName("Exercises")
-        self.exercises.setFixedWidth(290)
         self.exercises.currentRowChanged.connect(self._draw)
         self.notice = Notice()
         self.notice.show_text("Reading the sessions")
-
-        middle, foot = QHBoxLayout(), QHBoxLayout()
-        middle.addWidget(self.exercises)
-        middle.addWidget(card(self._pages), 1)
-        foot.addWidget(self.notice, 1)
-        if patient and folder == patient_folder(patient):
-            foot.addWidget(Button("Open a packed file", self._receive))
-            foot.addWidget(
-                Button("Pack the whole record", lambda: pack_actions.send(self, patient))
-            )
-        foot.addWidget(Button("Close", self.close, "Esc"))
-        page = QVBoxLayout(self)
-        page.setSpacing(theme.GAP_PX)
-        title = f"Practice of {patient}" if patient else "Practice"
-        page.addWidget(Line(title, theme.HEADLINE_PX, bold=True))
-        page.addLayout(middle, 1)
-        page.addLayout(foot)
+        receive = Button("Open a file from home", self._receive, primary=True)
+        own = patient and folder == patient_folder(patient)
+        listed = card(self.exercises)
+        listed.setFixedWidth(310)
+        body = across(listed, (card(self._pages), 1))
+        self.lay_out(body, (self.notice, 2), main=receive if own else None)
         self._reading = Background(self, self._list)
         self._reading.ask(partial(_read, folder))
 

@@ -79,5 +79,5 @@ def _lines(item: Item, side: Side | None) -> list[Text]:
         phrases.append(words.KEEP_RELAXED[region, side])
     return [
         Text(times.format(count=item.repetitions, time=words.how_long(item.hold_s)), "good"),
-        Text(". ".join(map(tr, phrases)) + "."),
+        Text(f"{'. '.join(map(tr, phrases))}. {item.cue}".strip()),
     ]

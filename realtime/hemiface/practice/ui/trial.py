@@ -3,6 +3,7 @@
 import threading
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QVBoxLayout
 
 from hemiface.bus.address import Address
 from hemiface.bus.client import Client
@@ -12,20 +13,24 @@ from hemiface.live.run import LiveRun
 from hemiface.practice.logic.programme import Programme
 from hemiface.practice.mode import PRACTICE, Coaching, practice_plan
 from hemiface.practice.ui.window import PracticeWindow
+from hemiface.screens.layout import fill
+from hemiface.screens.pages import Page, open_page
 from hemiface.store.recording import Recording
 
 _POLL_S = 0.1
 
 
 class Trial(QObject):
+    """A trial, which is shown as a page on top of `form`."""
+
     ended = Signal(object)  # the repetitions, or the HemifaceError that prevented them
     _bound = Signal(object)
     _over = Signal(object)
 
-    def __init__(self, camera: Plan, programme: Programme) -> None:
+    def __init__(self, form: Page, camera: Plan, programme: Programme) -> None:
         super().__init__()
         self.window: PracticeWindow | None = None
-        self._programme = programme
+        self._form, self._page, self._programme = form, Page(""), programme
         self._camera = camera
         self._cancelled = threading.Event()
         self._bound.connect(self._open)
@@ -55,11 +60,13 @@ class Trial(QObject):
         if not self._cancelled.is_set():
             self.window = PracticeWindow(Client(address, pictures=True), self._programme)
             self.window.closed.connect(self.cancel)
-            self.window.show()
+            fill(self._page, QVBoxLayout(), [self.window])
+            open_page(self._form, self._page)
 
     def _close(self, outcome: object) -> None:
         self._thread.join()
         if self.window is not None:
             self.window.close()
             self.window.client.close()
+            self._page.go_back()
         self.ended.emit(outcome)

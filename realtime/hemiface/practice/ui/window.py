@@ -19,6 +19,7 @@ from hemiface.practice.mode import PRACTICE, PracticeState
 from hemiface.practice.ui import gauges
 from hemiface.practice.ui.demonstration import Demonstration
 from hemiface.practice.ui.ending import Ending
+from hemiface.practice.ui.feeling import Feeling
 from hemiface.practice.ui.mirror import Mirror, MirrorMode
 from hemiface.practice.ui.step_panel import StepPanel
 from hemiface.screens import theme
@@ -55,7 +56,7 @@ class PracticeWindow(QWidget):
         self.cue, self.mirror, self.sides = gauges.CueLine(), Mirror(), gauges.SideGauges()
         self.ring, self.quiet = gauges.HoldRing(), gauges.QuietGauge()
         self.demonstration, self.step = Demonstration(), StepPanel(media)
-        self.ending = Ending(programme)
+        self.ending, self.feeling = Ending(programme), Feeling()
         self.notice = Paragraph(size_px=theme.PATIENT_PX, colour=theme.FLAG)
         self.pause = Button(tr("Pause"), self._pause, "Space")
         self.skip = Button(tr("Skip"), lambda: client.command(PRACTICE, "skip"), "S")
@@ -77,6 +78,7 @@ class PracticeWindow(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
+        self.feeling.keep()
         self.closed.emit()
         super().closeEvent(event)
 
@@ -90,13 +92,14 @@ class PracticeWindow(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._working)
         self._pages.addWidget(self.ending)
-        bar = across((self.notice, 1), *self._buttons, self.finish)
+        bar = across((self.feeling.text, 2), (self.notice, 1), *self._buttons, self.finish)
         bar.setFixedHeight(62)
         page = QVBoxLayout(self)
         page.setContentsMargins(18, 0, 18, 10)
         page.setSpacing(theme.GAP_PX)
         page.addWidget(self.cue, 6)
         page.addWidget(self._pages, 20)
+        page.addWidget(self.feeling)
         page.addWidget(bar)
         self.setFocus()
 
@@ -142,7 +145,12 @@ class PracticeWindow(QWidget):
             feedback = Feedback("unseen", feedback.exercise, feedback.verdicts)
         elif feedback.phase == "step":  # its words are in the panel
             prompt = prompts.CoachPrompt(prompt.title)
+        prompt = self.feeling.advice or prompt
         _say(self.cue, prompt, ". ".join(prompt))
+        self.feeling.patient = self.feeling.patient or recorder_state(self.client).patient
+        for asking in (self.feeling, self.feeling.text):
+            asking.setVisible(ended and bool(self.feeling.patient))
+        self.finish.light(ended)
         self._pages.setCurrentWidget(self.ending if ended else self._working)
         if ended:
             self.ending.sum_up(feedback, state.standing, date.today())
@@ -167,9 +175,11 @@ class PracticeWindow(QWidget):
     def _notice(self, state: PracticeState) -> str:
         recorder = recorder_state(self.client)
         notices = []
-        if recorder.warning:
+        if recorder.warning or self.feeling.unsaved:
             notices.append(
-                tr("The disk is nearly full") if recorder.recording else tr("Not being saved")
+                tr("The disk is nearly full")
+                if recorder.recording and recorder.warning
+                else tr("Not being saved")
             )
         if recorder.recording and recorder.video:
             notices.append(tr("Recording video"))
