@@ -109,10 +109,10 @@ def background(code: str) -> str:
     return letter.background(patient.affected, patient.both_sides, patient.onset, patient.cause)
 
 
-def earlier_than(visit: Visit, visits: Sequence[Visit]) -> Visit | None:
+def earlier_than(visit: Visit | Examination, visits: Sequence[Visit]) -> Visit | None:
     """The best earlier visit to compare with. For a whole examination, that is the last whole
     one."""
-    now = visit.examination
+    now = visit.examination if isinstance(visit, Visit) else visit
     before = [v for v in visits if v.examination.when and v.examination.taken_at < now.taken_at]
     alike = [v for v in before if (len(v.examination.done) > 1) == (len(now.done) > 1)]
     return (alike or before)[-1] if before and now.when else None
@@ -120,11 +120,14 @@ def earlier_than(visit: Visit, visits: Sequence[Visit]) -> Visit | None:
 
 def summary_of(visit: Visit, visits: Sequence[Visit]) -> str:
     """Written afresh. `visits` are all the patient's, the earliest first."""
-    before, code = earlier_than(visit, visits), visit.examination.patient
+    before = earlier_than(visit, visits)
     for each in filter(None, (visit, before)):
         reveal(each.folder)
-    earlier = before.examination if before else None
-    return letter.summary(visit.examination, earlier, background(code), answers_of(code))
+    return fresh_summary(visit.examination, before.examination if before else None)
+
+
+def fresh_summary(visit: Examination, before: Examination | None) -> str:
+    return letter.summary(visit, before, background(visit.patient), answers_of(visit.patient))
 
 
 def _entry(folder: Path) -> SessionEntry:

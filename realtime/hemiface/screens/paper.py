@@ -4,6 +4,7 @@ import os
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QLoggingCategory, QMarginsF
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QPageSize, QPainter, QPdfWriter
@@ -43,6 +44,11 @@ def pdf(document: Document) -> bytes:
             stacked(page).paint(painter)
             painter.restore()
     return bytes(buffer.data().data())
+
+
+def page_count(document: Document, appendix: bool = True) -> int:
+    start_qt()
+    return len(list(_pages(document if appendix else replace(document, appendix=()))))
 
 
 def start_qt() -> None:

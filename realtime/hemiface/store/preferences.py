@@ -28,6 +28,7 @@ class Preferences(Versioned, frozen=True):
     score_first: bool = False  # a new visit's estimate stays hidden until someone asks for it
     raters: tuple[str, ...] = ()  # those who have rated here, the chosen one first
     identifier_system: str = ""  # of patients' codes, in FHIR
+    letterhead: str = ""  # the clinic's name, and any further lines
 
 
 def preferences_path() -> Path:

@@ -1,5 +1,6 @@
 """`hemiface grade`."""
 
+import dataclasses
 from pathlib import Path
 from typing import Annotated
 
@@ -7,8 +8,8 @@ import typer
 from msgspec.structs import replace
 
 from hemiface.clinic.commands import reading
+from hemiface.clinic.intake.reader import ReadExamination
 from hemiface.clinic.logic.entries import leading, parse_chin_neck, parse_grade
-from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.storage import scores
 from hemiface.errors import HemifaceError
 from hemiface.live.processes.child import Child
@@ -78,15 +79,15 @@ def grade(
         reading.print_examination(examination, as_json)
     if window:
         with using(examination.patient):
-            _show(examination, session)
+            _show(dataclasses.replace(read, examination=examination))
     inputs.finish([path])
 
 
-def _show(examination: Examination, session: Path | None) -> None:
+def _show(read: ReadExamination) -> None:
     if not has_display():
         raise HemifaceError("There is no display for the window: enter your part as options.")
-    screen = "hemiface.clinic.ui.exam.result:ResultScreen"
-    child = Child("hemiface.screens.window_process:run_alone", screen, examination, session)
+    screen = "hemiface.clinic.ui.visit_page:visit_window"
+    child = Child("hemiface.screens.window_process:run_alone", screen, read)
     try:
         child.receive()
     except EOFError:

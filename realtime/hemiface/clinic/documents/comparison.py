@@ -73,12 +73,16 @@ def comparison_document(
     )
 
 
-def verdicts(change: Comparison) -> Iterator[Block]:
-    """The clinicians' comes before ours."""
-    visits = change.before, change.after
+def clinicians(change: Comparison) -> Iterator[Block]:
     if own := change.clinician_verdict:
         detail, tone = f"{change_words.clinicians(change)}.", _TONES.get(own, "strong")
         yield Verdict("By the clinician's scores", words.sentence(own), tone, detail)
+
+
+def verdicts(change: Comparison) -> Iterator[Block]:
+    """The clinicians' comes before ours."""
+    visits = change.before, change.after
+    yield from clinicians(change)
     rows: list[Sequence[str]] = []
     if not change.scores and any(visit.clinician.house_brackmann for visit in visits):
         grades = (words.numeral(visit.clinician.house_brackmann) for visit in visits)

@@ -22,6 +22,8 @@ class VisitNote(Struct, frozen=True):
     key: str
     hidden: bool = False  # nobody has seen our estimate yet
     summary: str = ""  # as someone has edited it
+    addressee: str = ""  # of its letter, as is the next
+    plan: str = ""
 
 
 class _Rater(Struct, frozen=True):
@@ -41,6 +43,12 @@ def change_note(folder: Path, **changes: object) -> None:
             log.find("hidden", True)
         for name, value in changes.items():
             log.change(f"note/{name}", value or None)
+
+
+def keep_letter(folder: Path, summary: str, addressee: str, plan: str) -> None:
+    if max(len(summary), len(addressee), len(plan)) > LONGEST_SUMMARY:
+        raise HemifaceError(f"A part of it is over {LONGEST_SUMMARY} characters: shorten it.")
+    change_note(folder, summary=summary, addressee=addressee, plan=plan)
 
 
 def reveal(folder: Path) -> None:

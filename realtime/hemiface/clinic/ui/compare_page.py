@@ -1,33 +1,29 @@
 """Whether a patient has improved from one visit to another, and what a treatment has done."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox
 
 from hemiface.clinic import change_words, words
-from hemiface.clinic.intake.reader import ReadExamination
+from hemiface.clinic.documents import comparison
 from hemiface.clinic.logic.change import ChangeVerdict
-from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.results.comparison import Comparison, compare
 from hemiface.clinic.storage.examination import Visit
+from hemiface.clinic.storage.scores import read_note
 from hemiface.clinic.ui import save_reports
-from hemiface.clinic.ui.portrait import SHAPE, Portrait, portraits, side_by_side
-from hemiface.clinic.ui.record_forms import SummaryForm, may_show
+from hemiface.clinic.ui.faces import Poses
+from hemiface.clinic.ui.letter_page import LetterPage
+from hemiface.clinic.ui.portrait import portraits
+from hemiface.clinic.ui.record_forms import may_show
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, Banner, Brush, Button, Line, Painted, Text, WarningBox
-from hemiface.screens.forms import Choice, Tick
-from hemiface.screens.layout import across, card, down, fill, scrolling
-from hemiface.screens.pictures.map_legend import MapLegend
-from hemiface.screens.wording import Headline, number
-from hemiface.vocabulary import Movement
+from hemiface.screens.controls import Button, More, WarningBox
+from hemiface.screens.document import Block, Text
+from hemiface.screens.document_view import DocumentView
+from hemiface.screens.forms import Choice
+from hemiface.screens.layout import across, down
+from hemiface.screens.pages import Page, open_page
 
 INKS: dict[ChangeVerdict | None, theme.Ink] = {"better": theme.ACCENT, "worse": theme.FLAG}
-_HEADS = ("Expression", "Change", "Right moves, mm", "Left moves, mm")
-_Rows = tuple[
-    tuple[tuple[str, ...], theme.Ink], ...
-]  # each row's cells, and the colour of the marked one
 
 
 def leading_verdict(change: Comparison) -> ChangeVerdict | None:
@@ -56,226 +52,67 @@ def verdict_words(change: Comparison) -> str:
     }[change.verdict]
 
 
-class _Table(Painted[_Rows]):
-    def __init__(self, shares: Sequence[float], marked: int) -> None:
-        super().__init__(())
-        self._shares, self._marked = shares, marked
+class ComparePage(Page):
+    """Two of a patient's visits, the earlier first: their pictures, beside what has changed."""
 
-    def draw(self, brush: Brush, width: int, height: int) -> None:
-        step = min(48.0, height / max(len(self.value), 1))
-        size_px = max(11, min(16, int(step) - 6))
-        for row, (cells, ink) in enumerate(self.value):
-            if row % 2:
-                brush.block(QRectF(0, row * step, width, step), theme.RAISED, 6)
-            x = 10.0
-            for column, (cell, share) in enumerate(zip(cells, self._shares, strict=True)):
-                box = QRectF(x, row * step, share * width - 12, step)
-                colour = ink if column == self._marked or not row else theme.TEXT
-                brush.setFont(theme.font(size_px))
-                long = brush.fontMetrics().horizontalAdvance(cell) > box.width()
-                brush.text(
-                    box,
-                    cell,
-                    min(size_px, 13) if long else size_px,
-                    colour,
-                    wrap=long and step > 30,
-                )
-                x += share * width
-
-
-class _Pair(Painted[tuple[tuple[Portrait, str], ...]]):
-    """Its value is each portrait with its caption."""
-
-    with_map = False
-
-    def draw(self, brush: Brush, width: int, height: int) -> None:
-        wide = min((width - 10) / 2, (height - 22) / SHAPE)
-        for place, (portrait, caption) in enumerate(self.value):
-            box = QRectF(width / 2 + (5 if place else -5 - wide), 0, wide, wide * SHAPE)
-            portrait.paint(brush, box, "map" if self.with_map else "lines", 2)
-            brush.text(QRectF(box.left(), box.bottom(), wide, 22), caption, 14, theme.MUTED, CENTRE)
-
-
-class ComparePage(QWidget):
-    def __init__(self, back: Callable[[], None]) -> None:
-        super().__init__()
-        self._visits: Sequence[Examination] = ()
-        self._stored: Sequence[Visit] = ()
-        self._chosen: list[int] = []
-        self._pairs: dict[Movement, tuple[Portrait, Portrait]] = {}
-        self.title = Line("", theme.HEADLINE_PX, bold=True)
+    def __init__(self, code: str, visits: Sequence[Visit], first: int, second: int) -> None:
+        super().__init__(code)
+        self._visits = visits
         self.first, self.second = Choice("One visit", {}), Choice("The other visit", {})
-        self.pose, self.with_map, self.pair = Choice("Pose", {}), Tick("Movement map"), _Pair(())
-        self.legend = MapLegend()
-        for choice in (self.first, self.second, self.pose):
-            choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-            choice.activated.connect(self._show_pose if choice is self.pose else self._compare)
-        self.with_map.toggled.connect(self._show_pose)
-        self.banner, self.notes, self.warnings = Banner(), Text(size_px=15), WarningBox()
-        self.table, self.checkup = _Table((0.25,) * 4, 1), _Table((0.15, 0.37, 0.19, 0.29), 3)
-        self.summary = Button("Summary", self._summarise)
-        self.save = Button("Save the report", self._save, primary=True)
-        self.views = QStackedWidget()
-        photos = across((self.pair, 1), down(self.pose, self.with_map, None))
-        pages = {
-            "Treatment": self.checkup,
-            "Photos": down((photos, 1), self.legend),
-            "Expressions": self.table,
-        }
-        self.tabs = {name: Button(name, partial(self._turn_to, name)) for name in pages}
-        for page in pages.values():
-            self.views.addWidget(page)
-        top = across(
-            Button("Back", back, "Esc"),
-            (self.title, 1),
-            self.first,
-            self.second,
-            self.summary,
-            self.save,
-        )
-        side = down(across(*self.tabs.values()), (card((scrolling(self.notes), 1)), 1))
-        body = across((card(self.views), 2), (side, 1))
-        fill(self, QVBoxLayout(), [top, self.warnings, self.banner, (body, 1)])
-
-    def show_stored(self, code: str, visits: Sequence[Visit], first: int, second: int) -> None:
-        self.show_visits(code, [visit.examination for visit in visits], first, second, visits)
-
-    def show_visits(
-        self,
-        code: str,
-        visits: Sequence[Examination],
-        first: int,
-        second: int,
-        stored: Sequence[Visit] = (),
-    ) -> None:
-        self._visits, self._stored = visits, stored
-        self.title.set(code)
         for choice, chosen in ((self.first, first), (self.second, second)):
-            choice.clear()
-            choice.addItems([words.moment(visit.when) for visit in visits])
+            choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            choice.addItems([words.moment(visit.examination.when) for visit in visits])
             choice.setCurrentIndex(chosen)
+            choice.activated.connect(self._compare)
+        self.warnings, self.poses, self.changes = WarningBox(), Poses(), DocumentView("Changes")
+        self.poses.pose = "smile_open"
+        self.reveal = Button("Show our estimate", self._may_show)
+        self.more = More({"Save the full report": self._save})
+        self.letter = Button("Write the letter", self._write, primary=True)
+        left = down(across(self.poses.views, None), (self.poses, 1), gap_px=6)
+        body = across((left, 1), (down((self.changes, 1), self.reveal), 1))
+        tools = (self.first, self.second, self.more)
+        self.lay_out(down(self.warnings, (body, 1)), *tools, main=self.letter)
         self._compare()
 
     def _compare(self) -> None:
-        """The earlier visit is always "before", whichever box it is in."""
-        self._chosen = chosen = sorted({self.first.currentIndex(), self.second.currentIndex()})
-        ready = len(chosen) == 2 and may_show(
-            self, [self._stored[n] for n in chosen if self._stored]
+        chosen = sorted({self.first.currentIndex(), self.second.currentIndex()})
+        self._pair = [self._visits[number] for number in chosen]
+        self._reads = reads = list(map(save_reports.shown, self._pair))
+        self.poses.show_visits(
+            [(words.day(r.examination.when), portraits(r.examination, r.photos)) for r in reads]
         )
-        self.save.setEnabled(ready)
-        self.summary.setEnabled(ready and bool(self._stored))
-        self.views.setVisible(ready)
-        if not ready:
-            self.banner.set(
-                Headline(
-                    "Choose two different visits" if len(chosen) < 2 else "Our estimate is hidden"
-                )
-            )
-            self.warnings.set(())
-            self.notes.say("")
-            return
-        before, after = (self._visits[n] for n in chosen)
-        change = compare(before, after)
-        grades = " to ".join(
-            words.numeral(v.grade.house_brackmann, "no grade") for v in (before, after)
-        )
-        ours = f"Our estimate: {change_words.verdict(change).lower()}. " * bool(change.scores)
-        detail = ours + change_words.aspects(change)
-        detail += f" House-Brackmann, estimated: {grades}." * (not change.stills)
-        alarming = leading_verdict(change) == "worse" or change.warnings
-        self.warnings.set(change_words.advice(change))
-        self.banner.set(Headline(verdict_words(change), detail, "flag" if alarming else "calm"))
-        self.table.set(_expressions(change))
-        effects = (
-            (change_words.effect(e), theme.FLAG if e.weaker else theme.TEXT) for e in change.checkup
-        )
-        self.checkup.set(((change_words.CHECKUP_HEADS, theme.MUTED), *effects))
-        self.notes.say("\n\n".join(_notes(change)), theme.TEXT)
-        self._pairs = side_by_side(*(portraits(v.examination, v.photos) for v in self._printed()))
-        self.pose.offer(
-            {words.pose(pose): pose for pose in self._pairs}, self.pose.chosen or "smile_open"
-        )
-        self._show_pose()
-        pictured = any(each.photo.jpeg for pair in self._pairs.values() for each in pair)
-        filled = {
-            "Treatment": change.checkup,
-            "Photos": self._pairs,
-            "Expressions": not change.stills,
-        }
-        for name, tab in self.tabs.items():
-            tab.setEnabled(bool(filled[name]))
-        outlines_only = self._pairs and not pictured and not change.stills
-        self._turn_to(
-            next(
-                (n for n, has in filled.items() if has and not (n == "Photos" and outlines_only)),
-                "Expressions",
-            )
-        )
+        for button in (self.more, self.letter):
+            button.setEnabled(len(reads) == 2)
+        self._show_change()
 
-    def _turn_to(self, name: str) -> None:
-        self.views.setCurrentIndex(list(self.tabs).index(name))
-        for each, tab in self.tabs.items():
-            tab.light(each == name)
+    def _show_change(self) -> None:
+        visits = [each.examination for each in self._pair]
+        hidden = any(v.examination.asked and read_note(v.folder).hidden for v in self._pair)
+        blocks: list[Block] = [Text("Choose two different visits.")]
+        advice, verdict = [], ""
+        if len(visits) == 2:
+            change = compare(*visits)
+            advice = change_words.advice(change)
+            verdict = verdict_words(change) if change.scores or not hidden else ""
+            blocks = [*comparison.clinicians(change), Text("Our estimate is hidden.", "quiet")]
+            if not hidden:
+                blocks = [*comparison.verdicts(change), *comparison.changes(change)]
+                blocks.append(Text(change.after.caveat, "quiet"))
+        self.set_title(self.title.value, verdict)
+        self.warnings.set(advice)
+        self.changes.show_blocks(blocks)
+        self.reveal.setVisible(hidden)
 
-    def _show_pose(self) -> None:
-        pair = self._pairs.get(self.pose.chosen, ())
-        self.with_map.setEnabled(bool(pair) and all(each.moved for each in pair))
-        self.pair.with_map = self.with_map.isChecked() and self.with_map.isEnabled()
-        self.legend.setVisible(self.pair.with_map)
-        captions = (words.day(self._visits[n].when) for n in self._chosen)
-        self.pair.set(
-            tuple(
-                (each, day + ", manual" * each.photo.shot.manual)
-                for each, day in zip(pair, captions, strict=False)
-            )
-        )
-        self.pair.update()
+    def _may_show(self) -> bool:
+        if allowed := may_show(self, self._pair):
+            self._show_change()
+        return allowed
 
-    def _printed(self) -> list[ReadExamination]:
-        if self._stored:
-            return [save_reports.shown(self._stored[n]) for n in self._chosen]
-        return [ReadExamination(self._visits[n]) for n in self._chosen]
-
-    def _summarise(self) -> None:
-        pair = [self._stored[n] for n in self._chosen]
-        SummaryForm(self, pair[1], pair).exec()
+    def _write(self) -> None:
+        if self._may_show():
+            open_page(self, LetterPage(self._reads[1], self._reads[0]))
 
     def _save(self) -> None:
-        save_reports.save_comparison(self, *self._printed())
-
-
-def _expressions(change: Comparison) -> _Rows:
-    rows: list[tuple[tuple[str, ...], theme.Ink]] = [(_HEADS, theme.MUTED)]
-    for each in change.expressions:
-        right, left = (
-            f"{number(old)}  →  {number(new)}" * (each.movement != "rest")
-            for old, new in (
-                (each.before.right_mm, each.after.right_mm),
-                (each.before.left_mm, each.after.left_mm),
-            )
-        )
-        cells = (words.pose(each.movement), words.sentence(each.verdict or "–"), right, left)
-        rows.append((cells, INKS.get(each.verdict, theme.TEXT)))
-    return tuple(rows)
-
-
-def _notes(change: Comparison) -> list[str]:
-    visits = change.before, change.after
-    return [
-        *(
-            f"{words.day(v.taken_at)}, {line}."
-            for v in visits
-            for line in words.rating_lines(v.ratings)
-        ),
-        *(f"{words.day(each.day)}: {words.treatment(each)}." for each in change.treatments),
-        *map(change_words.still, change.stills),
-        *change_words.notes(change),
-        *(f"{words.day(each.taken_at)}: {each.side_words}." for each in visits if each.side_words),
-        *(
-            f"{words.region(each)}, involuntary: {words.found_mm(each.before_mm)} before and "
-            f"{words.found_mm(each.after_mm)} after."
-            for each in change.involuntary
-        ),
-        change.after.caveat,
-        *(f"{words.day(each.taken_at)}: {note}" for each in visits for note in each.notes),
-    ]
+        if self._may_show():
+            save_reports.save_comparison(self, *self._reads)

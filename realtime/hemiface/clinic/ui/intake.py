@@ -4,25 +4,26 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from PySide6.QtCore import QRectF, QSize, Signal
-from PySide6.QtGui import QIcon, QImage, QPixmap
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from hemiface.clinic import words
-from hemiface.clinic.intake.files import left_over, sort_visits
+from hemiface.clinic.intake.adding import add_visits, choose_face, inspect_drafts
+from hemiface.clinic.intake.files import VisitDraft, left_over, sort_visits
 from hemiface.clinic.logic.from_photos import conflicts
 from hemiface.clinic.logic.photos import Photo
 from hemiface.clinic.storage.photos import photos_of
 from hemiface.clinic.ui.captions import code_of, side_of
+from hemiface.clinic.ui.faces import Faces, Thumbnail
 from hemiface.clinic.ui.photo_editor import PhotoEditor
-from hemiface.clinic.ui.portrait import SHAPE, Portrait, draw_letters
+from hemiface.clinic.ui.portrait import Portrait
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, Brush, Button, Painted, Text
-from hemiface.screens.dialogs import Question, show_message
+from hemiface.screens.controls import Button, Text
+from hemiface.screens.dialogs import Question, ask, show_message
 from hemiface.screens.forms import DayField, Tick
 from hemiface.screens.jobs import run_job
 from hemiface.screens.layout import across, down, fill, scrolling
@@ -33,50 +34,20 @@ from hemiface.store.scales import kept_scale_mm
 from hemiface.store.session import Progress
 from hemiface.vocabulary import MOVEMENTS, counted
 
-if TYPE_CHECKING:
-    from hemiface.clinic.intake.adding import AddedVisits
-    from hemiface.clinic.intake.files import VisitDraft
-
 _MOST_PROBLEMS = 5
-_FACE_PX, _GAP_PX, _CAPTION_PX = 98, 5, 20
-_CHOICE_PX = 64
+_CHOICE_PX, _GRID_PX, _GRID_COLUMNS = 64, 72, 13
 SCORE_FIRST = "Hide our estimate until I have scored"
 
 
-class Faces(Painted[tuple[str, ...]]):
-    """A row of faces. Its value is their captions."""
-
-    def __init__(self) -> None:
-        super().__init__(())
-        self.setFixedHeight(round(_FACE_PX * SHAPE) + _CAPTION_PX)
-        self.photos: Sequence[Photo] = ()
-        self._small: dict[int, QImage] = {}
-
-    def show_photos(self, photos: Sequence[Photo], captions: Sequence[str]) -> None:
-        self.photos, self._small, self.value = photos, {}, tuple(captions)
-        self.update()
-
-    def draw(self, brush: Brush, width: int, height: int) -> None:
-        step = min(_FACE_PX + _GAP_PX, (width + _GAP_PX) / max(len(self.photos), 1))
-        for number, (photo, caption) in enumerate(zip(self.photos, self.value, strict=True)):
-            box = QRectF(number * step, 0, step - _GAP_PX, (step - _GAP_PX) * SHAPE)
-            if number not in self._small:  # only rows that come into view are decoded
-                self._small[number] = Portrait(photo).flattened(2 * _FACE_PX)
-            brush.setRenderHint(Brush.RenderHint.SmoothPixmapTransform)
-            brush.drawImage(box, self._small[number])
-            if photo.shot.points:
-                draw_letters(brush, box)
-            under = QRectF(box.left() - 2, box.bottom(), step, _CAPTION_PX)
-            brush.text(under, caption, theme.SMALL_PX, theme.MUTED, CENTRE)
-
-
 class DraftRow(QWidget):
-    face_chosen = Signal()
+    """One visit to check. The photo of one that is `in_grid` is shown there instead."""
 
-    def __init__(self, draft: "VisitDraft", eye_distance_mm: float | None) -> None:
+    changed = Signal()
+
+    def __init__(self, draft: VisitDraft, eye_distance_mm: float | None, in_grid: bool) -> None:
         super().__init__()
-        self.draft, self._scale_mm = draft, eye_distance_mm
-        self.title, self.note, self.faces = Text(size_px=17), Text(size_px=14), Faces()
+        self.draft, self._scale_mm, self.in_grid = draft, eye_distance_mm, in_grid
+        self.title, self.note, self.faces = Text(size_px=17), Text(size_px=14), Faces("Photos")
         self.day = DayField(
             f"When was “{draft.name[:40]}” taken?", draft.taken_at and draft.taken_at.date()
         )
@@ -108,12 +79,9 @@ class DraftRow(QWidget):
         return button
 
     def _choose(self, number: int) -> None:
-        from hemiface.clinic.intake.adding import choose_face
-
         work = partial(choose_face, self.draft, number)
         self.draft = run_job(self, "Looking at that face", work) or self.draft
         self._show()
-        self.face_chosen.emit()
 
     def _set_day(self) -> None:
         if (day := self.day.understood) and day != (
@@ -138,30 +106,32 @@ class DraftRow(QWidget):
         self.title.say(f"{words.moment(draft.when)}:  {what}, {draft.name}", theme.TEXT)
         photos = sorted(draft.seen.photos, key=lambda photo: order.index(photo.shot.pose))
         unposed = "" if draft.video else "Not used"
-        captions = [
-            words.pose(shot.pose) + " *" * shot.manual
-            if shot.pose
-            else unposed
-            if shot.points
-            else "No face"
-            for shot in (photo.shot for photo in photos)
-        ]
-        self.faces.show_photos(photos, captions)
-        self.faces.setVisible(self.wanted.isChecked() and not draft.asks_face)
+        self.faces.show_faces([Thumbnail(each, _caption(each, unposed)) for each in photos])
+        self.faces.setVisible(self.wanted.isChecked() and not (draft.asks_face or self.in_grid))
         self.check.setEnabled(bool(photos) and not (draft.video or draft.asks_face))
         for number, button in enumerate(self.choices, 1):
             button.setChecked(number == draft.face)
-        untold = photos and not draft.video and not any(shot.pose for shot in draft.seen.shots)
-        notes = [
-            *draft.seen.errors[:1],
-            *(() if draft.asks_face else conflicts(draft.seen.shots)),
-            *["There are several faces: click the patient's."] * draft.asks_face,
-            *["No pose could be told: press Poses and points."]
-            * bool(untold and not draft.asks_face),
-            *(draft.dating.notes if draft.taken_at else ()),
-        ]
-        self.note.say(" ".join(notes), theme.FLAG)
+        self.note.say(" ".join(notes := _doubts(draft)), theme.FLAG)
         self.note.setHidden(not notes)
+        self.changed.emit()
+
+
+def _caption(photo: Photo, unposed: str) -> str:
+    shot = photo.shot
+    if shot.pose:
+        return words.pose(shot.pose) + (" *" if shot.manual else "")
+    return unposed if shot.points else "No face"
+
+
+def _doubts(draft: VisitDraft) -> list[str]:
+    notes, shots = draft.seen.errors[:1], draft.seen.shots
+    if draft.asks_face:
+        notes.append("There are several faces: click the patient's.")
+    elif shots and not draft.video and not any(shot.pose for shot in shots):
+        notes.append("No pose could be told: press Poses and points.")
+    else:
+        notes += conflicts(shots)
+    return [*notes, *(draft.dating.notes if draft.taken_at else ())]
 
 
 class IntakeForm(Question):
@@ -170,18 +140,25 @@ class IntakeForm(Question):
     def __init__(
         self,
         parent: QWidget | None,
-        drafts: Sequence["VisitDraft"],
+        drafts: Sequence[VisitDraft],
         patient: Patient,
         passed_over: str = "",
     ) -> None:
         scale_mm = kept_scale_mm(patient.code)
-        self.rows = [DraftRow(draft, scale_mm) for draft in drafts]
+        lone = [d for d in drafts if len(d.seen.photos) == 1 and not d.seen.candidates]
+        self.rows = [DraftRow(d, scale_mm, len(lone) > 2 and d in lone) for d in drafts]
         self._asked = [row for row in self.rows if row.draft.taken_at is None]
-        listed, self.known = scrolling(down(*self.rows)), Faces()
-        listed.setMinimumHeight(210)
-        self.known.setFixedWidth(_FACE_PX + 8)
+        self._gridded = [row for row in self.rows if row.in_grid]
+        self.grid, self._chosen = Faces("Single photos", _GRID_PX, _GRID_COLUMNS), QStackedWidget()
+        for row in self._gridded:
+            self._chosen.addWidget(row)
+        self.grid.pressed.connect(self._choose)
+        listed = scrolling(down(*(row for row in self.rows if not row.in_grid), self.grid))
+        listed.setMinimumHeight(220)
+        self.known = Faces("On record")
+        self.known.setFixedWidth(98)
         if known := _known_face(patient):
-            self.known.show_photos([known], ["On record"])
+            self.known.show_faces([Thumbnail(known, "On record")])
         self.mirrored = Tick("All are mirror images, as many selfies are")
         self.mirrored.toggled.connect(self._mirror_all)
         self.video = Tick("Keep a copy of the video")
@@ -195,7 +172,8 @@ class IntakeForm(Question):
             f"{side_of(patient)}. Check the face, the poses, the day, and that R is their right. "
             f"{kept} {passed_over}",
             *("Add", "Cancel"),
-            across((listed, 1), *[down(self.known, None)] * bool(known)),
+            across((listed, 1), down(self.known, None) if known else QWidget()),
+            self._chosen,
             across(*ticks, self.score_first, None),
             safe=True,
         )
@@ -206,14 +184,15 @@ class IntakeForm(Question):
             )
         )
         self.yes.setFocus()
+        self._chosen.setVisible(bool(self._gridded))
+        self._chosen.setFixedHeight(64)
         for row in self.rows:
-            row.day.changed.connect(self._settle)
-            row.wanted.toggled.connect(self._settle)
-            row.face_chosen.connect(self._settle)
+            row.changed.connect(self._settle)
+        self._choose(next((n for n, row in enumerate(self._gridded) if row in self._asked), 0))
         self._settle()
 
     @property
-    def drafts(self) -> list["VisitDraft"]:
+    def drafts(self) -> list[VisitDraft]:
         return [row.draft for row in self.rows if row.wanted.isChecked()]
 
     def accept(self) -> None:
@@ -221,6 +200,10 @@ class IntakeForm(Question):
         for seen in (draft.seen for draft in self.drafts):  # someone has now checked the poses
             seen.photos = [replace(p, shot=replace(p.shot, guessed=False)) for p in seen.photos]
         super().accept()
+
+    def _choose(self, number: int) -> None:
+        self.grid.choose(number)
+        self._chosen.setCurrentIndex(number)
 
     def _mirror_all(self, mirrored: bool) -> None:
         for row in self.rows:
@@ -239,6 +222,24 @@ class IntakeForm(Question):
             fault = "Two visits have the same day: give each its own."
         self.fault.say(fault, theme.FLAG)
         self.yes.setEnabled(bool(wanted) and not fault)
+        self.grid.show_faces(list(map(_in_grid, self._gridded)))
+
+
+def _in_grid(row: DraftRow) -> Thumbnail:
+    (photo,), day = row.draft.seen.photos, row.day.understood
+    if not row.wanted.isChecked():
+        return Thumbnail(photo, "Left out")
+    caption = f"{words.day(day) if day else 'Which day?'}\n{_caption(photo, 'No pose')}"
+    return Thumbnail(photo, caption, not day or bool(row.note.text()))
+
+
+def _is_plain(drafts: Sequence[VisitDraft], patient: Patient) -> bool:
+    """Whether there is nothing to ask. The visit's own page shows its faces and poses, and can
+    correct them; but a face is always held against the one on record before it is added."""
+    first = drafts[0]
+    if len(drafts) > 1 or first.video or not first.taken_at or _doubts(first):
+        return False
+    return all(shot.pose for shot in first.seen.shots) and not sessions_of(patient)
 
 
 def _known_face(patient: Patient) -> Photo | None:
@@ -254,29 +255,24 @@ def _known_face(patient: Patient) -> Photo | None:
     return None
 
 
-def take_in(parent: QWidget, paths: Sequence[Path], patient: Patient) -> list[Path] | None:
-    """The sessions that were made, or None if nothing was tried."""
+def take_in(
+    parent: QWidget, paths: Sequence[Path], patient: Patient
+) -> dict[Path, Sequence[Photo]] | None:
+    """The sessions that were made, each with its photos, or None if nothing was tried."""
 
-    def work(progress: Progress) -> list["VisitDraft"]:
-        from hemiface.clinic.intake.adding import inspect_drafts  # slow to load
-
+    def look(progress: Progress) -> list[VisitDraft]:
         return inspect_drafts(sort_visits(paths), progress)
 
-    if not (drafts := run_job(parent, "Looking at the faces", work)):
+    if not (drafts := run_job(parent, "Looking at the faces", look)):
         return None
-    form = IntakeForm(parent, drafts, patient, left_over(paths, drafts))
-    accepted, drafts, video = form.exec(), form.drafts, form.video.isChecked()
-    form.deleteLater()
-    if not accepted:
-        return None
-
-    def keep(progress: Progress) -> "AddedVisits":
-        from hemiface.clinic.intake.adding import add_visits
-
-        return add_visits(drafts, patient, video, progress)
-
-    if (kept := run_job(parent, "Adding the visits", keep)) is None:
-        return []
+    video, passed_over = False, left_over(paths, drafts)
+    if passed_over or not _is_plain(drafts, patient):
+        if not ask(form := IntakeForm(parent, drafts, patient, passed_over)):
+            return None
+        drafts, video = form.drafts, form.video.isChecked()
+    kept = run_job(parent, "Adding the visits", partial(add_visits, drafts, patient, video))
+    if kept is None:
+        return {}
     if kept.problems:
         more = len(kept.problems) - _MOST_PROBLEMS
         lines = [*kept.problems[:_MOST_PROBLEMS], *[f"And {more} more."] * (more > 0)]
@@ -285,4 +281,5 @@ def take_in(parent: QWidget, paths: Sequence[Path], patient: Patient) -> list[Pa
             "Not all could be used" if kept.sessions else "Nothing was added",
             "\n\n".join(lines),
         )
-    return kept.sessions
+    pairs = zip(kept.sessions, kept.drafts, strict=True)
+    return {folder: () if draft.video else draft.seen.photos for folder, draft in pairs}

@@ -3,51 +3,23 @@
 from collections.abc import Sequence
 from datetime import date
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hemiface.clinic import words
-from hemiface.clinic.history import summary_of
 from hemiface.clinic.logic.course import QUESTIONNAIRES, Answers, parse_total
 from hemiface.clinic.storage import scores, visits
 from hemiface.clinic.storage.examination import Visit
 from hemiface.clinic.storage.treatments import answers_of, save_answers
 from hemiface.clinic.ui.captions import code_of
-from hemiface.clinic.ui.exam.entries import EntriesForm
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
-from hemiface.screens.controls import Button, Line, Text
+from hemiface.screens.controls import Line, Text
 from hemiface.screens.dialogs import Form, Question
-from hemiface.screens.forms import Choice, DayField, Field, Notes, Tick
+from hemiface.screens.forms import Choice, DayField, Field, Tick
 from hemiface.screens.layout import across, down, scrolling
 from hemiface.store.holding_words import STAYS, described
 from hemiface.store.holdings import check_unused, holdings
 from hemiface.store.patients import DEMO, Patient, list_patients
-
-
-class ScoresForm(Form):
-    """Of a visit that is stored, or of a new one with no camera. It shows no estimate."""
-
-    def __init__(self, parent: QWidget, patient: Patient, visit: Visit | None = None) -> None:
-        self._patient, self._folder = patient, visit.folder if visit else None
-        self._old = visit.ratings if visit else ()
-        self.day = DayField("When was the visit?", date.today(), needed=True)
-        self.form = EntriesForm(self._old, bool(visit and visit.examination.asked))
-        title = (
-            f"Scores of {words.day(visit.examination.when)}" if visit else "A visit with no camera"
-        )
-        super().__init__(parent, title, "", *[across(self.day, None)] * (not visit), self.form)
-
-    def save(self) -> None:
-        self.form.finish()
-        changed = [each for each in self.form.ratings if each not in self._old]
-        if self._folder is None:
-            if not changed:
-                raise HemifaceError("Nothing has been entered.")
-            assert self.day.day
-            self._folder = visits.keep_unmeasured(self._patient, self.day.day)
-        for rating in changed:
-            scores.save_rating(self._folder, rating.entries, rating.rater)
 
 
 class AnswersForm(Form):
@@ -85,7 +57,7 @@ class AnswersForm(Form):
 
 class CorrectionForm(Form):
     def __init__(self, parent: QWidget, patient: Patient, visit: Visit) -> None:
-        self._visit = visit
+        self._visit, self.swapped, self.moved = visit, False, False
         self._day = visit.examination.day if visit.examination.when else None
         self.day = DayField("When was the visit?", self._day)
         self.swap = Tick("Its sides are swapped: it was a mirror image, or was not one")
@@ -111,35 +83,11 @@ class CorrectionForm(Form):
             visits.correct_day(folder, self.day.day)
         if self.swap.isChecked():
             visits.swap_sides(folder)
+            self.swapped = True
             self.swap.setChecked(False)  # should the rest fail, and be tried again
         if self.whose.chosen:
             visits.move_visit(folder, self.whose.chosen)
-
-
-class SummaryForm(Form):
-    def __init__(self, parent: QWidget, visit: Visit, every: Sequence[Visit]) -> None:
-        self._visit, self._fresh = visit, summary_of(visit, every)
-        self.text = Notes("Summary", scores.read_note(visit.folder).summary or self._fresh)
-        self.text.setMinimumSize(760, 240)
-        self.text.setMaximumHeight(1 << 14)
-        self.copy = Button("Copy", self._copy)
-        title = f"Summary of {words.day(visit.examination.when)}"
-        super().__init__(
-            parent, title, "Edit it as you wish. Once saved, it is in the PDF too.", self.text
-        )
-        self.add_tools(
-            self.copy, Button("Write it afresh", lambda: self.text.setPlainText(self._fresh))
-        )
-        self.resize(QSize(900, 600).boundedTo(self.screen().availableSize()))
-
-    def save(self) -> None:
-        if len(text := self.text.toPlainText().strip()) > scores.LONGEST_SUMMARY:
-            raise HemifaceError(f"It is over {scores.LONGEST_SUMMARY} characters: shorten it.")
-        scores.change_note(self._visit.folder, summary=text)
-
-    def _copy(self) -> None:
-        QApplication.clipboard().setText(self.text.toPlainText())
-        self.fault.say("Copied: paste it into your letter.", theme.ACCENT)
+            self.moved = True
 
 
 class DeletionForm(Question):

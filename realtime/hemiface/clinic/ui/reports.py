@@ -6,9 +6,9 @@ from datetime import date
 from functools import partial
 
 from hemiface.clinic import words
+from hemiface.clinic.documents import examination
 from hemiface.clinic.documents.comparison import comparison_document
 from hemiface.clinic.documents.course import course_document
-from hemiface.clinic.documents.examination import examination_document
 from hemiface.clinic.documents.letter import Letter, letter_document
 from hemiface.clinic.history import background
 from hemiface.clinic.intake.reader import ReadExamination
@@ -46,7 +46,17 @@ def visit_report(visit: ReadExamination, name: str = "") -> Document:
     pictures = section("Photos", *rows_of(photos, 3, 5), note) if photos else []
     pictures += [*_involuntary({"": assessed}), *_injections(given)]
     about = background(each.patient)
-    return examination_document(assessed, name, pictures, given, about, _summary(visit))
+    return examination.examination_document(assessed, name, pictures, given, about, _summary(visit))
+
+
+def on_screen(visit: ReadExamination) -> list[Block]:
+    """Our estimate, and all that it rests on. One photo stands beside its measures."""
+    each = assessment(visit.examination)
+    blocks = list(examination.estimate(each))
+    if visit.examination.lone and (found := portraits(visit.examination, visit.photos)):
+        photos = [_photo(one, words.pose(pose), "lines") for pose, one in found.items()]
+        blocks = [Row([photos[0], blocks], [2, 3])]
+    return [*blocks, *examination.details(each), Text(each.caveat, "quiet")]
 
 
 def change_report(before: ReadExamination, after: ReadExamination, name: str = "") -> Document:

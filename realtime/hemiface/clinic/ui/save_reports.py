@@ -12,7 +12,9 @@ from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.storage.examination import Visit
 from hemiface.clinic.storage.photos import photos_of
 from hemiface.clinic.ui.reports import change_report, course_report, file_name, visit_report
+from hemiface.screens import theme
 from hemiface.screens.choosing import choose_folder, choose_pdf, unused
+from hemiface.screens.controls import Text
 from hemiface.screens.dialogs import Question, show_message
 from hemiface.screens.document import Block, Document
 from hemiface.screens.jobs import run_job
@@ -24,9 +26,9 @@ def shown(visit: Visit) -> ReadExamination:
     return ReadExamination(visit.examination, photos_of(visit.folder), visit.folder)
 
 
-def save_examination(parent: QWidget, visit: ReadExamination, name: str = "") -> None:
+def save_examination(parent: QWidget, visit: ReadExamination) -> None:
     each = visit.examination
-    save_pdf(parent, each.patient, "examination", each.when, lambda: visit_report(visit, name))
+    save_pdf(parent, each.patient, "examination", each.when, lambda: visit_report(visit))
 
 
 def save_comparison(parent: QWidget, before: ReadExamination, after: ReadExamination) -> None:
@@ -61,8 +63,14 @@ def export_examinations(parent: QWidget, visits: Sequence[Examination]) -> None:
 
 
 def save_pdf(
-    parent: QWidget, code: str, kind: str, day: date | None, make: Callable[[], Document]
+    parent: QWidget,
+    code: str,
+    kind: str,
+    day: date | None,
+    make: Callable[[], Document],
+    news: Text | None = None,
 ) -> None:
+    """Where it went is said in `news`, for what is on the screen already, or else in a dialog."""
     if not (path := choose_pdf(parent, file_name(code, kind, day))):
         return
 
@@ -75,6 +83,9 @@ def save_pdf(
     if not (document := run_job(parent, "Making the report", work)):
         return
     detail = "\n\n".join(filter(None, (f"It is {path}", font_warning(document.text))))
+    if news:
+        news.say(f"Saved. {detail}", theme.ACCENT)
+        return
     # A viewer's command line would show the code to the machine's other users.
     secrets = {each.casefold() for each in (code, file_name(code, "", None)) if each}
     safe = [

@@ -25,14 +25,20 @@ from hemiface.clinic.ui import face_chart
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.controls import Brush, Button, Line, Painted, Text
-from hemiface.screens.dialogs import Question
+from hemiface.screens.dialogs import Form, confirm
 from hemiface.screens.document_view import screen_inks
 from hemiface.screens.forms import Choice, DayField, Field
-from hemiface.screens.layout import across, down, scrolling
+from hemiface.screens.layout import across, down, labelled, scrolling
+from hemiface.store.preferences import chosen_rater
 
 _HINT = (
     "Type the units, and press each point on the drawing. Press a point again to change it. "
     "A treatment with no injections needs only its words."
+)
+_MUSCLES = (
+    *("frontalis", "corrugator", "procerus", "orbicularis oculi", "levator labii superioris"),
+    *("zygomaticus major", "zygomaticus minor", "risorius", "buccinator", "orbicularis oris"),
+    *("depressor anguli oris", "depressor labii inferioris", "mentalis", "platysma"),
 )
 
 
@@ -66,7 +72,7 @@ class FaceChart(Painted[tuple[Sequence[Injection], int | None]]):
             self.pressed.emit(place.x(), place.y())
 
 
-class TreatmentForm(Question):
+class TreatmentForm(Form):
     """Once it is accepted, the treatment has been saved. It offers no number of its own."""
 
     def __init__(self, parent: QWidget, code: str, old: Treatment | None = None) -> None:
@@ -85,24 +91,32 @@ class TreatmentForm(Question):
         self.site = Choice("Site", {words.sentence(words.site(site)): site for site in SITE_TABLE})
         self.remove = Button("Remove the point", self._remove)
         self.again = Button("As last time", self._as_last_time)
-        self.totals, self.fault = Text(size_px=15), Text(size_px=15)
+        self.muscle, self.totals = Field("Its muscle", longest=60), Text(size_px=15)
+        self.muscle.setCompleter(QCompleter(_MUSCLES, self.muscle))
+        self.particulars = {
+            name: Field(label, getattr(self._old, name))
+            for name, label in words.PARTICULARS.items()
+        }
+        if old is None:
+            self.particulars["injector"].setText(chosen_rater())
+        *short, adverse = (labelled(words.PARTICULARS[n], f) for n, f in self.particulars.items())
         side = down(
             across(self.day, (self.label, 1)),
             Line("The product. Its units are never converted to another's.", 14, theme.MUTED),
             across((self.product, 1), self.again),
-            Line("Units at a point, and the site of the chosen one", 14, theme.MUTED),
-            across((self.units, 1), (self.site, 1), self.remove),
+            across(*short),
+            Line("Units at a point, and the site and muscle of the chosen one", 14, theme.MUTED),
+            across((self.units, 1), (self.site, 1), (self.muscle, 1), self.remove),
             (scrolling(self.totals), 1),
-            self.fault,
+            adverse,
+            gap_px=6,
         )
-        title = f"A treatment of {code}"
-        super().__init__(
-            parent, title, "", "Save", "Cancel", across((self.chart, 4), (side, 6)), safe=True
-        )
-        self.resize(QSize(1060, 660).boundedTo(self.screen().availableSize()))
+        super().__init__(parent, f"A treatment of {code}", "", across((self.chart, 4), (side, 7)))
+        self.resize(QSize(1100, 660).boundedTo(self.screen().availableSize()))
         self.chart.pressed.connect(self._press)
         self.units.textEdited.connect(self._set_units)
-        self.site.activated.connect(self._set_site)
+        self.site.activated.connect(lambda: self._change(site=self.site.chosen))
+        self.muscle.textChanged.connect(self._take_muscle)
         for signal in (self.product.textChanged, self.day.changed):
             signal.connect(self._show)
         self._show()
@@ -116,34 +130,23 @@ class TreatmentForm(Question):
             product,
             tuple(self._injections),
             self._old.key,
+            **{name: field.text().strip() for name, field in self.particulars.items()},
         )
 
     def accept(self) -> None:
-        treatment = self.treatment
-        if (
-            self._of
-            and treatment.injections
-            and treatment.product.casefold() != self._of.casefold()
-        ):
+        product = self.treatment.product
+        if self._of and self._injections and product.casefold() != self._of.casefold():
+            title = f"Are these units of {product or 'no product'}?"
             detail = f"They were entered for {self._of}. Nothing is converted, so check each point."
-            if not Question(
-                self,
-                f"Are these units of {treatment.product or 'no product'}?",
-                detail,
-                "They are",
-                "Go back",
-            ).exec():
+            if not confirm(self, title, detail, "They are", "Go back"):
                 return
-        try:
-            self.day.choose(self.day.day)
-            treatment = self.treatment
-            if self._chosen is not None:
-                parse_units(self.units.text())
-            save_treatment(self._code, treatment)
-        except HemifaceError as error:
-            self.fault.say(str(error), theme.FLAG)
-        else:
-            super().accept()
+        super().accept()
+
+    def save(self) -> None:
+        self.day.choose(self.day.day)
+        if self._chosen is not None:
+            parse_units(self.units.text())
+        save_treatment(self._code, self.treatment)
 
     def _press(self, x_mm: float, up_mm: float) -> None:
         """On a point, it chooses that. Elsewhere it marks one, with the units that are typed."""
@@ -153,6 +156,7 @@ class TreatmentForm(Question):
         if away and min(away) <= face_chart.DOT_MM:
             self._chosen = away.index(min(away))
             self.units.setText(f"{self._injections[self._chosen].units:g}")
+            self.muscle.setText(self._injections[self._chosen].muscle)
         elif len(away) < MOST_INJECTIONS:
             try:
                 units = parse_units(self.units.text())
@@ -172,8 +176,9 @@ class TreatmentForm(Question):
             with suppress(HemifaceError):
                 self._change(units=parse_units(self.units.text()))
 
-    def _set_site(self) -> None:
-        self._change(site=self.site.chosen)
+    def _take_muscle(self) -> None:
+        if self._chosen is not None:
+            self._change(muscle=self.muscle.text().strip())
 
     def _change(self, **changes: object) -> None:
         assert self._chosen is not None
@@ -198,15 +203,14 @@ class TreatmentForm(Question):
         self.again.setEnabled(
             not self._injections and bool(last_injections(self._code, treatment.day))
         )
-        for widget in (self.site, self.remove):
+        for widget in (self.site, self.muscle, self.remove):
             widget.setEnabled(chosen is not None)
-        self.site.setCurrentIndex(-1) if chosen is None else self.site.choose(
-            self._injections[chosen].site
-        )
-        lines = [
-            f"{s.capitalize()}, {words.site(site)}: {units:g}"
-            for (s, site), units in treatment.by_site().items()
-        ]
+        if chosen is None:
+            self.site.setCurrentIndex(-1)
+            self.muscle.clear()
+        else:
+            self.site.choose(self._injections[chosen].site)
+        lines = [f"{place}: {units:g}" for place, units in words.injected(treatment).items()]
         total = (
             f"In all {words.dose(replace(treatment, product=treatment.product or 'the product'))}"
         )

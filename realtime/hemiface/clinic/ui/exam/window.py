@@ -10,9 +10,8 @@ from hemiface.bus.messages import Sample
 from hemiface.clinic.logic.protocol import Protocol
 from hemiface.clinic.mode.messages import EXAM, ExamState, Redo, Skip
 from hemiface.clinic.mode.prompts import said
-from hemiface.clinic.storage.examination import stored
 from hemiface.clinic.ui.exam.prompts import Example, PromptText, Steps
-from hemiface.clinic.ui.exam.result import ResultScreen
+from hemiface.clinic.ui.visit_page import VisitPage
 from hemiface.errors import HemifaceError
 from hemiface.language import tr
 from hemiface.phrases import STARTING, STOPPED
@@ -20,9 +19,11 @@ from hemiface.screens import theme
 from hemiface.screens.controls import CENTRE, Button, Line
 from hemiface.screens.dialogs import Question
 from hemiface.screens.live_window import LiveWindow
+from hemiface.screens.pages import Window
 from hemiface.screens.recording import RecordingIndicator
 from hemiface.screens.wording import slow_camera
-from hemiface.store.session import Session
+from hemiface.store.metadata import read_metadata
+from hemiface.store.patients import load_patient
 from hemiface.vocabulary import Movement
 
 
@@ -43,7 +44,8 @@ class ExamWindow(LiveWindow):
         super().__init__(client)
         self._protocol, self._session = protocol, session
         self.state = ExamState()
-        self.result: ResultScreen | None = None
+        self.result: VisitPage | None = None
+        self._scoring: Window | None = None
         self.picture.mirror = True  # "turn to your left" then looks as it feels
         self.steps, self.words, self.example = Steps(protocol), PromptText(), Example()
         self.advice = Line("", theme.LARGE_PX, theme.FLAG, CENTRE, bold=True)
@@ -86,7 +88,7 @@ class ExamWindow(LiveWindow):
             self._shown = state.stored
             self._load_result()
         finished = prompt.phase == "finished"
-        self._pages.setCurrentWidget(self.result if finished and self.result else self._prompts)
+        self._pages.setCurrentWidget(self._scoring if finished and self._scoring else self._prompts)
         if prompt.phase in ("hold", "relax"):
             self._last = prompt.movement
         self.back.setEnabled(self._last is not None)
@@ -110,8 +112,9 @@ class ExamWindow(LiveWindow):
         if under_way and not Question(self, title, detail, tr("End it"), tr("Go on")).exec():
             event.ignore()
             return
-        if self.result:
-            self.result.close()
+        if self._scoring and not self._scoring.pages.may_close():
+            event.ignore()
+            return
         super().closeEvent(event)
 
     def _redo_last(self) -> None:
@@ -123,12 +126,12 @@ class ExamWindow(LiveWindow):
 
     def _load_result(self) -> None:
         try:
-            examination = stored(Session(self._session))
+            if self.result:
+                self.result.reload()
+            else:
+                patient = load_patient(read_metadata(self._session).patient)
+                self.result = VisitPage(patient, self._session, redo=self._redo)
+                self._scoring = Window(self.result)
+                self._pages.addWidget(self._scoring)
         except HemifaceError as error:
             self._fault = str(error)
-            return
-        if examination and self.result:
-            self.result.show_examination(examination)
-        elif examination:
-            self.result = ResultScreen(examination, self._session, self._redo)
-            self._pages.addWidget(self.result)
