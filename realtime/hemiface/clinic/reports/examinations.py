@@ -10,6 +10,7 @@ from hemiface.clinic.logic.course import QUESTIONNAIRES, Answers
 from hemiface.clinic.logic.treatment import Treatment
 from hemiface.clinic.results.comparison import Comparison
 from hemiface.clinic.results.groups import Study
+from hemiface.clinic.words import PARTICULARS
 from hemiface.face.columns import Cell
 from hemiface.store.tables import cell
 
@@ -29,9 +30,13 @@ def treatments_table(given: Mapping[str, Sequence[Treatment]]) -> bytes:
     for code, theirs in given.items():
         for each in theirs:
             common: list[Cell] = [code, each.key, str(each.day), each.label, each.product]
-            places: list[list[Cell]] = [[i.side, i.site, i.units] for i in each.injections]
-            rows += (common + place for place in places or [["", "", ""]])
+            places: list[list[Cell]] = [
+                [i.side, i.site, i.units, i.muscle] for i in each.injections
+            ]
+            more = [getattr(each, name) for name in PARTICULARS]
+            rows += (common + place + more for place in places or [[""] * 4])
     heads = ["record_id", "treatment_key", "date", "treatment", "product", "side", "site", "units"]
+    heads += ["muscle", *PARTICULARS]
     return to_csv([heads, *rows])
 
 

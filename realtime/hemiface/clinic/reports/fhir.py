@@ -10,7 +10,6 @@ from math import isnan
 from typing import Any
 
 import msgspec
-from msgspec.structs import asdict
 
 from hemiface import __version__
 from hemiface.clinic import words
@@ -19,8 +18,10 @@ from hemiface.clinic.logic.entries import Rating, Scale
 from hemiface.clinic.logic.record import POSE_NAMES
 from hemiface.clinic.logic.scales import Score
 from hemiface.clinic.logic.treatment import Treatment
+from hemiface.clinic.reports import values
+from hemiface.clinic.reports.values import Value
 from hemiface.clinic.results.assessment import Assessment
-from hemiface.vocabulary import ROMAN, SIDES, Side
+from hemiface.vocabulary import ROMAN, Side
 
 Json = dict[str, Any]
 
@@ -118,9 +119,10 @@ def _manual(each: Assessment) -> str:
 
 def _procedure(treatment: Treatment) -> Json:
     notes = [
-        {"text": f"{side.capitalize()}, {words.site(site)}: {units:g} units of {treatment.product}"}
-        for (side, site), units in treatment.by_site().items()
+        {"text": f"{place}: {units:g} units of {treatment.product}"}
+        for place, units in words.injected(treatment).items()
     ]
+    notes += [{"text": said} for said in [words.particulars(treatment)] if said]
     return {
         "resourceType": "Procedure",
         "status": "completed",
@@ -143,23 +145,16 @@ def _measured(each: Assessment) -> Iterator[Json]:
         yield estimate | _absent(each.reason)
 
     side = each.affected or each.affected_given
-    if each.fngs:
-        scores = {f"{k.replace('_', ' ')} score": v for k, v in asdict(each.fngs).items()}
-        total, _ = scores.pop("total score"), scores.pop("grade score")
-        yield _scale("Facial Nerve Grading Scale 2.0 total", side, total, scores)
-    if scale := each.sunnybrook:
-        scores = {f"rest, {part}": score for part, score in scale.rest.items()}
-        scores |= {f"voluntary, {POSE_NAMES[m]}": score for m, score in scale.voluntary.items()}
-        scores |= {f"synkinesis, {POSE_NAMES[m]}": score for m, score in scale.synkinesis.items()}
-        yield _scale("Sunnybrook composite", side, scale.composite, scores)
+    if each.fngs and each.sunnybrook:
+        *regions, total, _ = values.fngs(each)
+        *items, composite = values.sunnybrook(each)
+        yield from (_scale(total, regions, side), _scale(composite, items, side))
     if each.auto_eface:
-        ratios = asdict(each.auto_eface).items()
-        parts = [_named(k.replace("_", " ")) | _amount(v, "%") for k, v in ratios]
+        parts = [_named(ratio.part) | _value(ratio) for ratio in values.ratios(each)]
         yield _named("Auto-eFACE ratios", side) | {"component": parts}
     for movement, pose in each.poses.items():
-        if pose.outcome == "done" and movement not in ("rest", "sentence"):
-            for own, size_mm in zip(SIDES, (pose.left_mm, pose.right_mm), strict=True):
-                yield _named(f"Movement in {POSE_NAMES[movement]}", own) | _amount(size_mm, "mm")
+        for moved in values.movement(movement, pose) if pose.outcome == "done" else ():
+            yield _named(f"Movement in {POSE_NAMES[movement]}", moved.side) | _value(moved)
     for movement, pose in each.poses.items():
         if pose.measured and pose.outcome != "done":  # a photo with no resting face
             text = f"Height of the left mouth corner above the right in {POSE_NAMES[movement]}"
@@ -211,13 +206,15 @@ def _absent(reason: str) -> Json:
     return {"dataAbsentReason": {"coding": [coding], "text": reason}}
 
 
-def _scale(text: str, side: Side | None, total: Score, items: dict[str, Score]) -> Json:
-    parts = [_named(name) | _score(score) for name, score in items.items()]
+def _scale(total: Value, items: Sequence[Value], side: Side | None) -> Json:
+    parts = [_named(item.part) | _value(item) for item in items]
     how = {"component": parts, "method": {"text": "Estimated from the camera"}}
-    return _named(text, side) | _score(total) | how
+    return _named(total.meaning, side) | _value(total) | how
 
 
-def _score(score: Score) -> Json:
+def _value(each: Value) -> Json:
+    if not isinstance(score := each.value, Score):
+        return _amount(float(each.cell or 0), each.unit)
     if score.value is not None:
         return {"valueInteger": score.value}
     return {"valueRange": {"low": {"value": score.low}, "high": {"value": score.high}}}

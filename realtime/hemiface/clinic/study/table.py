@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from hemiface.clinic.reports.examinations import to_csv
+from hemiface.clinic.reports.values import Value
 from hemiface.clinic.study import columns
-from hemiface.clinic.study.columns import AffectedSide, Value
+from hemiface.clinic.study.columns import AffectedSide
 from hemiface.clinic.study.reasons import REASONS
 from hemiface.clinic.study.visit import StudyVisit
 from hemiface.face.columns import Cell
@@ -46,7 +47,7 @@ def study_tables(
     for visit, whole in _rows(visits, columns.listed_models(models), reveal):
         values = [each for each in whole if dates or each.name not in columns.DATED]
         keys = visit.patient.code, visit.examination.key
-        table.append([each.value for each in values])
+        table.append([each.cell for each in values])
         missing += [(*keys, each.name, each.reason) for each in values if each.missing]
         ratings += [(*keys, *score) for score in visit.scores]
     return {
