@@ -10,16 +10,14 @@ from hemiface.app.ui.patients import PatientForm
 from hemiface.clinic.history import read_record
 from hemiface.clinic.logic.photos import Photo
 from hemiface.clinic.logic.treatment import Treatment, parse_injection
-from hemiface.clinic.storage.examination import visits_of
 from hemiface.clinic.storage.treatments import answers_of, save_treatment, treatments_of
 from hemiface.clinic.storage.visits import keep_visit
-from hemiface.clinic.ui.exam.result import ResultScreen
 from hemiface.clinic.ui.photo_editor import PhotoEditor
-from hemiface.clinic.ui.record_forms import AnswersForm, CorrectionForm, ScoresForm
+from hemiface.clinic.ui.record_forms import AnswersForm
 from hemiface.clinic.ui.treatment_form import TreatmentForm
 from hemiface.store.patients import add_patient, load_patient
 from hemiface.store.preferences import remember
-from tests.clinic.made import examination, poses
+from tests.clinic.made import examination
 from tests.clinic.test_single_photos import shot
 
 pytestmark = pytest.mark.usefixtures("qt")
@@ -74,36 +72,23 @@ def test_as_last_time_takes_the_points_and_asks_before_another_product(qt):
     assert [each.injections for each in treatments_of("A")] == [last.injections] * 2
 
 
-def test_the_result_hides_our_estimate_until_it_is_asked_for():
-    remember(score_first=True)
-    folder = keep_visit(add_patient("A", "left"), examination(poses(0.3)))
-    (visit,), _ = visits_of("A")
-    assert read_record(load_patient("A")).charts == []
-    screen = ResultScreen(visit.examination, folder)
-    assert screen.chart.isHidden() and screen.banner.value.title == "Enter your scores"
-    assert not screen.findings.value and "does not close" in screen.warnings.text()
-    screen.form.grade.buttons[5].click()
-    screen.reveal.click()
-    assert screen.banner.value.title == "The clinician: House-Brackmann V"
-    assert "House-Brackmann IV, estimated" in screen.banner.value.detail
-    assert visits_of("A")[0][0].ratings[0].is_blind("house_brackmann")
-    screen.form.grade.buttons[4].click()
-    assert not visits_of("A")[0][0].ratings[0].is_blind("house_brackmann")
-
-
-def test_a_visit_is_scored_with_no_camera_and_moved_to_another_patient():
-    patient, other = add_patient("A", "left"), add_patient("B", "right")
-    form = ScoresForm(None, patient)
+def test_an_injection_keeps_its_muscle_batch_dilution_injector_and_adverse_effect():
+    add_patient("A", "left")
+    remember(raters=("Dr Ito",))
+    form = TreatmentForm(None, "A")
+    form.product.setText("X")
+    for site, units in (("left chin", "2"), ("left eye", "1"), ("left chin", "")):
+        form.units.setText(units)
+        QTest.mouseClick(form.chart, LEFT, pos=form.chart.handles()[site].toPoint())
+    QTest.keyClicks(form.muscle, "mentalis")
+    form.particulars["batch"].setText("C7241")
     form.accept()
-    assert "Nothing has been entered" in form.fault.text() and visits_of("A") == ([], [])
-    form.form.grade.buttons[2].click()
+    form = TreatmentForm(None, "A", *treatments_of("A"))
+    form.particulars["adverse_effect"].setText("Bruise")
     form.accept()
-    correction = CorrectionForm(None, patient, visits_of("A")[0][0])
-    correction.day.choose(date(2025, 1, 2))
-    correction.whose.setCurrentIndex(1)
-    correction.accept()
-    ((_, _, moved, (rating,)),), _ = visits_of(other.code)
-    assert (moved.when, rating.entries.house_brackmann) == (date(2025, 1, 2), 2)
+    (kept,) = treatments_of("A")
+    assert [each.muscle for each in kept.injections] == ["mentalis", ""]
+    assert (kept.batch, kept.injector, kept.adverse_effect) == ("C7241", "Dr Ito", "Bruise")
 
 
 def test_a_patient_has_an_onset_a_cause_both_sides_and_questionnaires():

@@ -1,11 +1,11 @@
 """Whole examinations: through the real window, and through the command."""
 
 import json
+import re
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from hemiface.assets import DEMO_CLIP
 from hemiface.clinic.logic.protocol import load_protocol
@@ -13,12 +13,15 @@ from hemiface.clinic.mode.examination import ExamMode
 from hemiface.clinic.mode.examine import Examine
 from hemiface.clinic.storage.examination import stored
 from hemiface.clinic.storage.photos import photos_of
+from hemiface.clinic.ui.reports import visit_report
 from hemiface.face.analysis.core import Core
 from hemiface.face.analysis.result import Settings
 from hemiface.live.capture.frame import Frame
 from hemiface.live.modes import Context
 from hemiface.live.sound.speaker import Speaker
+from hemiface.screens.paper import pdf
 from hemiface.store.patients import add_patient
+from hemiface.store.preferences import choose_rater
 from hemiface.store.recorder_messages import RECORDER
 from hemiface.store.recording import Recording
 from hemiface.store.session import Session
@@ -31,17 +34,12 @@ def click(button):
     QTest.mouseClick(button, Qt.MouseButton.LeftButton)
 
 
-def fill_in_the_sheet():
-    sheet = QApplication.activeModalWidget()
-    none = (row.buttons[0] for row in (sheet.cheek, *sheet.chin_neck))
-    for button in (sheet.fold.buttons[3], *none, sheet.yes):
-        click(button)
-
-
 @pytest.mark.usefixtures("qt", "run_dir", "shared_data")
 def test_a_simulated_patient_is_examined_through_the_window(tmp_path):
     from tools.samples.rehearsal import PATIENT, Rehearsal
     from tools.simulate import Scene
+
+    choose_rater("Dr Ito")
 
     def director(rehearsal):
         window = rehearsal.window
@@ -54,18 +52,22 @@ def test_a_simulated_patient_is_examined_through_the_window(tmp_path):
         click(window.skip)
         yield from rehearsal.until(lambda: window.result and window.result.isVisible())
         result = window.result
-        assert "pucker not performed" in result.banner.value.detail
+        assert "pucker not performed" in result.headline.text()
         assert window.width() <= 1366 and window.height() <= 700
 
-        click(result.form.grade.buttons[4])
+        click(result.sheets.grade.buttons[4])
         rehearsal.refuses = set()
-        click(result.poses["pucker"])
+        click(result.again)
+        strip = result.poses.strip
+        QTest.mouseClick(strip, Qt.MouseButton.LeftButton, pos=strip.handles()["Pucker"].toPoint())
+        click(result.again)
         yield from rehearsal.until(lambda: not result.isVisible())
         yield from rehearsal.until(lambda: "pucker" in result.examination.done)
-        QTimer.singleShot(0, fill_in_the_sheet)
-        click(result.form.unseen)
-        assert not any(" to " in value for _, value, _ in result.scores.value)
-        result.save_report(tmp_path / "report.pdf")
+        fold, *others = result.sheets.unseen
+        for button in (fold.buttons[3], *(row.buttons[0] for row in others)):
+            click(button)
+        assert re.search(r"Sunnybrook composite, estimated: \d+\n", result.findings.text)
+        (tmp_path / "report.pdf").write_bytes(pdf(visit_report(result.read)))
 
     Rehearsal(PATIENT, tmp_path / "session", Scene((320, 320), face_px=170)).run(director)
     examination = stored(Session(tmp_path / "session"))

@@ -18,7 +18,6 @@ from hemiface.clinic.results.assessment import assessment
 from hemiface.clinic.results.comparison import Comparison, compare
 from hemiface.clinic.storage.examination import Visit, as_recorded, in_record
 from hemiface.clinic.storage.photos import shots_of
-from hemiface.clinic.storage.scores import reveal
 from hemiface.clinic.storage.treatments import answers_of, treatments_of
 from hemiface.errors import HemifaceError
 from hemiface.practice.logic.progress import Practice
@@ -116,14 +115,6 @@ def earlier_than(visit: Visit | Examination, visits: Sequence[Visit]) -> Visit |
     before = [v for v in visits if v.examination.when and v.examination.taken_at < now.taken_at]
     alike = [v for v in before if (len(v.examination.done) > 1) == (len(now.done) > 1)]
     return (alike or before)[-1] if before and now.when else None
-
-
-def summary_of(visit: Visit, visits: Sequence[Visit]) -> str:
-    """Written afresh. `visits` are all the patient's, the earliest first."""
-    before = earlier_than(visit, visits)
-    for each in filter(None, (visit, before)):
-        reveal(each.folder)
-    return fresh_summary(visit.examination, before.examination if before else None)
 
 
 def fresh_summary(visit: Examination, before: Examination | None) -> str:

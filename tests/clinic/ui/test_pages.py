@@ -7,8 +7,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hemiface.clinic.ui.compare_page import ComparePage
-from hemiface.clinic.ui.exam.result import ResultScreen
 from tests.clinic.made import examination, poses
 from tests.clinic.printing import comparison_pdf, course_pdf, examination_pdf
 
@@ -37,21 +35,9 @@ def test_a_comparison_names_the_weak_side_and_keeps_its_plots_with_their_legend(
     first, *_, second = pages(comparison_pdf(WEAK, WELL))
     assert re.search("Weak side +Left +Neither", first)
     assert "Whole face" in second and "Rest" in second
-    screen = ComparePage(lambda: None)
-    screen.show_visits("P1", [WEAK, WELL], 0, 1)
-    assert "14 Mar 2025: Left side weak" in screen.notes.text()
 
 
 def test_a_course_tells_no_weak_side_from_one_that_is_not_known(qt):
     text = "".join(pages(course_pdf([WEAK, WELL, UNSEEN], patient="P1")))
     assert re.search(r"1 Sep 2025 +Neither +I .*\s+1 Oct 2025 +– +no grade", text)
     assert "Left (weak)" in text and "Right (weak)" not in text
-
-
-def test_a_result_says_whose_it_is_even_with_no_grade_and_suggests_none(qt):
-    screen = ResultScreen(UNSEEN)
-    screen.show()
-    qt.processEvents()
-    assert screen.about.value.endswith("1 Oct 2025  ·  P1")
-    assert screen.focusWidget() is screen.save
-    screen.close()

@@ -1,4 +1,4 @@
-"""`hemiface patient`, `summary` and `delete`."""
+"""`hemiface patient`, `settle` and `delete`."""
 
 from contextlib import nullcontext
 from datetime import datetime
@@ -12,10 +12,9 @@ from msgspec.structs import asdict, replace
 from hemiface.clinic import conflicts, words
 from hemiface.clinic.commands import reading
 from hemiface.clinic.conflicts import Conflict, conflicts_of
-from hemiface.clinic.history import background, summary_of
+from hemiface.clinic.history import background
 from hemiface.clinic.logic.entries import SCALES
 from hemiface.clinic.storage.examination import visits_of
-from hemiface.clinic.storage.scores import read_note
 from hemiface.clinic.storage.treatments import answers_of, treatments_of
 from hemiface.clinic.storage.visits import check_day
 from hemiface.errors import HemifaceError
@@ -110,7 +109,10 @@ def patient(
                 + f"; estimate {ours}" * bool(each.asked)
             )
         for treatment in given:
-            say(f"{treatment.key}  {words.day(treatment.day):12} {words.treatment(treatment)}")
+            said = ". ".join(
+                filter(None, (words.treatment(treatment), words.particulars(treatment)))
+            )
+            say(f"{treatment.key}  {words.day(treatment.day):12} {said}")
         for filled in answers:
             say(f"{'':14}{words.day(filled.day):12} {words.answers(filled)}")
         _say_conflicts(conflicts)
@@ -148,22 +150,6 @@ def _say_conflicts(conflicts: list[Conflict]) -> None:
     for each in conflicts:
         choices = "; ".join(f"({n}) {choice}" for n, choice in enumerate(each.choices, 1))
         say(f"{each.key}  {each.about}: {choices}")
-
-
-def summary(
-    code: reading.Code,
-    visit: Annotated[str, typer.Argument(metavar="[KEY]", help="The latest if none.")] = "",
-) -> None:
-    """Print a visit in plain sentences, for a letter."""
-    visits, problems = visits_of(find_patient(code).code)
-    chosen = [each for each in visits if visit in ("", each.key)]
-    if not chosen:
-        raise HemifaceError(f"{code} has no such visit: `hemiface patient` lists them.")
-    for line in (
-        read_note(chosen[-1].folder).summary or summary_of(chosen[-1], visits)
-    ).splitlines():
-        say(line)
-    reading.fail_for(problems)
 
 
 def delete(

@@ -21,6 +21,7 @@ from hemiface.store.patients import find_patient
 from hemiface.store.records import locked
 from hemiface.store.session import Session
 
+_Words = Annotated[str, typer.Option(metavar="WORDS", help="Kept as you write it.")]
 _Total = Annotated[str | None, typer.Option(metavar="TOTAL", help="That questionnaire's total.")]
 
 
@@ -118,23 +119,42 @@ def treat(
         list[str] | None,
         typer.Option(
             metavar="'SIDE SITE UNITS'",
-            help="Such as 'right forehead 4'. The sites are forehead, glabella, eye, upper_lip, "
-            "cheek, corner, lower_lip, chin and neck.",
+            help="Such as 'right forehead 4', or 'left chin 2 (mentalis)' with its muscle. The "
+            "sites are forehead, glabella, eye, upper_lip, cheek, corner, lower_lip, chin and neck.",
         ),
     ] = None,
     as_last_time: Annotated[
         bool, typer.Option("--as-last-time", help="The last product, points and units again.")
     ] = False,
+    batch: _Words = "",
+    dilution: _Words = "",
+    injector: _Words = "",
+    adverse_effect: _Words = "",
+    change: Annotated[
+        str, typer.Option(metavar="KEY", help="Give one of the last four to that treatment.")
+    ] = "",
     remove: Annotated[str, typer.Option(metavar="KEY", help="Delete that treatment.")] = "",
 ) -> None:
     """Record a treatment, today's unless --date is given. No dose is suggested or converted."""
     code, label, product = find_patient(code).code, reading.short(label), reading.short(product)
-    if remove:
-        old = next((each for each in treatments.treatments_of(code) if each.key == remove), None)
-        if old is None:
-            raise HemifaceError(f"{code} has no treatment {remove}: `hemiface patient` lists them.")
-        treatments.delete_treatment(code, old)
-        say(f"Deleted {words.day(old.day)}: {words.treatment(old)}")
+    typed = zip(words.PARTICULARS, (batch, dilution, injector, adverse_effect), strict=True)
+    particulars = {name: reading.short(text) for name, text in typed if text}
+    if key := remove or change:
+        if change and (remove or label or day or product or inject or not particulars):
+            raise HemifaceError(
+                "--change takes only --batch, --dilution, --injector and --adverse-effect."
+            )
+        with locked():
+            old = next((each for each in treatments.treatments_of(code) if each.key == key), None)
+            if old is None:
+                raise HemifaceError(
+                    f"{code} has no treatment {key}: `hemiface patient` lists them."
+                )
+            if remove:
+                treatments.delete_treatment(code, old)
+            else:
+                treatments.save_treatment(code, replace(old, **particulars))
+        say(f"{'Deleted' if remove else 'Changed'} {words.day(old.day)}: {words.treatment(old)}")
         return
     check_day(when := day.date() if day else date.today())
     injections = tuple(map(parse_injection, inject or ()))
@@ -149,6 +169,6 @@ def treat(
     if not (label or injections):
         raise HemifaceError("Nothing to record: give the treatment in words, or --inject.")
     with locked():  # or a patient who was deleted meanwhile would be made again
-        given = Treatment(when, label or TOXIN, product, injections)
+        given = Treatment(when, label or TOXIN, product, injections, **particulars)
         saved = treatments.save_treatment(find_patient(code).code, given)
     say(f"{saved.key}  {words.day(when)}: {words.treatment(saved)}")

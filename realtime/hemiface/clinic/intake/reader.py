@@ -17,7 +17,7 @@ from hemiface.clinic.intake.series import PhotoTracker
 from hemiface.clinic.logic.from_photos import asked, with_shots
 from hemiface.clinic.logic.photos import Photo, flipped
 from hemiface.clinic.logic.record import Examination, graded, mirror_image
-from hemiface.clinic.storage.examination import as_recorded, as_replayed
+from hemiface.clinic.storage.examination import Visit, as_recorded, as_replayed
 from hemiface.clinic.storage.photos import photos_of
 from hemiface.errors import HemifaceError
 from hemiface.face.account.takes import Take
@@ -44,6 +44,10 @@ class ReadExamination:
     photos: Sequence[Photo] = ()  # with their pictures, if those were wanted or kept
     folder: Path | None = None  # its session, if it is stored
     tiles: Mapping[Movement, MosaicTile] = field(default_factory=dict)  # only if they were wanted
+
+    @classmethod
+    def of(cls, visit: Visit) -> "ReadExamination":
+        return cls(visit.examination, photos_of(visit.folder), visit.folder)
 
 
 class ExaminationReader:

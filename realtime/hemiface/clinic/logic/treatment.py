@@ -104,13 +104,15 @@ def parse_units(text: str) -> float:
 
 
 def parse_injection(text: str) -> Injection:
-    """Such as "right forehead 4" or "Left lower lip 2,5 U"."""
-    found = re.fullmatch(r"\s*(left|right)[\s_-]+([a-z][a-z _-]*?)[\s:=]+([0-9.,].*)", text.lower())
+    """Such as "right forehead 4" or "Left lower lip 2,5 U (depressor labii)"."""
+    where, _, muscle = text.lower().partition("(")
+    found = re.fullmatch(r"\s*(left|right)[\s_-]+([a-z][a-z _-]*?)[\s:=]+([0-9.,].*)", where)
     site = found and "_".join(re.split(r"[ _-]+", found[2]))
     for known, row in SITE_TABLE.items():
         if found and site == known:
             side: Side = "left" if found[1] == "left" else "right"
-            return Injection(side, known, parse_units(found[3]), *row.places_mm[0])
+            named = " ".join(muscle.rstrip().removesuffix(")").split())
+            return Injection(side, known, parse_units(found[3]), *row.places_mm[0], named)
     raise HemifaceError(
         f"“{text[:60]}” is not an injection: write left or right, one of {', '.join(SITE_TABLE)}, "
         "and the units, as “right forehead 4”."

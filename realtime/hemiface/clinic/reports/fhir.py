@@ -214,7 +214,7 @@ def _scale(total: Value, items: Sequence[Value], side: Side | None) -> Json:
 
 def _value(each: Value) -> Json:
     if not isinstance(score := each.value, Score):
-        return _amount(float(each.cell or 0), each.unit)
+        return _amount(float(score or 0), each.unit)
     if score.value is not None:
         return {"valueInteger": score.value}
     return {"valueRange": {"low": {"value": score.low}, "high": {"value": score.high}}}

@@ -17,6 +17,7 @@ from hemiface.face.columns import Cell
 from hemiface.vocabulary import ALL_REGIONS, ROMAN, SIDES, Movement, Side
 
 PREFIXES = {"house_brackmann": "hb", "sunnybrook": "sb", "eface": "eface"}
+_DIGITS = {"mm": 2, "deg": 2, "%": 1}
 Kind = Literal["text", "date", "integer", "number", "yesno"]
 
 
@@ -44,7 +45,8 @@ class Value(NamedTuple):
     @property
     def cell(self) -> Cell:
         assert not isinstance(self.value, Score), "give it to `ranges` first"
-        return self.value
+        digits = _DIGITS.get(self.unit)
+        return round(self.value, digits) if digits and isinstance(self.value, float) else self.value
 
 
 def scored(rating: Rating) -> Iterator[Value]:
@@ -111,7 +113,7 @@ def ranges(scores: Iterable[Value]) -> Iterator[Value]:
 
 def ratios(each: Assessment) -> Iterator[Value]:
     for name in AutoEface.__struct_fields__:
-        part, ratio = name.replace("_", " "), round(getattr(each.auto_eface, name, nan), 1)
+        part, ratio = name.replace("_", " "), getattr(each.auto_eface, name, nan)
         meaning = f"Auto-eFACE ratio, estimated: {part}"
         yield Value(f"eface_{name}", meaning, ratio, "number", "%", part)
 
@@ -120,7 +122,7 @@ def involuntary(each: Assessment) -> Iterator[Value]:
     for region in ALL_REGIONS:
         size_mm = max((s.size_mm for s in each.involuntary if s.region == region), default=nan)
         meaning = f"Largest involuntary movement of the {region}, on the scored side"
-        yield Value(f"involuntary_{region}_mm", meaning, round(size_mm, 2), "number", "mm", region)
+        yield Value(f"involuntary_{region}_mm", meaning, size_mm, "number", "mm", region)
 
 
 def movement(name: Movement, pose: PoseResult | None) -> list[Value]:
@@ -135,7 +137,7 @@ def still(name: Movement, pose: PoseResult | None, measure: str) -> list[Value]:
     label = words.EMOTRICS[measure].partition(",")[0]
     meaning, found = f"{label} in {POSE_NAMES[name]}", pose and getattr(pose.emotrics, measure)
     if measure in DIFFERENCES:
-        size_mm = nan if found is None else round(found, 2)
+        size_mm = nan if found is None else found
         return [Value(f"{name}_{measure}", f"{meaning}, left less right", size_mm, "number", "mm")]
     assert measure in PAIRED
     stem, _, unit = measure.rpartition("_")
@@ -150,12 +152,8 @@ def indices(name: Movement, pose: PoseResult | None) -> Iterator[Value]:
 
 
 def _sided(stem: str, unit: str, meaning: str, pair: Sequence[float]) -> list[Value]:
+    said = meaning + ", on the patient's {} side"
     return [
-        Value(
-            f"{stem}_{side}_{unit}",
-            f"{meaning}, on the patient's {side} side",
-            *(round(size, 2), "number", unit),
-            side=side,
-        )
+        Value(f"{stem}_{side}_{unit}", said.format(side), size, "number", unit, side=side)
         for side, size in zip(SIDES, pair, strict=True)
     ]

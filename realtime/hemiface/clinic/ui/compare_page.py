@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox
 
 from hemiface.clinic import change_words, words
 from hemiface.clinic.documents import comparison
+from hemiface.clinic.intake.reader import ReadExamination
 from hemiface.clinic.logic.change import ChangeVerdict
 from hemiface.clinic.results.comparison import Comparison, compare
 from hemiface.clinic.storage.examination import Visit
@@ -78,7 +79,7 @@ class ComparePage(Page):
     def _compare(self) -> None:
         chosen = sorted({self.first.currentIndex(), self.second.currentIndex()})
         self._pair = [self._visits[number] for number in chosen]
-        self._reads = reads = list(map(save_reports.shown, self._pair))
+        self._reads = reads = list(map(ReadExamination.of, self._pair))
         self.poses.show_visits(
             [(words.day(r.examination.when), portraits(r.examination, r.photos)) for r in reads]
         )

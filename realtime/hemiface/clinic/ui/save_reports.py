@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from hemiface.clinic.intake.reader import ReadExamination
 from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.storage.examination import Visit
-from hemiface.clinic.storage.photos import photos_of
 from hemiface.clinic.ui.reports import change_report, course_report, file_name, visit_report
 from hemiface.screens import theme
 from hemiface.screens.choosing import choose_folder, choose_pdf, unused
@@ -20,10 +19,6 @@ from hemiface.screens.document import Block, Document
 from hemiface.screens.jobs import run_job
 from hemiface.screens.paper import font_warning, pdf
 from hemiface.store.saving import save
-
-
-def shown(visit: Visit) -> ReadExamination:
-    return ReadExamination(visit.examination, photos_of(visit.folder), visit.folder)
 
 
 def save_examination(parent: QWidget, visit: ReadExamination) -> None:
@@ -40,7 +35,7 @@ def save_course(
     parent: QWidget, code: str, visits: Sequence[Visit], practice: Sequence[Block] = ()
 ) -> None:
     def make() -> Document:
-        return course_report(code, list(map(shown, visits)), practice)
+        return course_report(code, list(map(ReadExamination.of, visits)), practice)
 
     save_pdf(parent, code, "course", date.today(), make)
 

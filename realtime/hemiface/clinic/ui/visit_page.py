@@ -290,7 +290,7 @@ class VisitPage(Page):
     def _write(self) -> None:
         before = self._before
         if self._may_show(*filter(None, [before])):
-            open_page(self, LetterPage(self._printed(), before and save_reports.shown(before)))
+            open_page(self, LetterPage(self._printed(), before and ReadExamination.of(before)))
 
     def _printed(self) -> ReadExamination:
         """Pictures that may not be kept are not put in a file either."""
