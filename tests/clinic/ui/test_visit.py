@@ -258,7 +258,7 @@ def test_the_command_writes_the_letter_with_every_warning_and_the_injection(pati
 def test_a_hundred_photos_are_checked_in_a_grid(qt, patient):
     one, drafts = photo("smile_open", poses()["smile_open"]), []
     for number in range(100):
-        draft = VisitDraft.of_files([Path(f"{number}.jpg")])
+        draft = VisitDraft(path := Path(f"{number}.jpg"), "photos", {path: None})
         draft.seen = PhotoSeries(draft.paths, [one])
         if number != 60:
             draft.set_day(MARCH.date() + timedelta(number))

@@ -119,8 +119,8 @@ def treat(
         list[str] | None,
         typer.Option(
             metavar="'SIDE SITE UNITS'",
-            help="Such as 'right forehead 4', or 'left chin 2 (mentalis)' with its muscle. The "
-            "sites are forehead, glabella, eye, upper_lip, cheek, corner, lower_lip, chin and neck.",
+            help="Such as 'right forehead 4', or 'left chin 2 (mentalis)'. The sites are "
+            "forehead, glabella, eye, upper_lip, cheek, corner, lower_lip, chin and neck.",
         ),
     ] = None,
     as_last_time: Annotated[
