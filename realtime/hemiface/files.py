@@ -1,20 +1,9 @@
-"""Checking that a file can be read, and naming it in messages."""
+"""Reading the files that users give."""
 
 import os
 from pathlib import Path
 
-from hemiface.errors import HemifaceError
-
-
-def printable(path: Path | str) -> str:
-    """A name that can be written as UTF-8 whatever bytes the file system holds."""
-    return os.fsencode(path).decode(errors="replace")
-
-
-def unreadable(path: Path, error: OSError) -> HemifaceError:
-    return HemifaceError(
-        f"Cannot read {printable(path)} ({error.strerror}): check its name and permissions."
-    )
+from hemiface.errors import HemifaceError, explained, printable, unreadable
 
 
 def check_file(path: Path, limit_bytes: int) -> None:
@@ -34,9 +23,12 @@ def check_file(path: Path, limit_bytes: int) -> None:
         raise HemifaceError(f"{name} is over {limit_bytes >> 30} GB: give a smaller file.")
 
 
-def no_such_face(name: str, choice: int, most: int | None = None) -> HemifaceError:
-    shown = "" if most is None else f", only {most}"
-    return HemifaceError(
-        f"No face number {choice} was found in {name}{shown}: count them from 1 at the picture's "
-        "left."
-    )
+def read_small(path: Path, most_bytes: int, what: str, remedy: str = "check its name") -> bytes:
+    """A file that a user wrote, and that should be `what`, such as "a protocol"."""
+    with explained(f"Cannot read {printable(path)}", remedy), path.open("rb") as file:
+        content = file.read(most_bytes + 1)
+    if len(content) > most_bytes:
+        raise HemifaceError(
+            f"{printable(path)} is too large to be {what}, at over {most_bytes >> 10} kB: {remedy}."
+        )
+    return content

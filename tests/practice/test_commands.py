@@ -76,7 +76,7 @@ def test_the_sheet_is_in_the_patients_language_with_the_therapists_own_words(tmp
     [
         ("", "No exercises have been prescribed"),
         ("--patient P2", "has no exercises"),
-        ("--programme absent.toml", "cannot be read"),
+        ("--programme absent.toml", "Cannot read absent.toml"),
         ("--programme synkinesis --movement pucker", "give one"),
         ("--movement kiss", "choose from"),
         ("--movement pucker --hold 0", "--hold cannot be 0"),

@@ -8,9 +8,8 @@ from hemiface.clinic.intake.files import sources_in
 from hemiface.clinic.intake.grade_table import GradeRow, path_key, read_grades
 from hemiface.clinic.intake.reader import ExaminationReader
 from hemiface.clinic.results.assessment import assessment
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.grading.mosaic import POSES
-from hemiface.files import printable
 from tools.train.cases import Case
 
 

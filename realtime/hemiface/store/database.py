@@ -14,8 +14,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.store.metadata import DATABASE, VERSION, damaged, newer
 
 SCHEMA = f"""

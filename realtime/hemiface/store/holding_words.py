@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.store import elsewhere
 from hemiface.store.holdings import Holding
 from hemiface.store.metadata import VIDEO, SessionKind, read_metadata

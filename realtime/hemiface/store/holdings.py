@@ -11,8 +11,7 @@ from typing import Literal, NamedTuple
 
 from filelock import FileLock
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, explained, printable
 from hemiface.private_files import make_private
 from hemiface.store import elsewhere, kept_passphrases, records, stays
 from hemiface.store.database import connect
@@ -147,16 +146,11 @@ def delete_session(session: Path, folder: Path) -> None:
 
 def remove(path: Path) -> None:
     """A link to a session that is kept elsewhere is removed, and that session left."""
-    try:
+    with explained("Not all of it could be deleted", "close what is using it, and delete it again"):
         if path.is_symlink() or path.is_file():
             path.unlink()
         elif path.exists():
             shutil.rmtree(path)
-    except OSError as error:
-        raise HemifaceError(
-            f"Not all of it could be deleted ({error.strerror}): close what is using it, "
-            "and delete it again."
-        ) from None
 
 
 @contextmanager

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from hemiface.errors import no_such_face, printable
 from hemiface.face.analysis.result import Result
 from hemiface.face.measures.values import Measures
-from hemiface.files import no_such_face, printable
 from hemiface.live.capture.frame import Frame
 from hemiface.live.capture.video import Video
 from hemiface.offers import offered

@@ -10,8 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 
 Kept = TypeVar("Kept")
 POSES = "poses"  # a visit's corrected measures, which are too large to keep every version of

@@ -14,13 +14,12 @@ import numpy as np
 import psutil
 from msgspec.structs import replace
 
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.columns import NUMBERS
 from hemiface.face.event import Event
 from hemiface.face.grading.estimate import Grade
 from hemiface.face.measures.row import ERRORS
 from hemiface.face.measures.values import Measures
-from hemiface.files import printable
 from hemiface.store import columns
 from hemiface.store.columns import Analysis
 from hemiface.store.database import Database

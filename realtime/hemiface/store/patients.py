@@ -9,8 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.store import elsewhere, holdings, programmes, records, whereabouts
 from hemiface.store.log import Log
 from hemiface.store.places import UNNAMED, patient_folder, patient_folders, sessions_in

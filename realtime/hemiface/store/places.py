@@ -11,8 +11,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO, Metadata, SessionKind, read_metadata
 
 # In a session's folder, beside what was recorded.

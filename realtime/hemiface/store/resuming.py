@@ -4,9 +4,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.result import Settings
-from hemiface.files import printable
 from hemiface.live.capture.kinds import is_live
 from hemiface.store.places import patient_folder
 from hemiface.store.session import Session

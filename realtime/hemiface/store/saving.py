@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, explained, printable
 from hemiface.private_files import write_whole
 
 
@@ -25,9 +24,5 @@ def check_free(paths: Iterable[Path], overwrite: bool) -> None:
 def save(files: Mapping[Path, bytes], overwrite: bool) -> None:
     check_free(files, overwrite)
     for path, content in files.items():
-        try:
+        with explained(f"Cannot write {printable(path)}", "choose another place"):
             write_whole(path, content)
-        except OSError as error:
-            raise HemifaceError(
-                f"Cannot write {printable(path)} ({error.strerror}): choose another place."
-            ) from None

@@ -7,8 +7,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable, unreadable
+from hemiface.errors import HemifaceError, explained, printable, unreadable
 from hemiface.private_files import legible_json, sync_folder, write_whole
 
 VERSION = 1
@@ -54,15 +53,11 @@ def as_struct(raw: object, kind: type[Stored], path: Path, remedy: str = _REMEDY
 
 def write_json(path: Path, content: Struct, alone: bool = False) -> None:
     """If a lock says that we write it `alone`, the drafts that a kill left are cleared too."""
-    try:
+    with explained(f"Cannot save {printable(path)}", "check the disk and the folder"):
         for draft in path.parent.glob(f".unfinished-{path.name}*") if alone else ():
             draft.unlink()
         write_whole(path, legible_json(content))
         sync_folder(path.parent)
-    except OSError as error:
-        raise HemifaceError(
-            f"Cannot save {printable(path)} ({error.strerror}): check the disk and the folder."
-        ) from None
 
 
 def _not_understood(path: Path, why: object, remedy: str) -> HemifaceError:

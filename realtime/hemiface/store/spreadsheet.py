@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from charset_normalizer import from_bytes
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable, unreadable
+from hemiface.errors import HemifaceError, printable
+from hemiface.files import read_small
 
 _LARGEST_BYTES = 16 << 20  # a hundred thousand examinations
 _BLANKS = ("", "na", "n/a", "#n/a", "null", "nan", "none", "-", "–", "—", "?")
@@ -22,14 +22,7 @@ def read_table(
     path: Path, understood: Callable[[list[str]], Heading | None], wanted: str
 ) -> tuple[Heading, Lines]:
     """The first line that is `understood` as the heading, and the lines below it."""
-    name = printable(path)
-    try:
-        with path.open("rb") as file:
-            content = file.read(_LARGEST_BYTES + 1)
-    except OSError as error:
-        raise unreadable(path, error) from None
-    if len(content) > _LARGEST_BYTES:
-        raise HemifaceError(f"{name} is over 16 MB: give a table of grades alone.")
+    content = read_small(path, _LARGEST_BYTES, "a table of grades")
     text = from_bytes(content, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     for delimiter in ",;\t|":
         lines = csv.reader(
@@ -42,7 +35,7 @@ def read_table(
         except csv.Error:
             continue
     raise HemifaceError(
-        f"{name} has no columns headed {wanted}: add those headings, and save it as CSV."
+        f"{printable(path)} has no columns headed {wanted}: add those headings, and save it as CSV."
     )
 
 

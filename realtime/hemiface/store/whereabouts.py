@@ -12,8 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.private_files import make_private, write_whole
 from hemiface.store import contents, elsewhere, holdings, records
 from hemiface.store.log import Entry, Log, id_from

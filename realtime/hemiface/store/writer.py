@@ -16,10 +16,9 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.result import Result
 from hemiface.face.event import Event
-from hemiface.files import printable
 from hemiface.live.capture.frame import Frame
 from hemiface.private_files import make_private
 from hemiface.store import columns, film

@@ -8,8 +8,7 @@ from typing import Annotated
 
 import typer
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 from hemiface.store import at_home, elsewhere

@@ -15,8 +15,7 @@ from hemiface.clinic.intake.reader import ReadExamination
 from hemiface.clinic.logic.treatment import parse_treatment
 from hemiface.clinic.logic.weekly import smile_trend
 from hemiface.clinic.results.assessment import assessment
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.practice.logic.progress import trends
 from hemiface.practice.storage.practice import read_practice
 from hemiface.practice.ui.practice_trend import trend_blocks

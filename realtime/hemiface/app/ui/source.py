@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from hemiface.assets import DEMO_CLIP
-from hemiface.files import printable
+from hemiface.errors import printable
 from hemiface.live.capture import devices
 from hemiface.live.capture.devices import Device
 from hemiface.live.viewfinder import Viewfinder, wait_for_all

@@ -24,9 +24,8 @@ from hemiface.bedside.storage.stay import BedFolder
 from hemiface.bus.address import Address, bed_address_name, withdraw
 from hemiface.bus.client import Client
 from hemiface.bus.messages import HEARTBEAT_S
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.result import Settings
-from hemiface.files import printable
 from hemiface.live.capture.kinds import is_live
 from hemiface.live.plan import Plan, Summary
 from hemiface.live.processes.supervised import STARTING_S, RestartingChild, SupervisedChild

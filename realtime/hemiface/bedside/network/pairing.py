@@ -10,7 +10,8 @@ import msgspec
 import zmq
 
 from hemiface.bus.address import slug
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, explained
+from hemiface.files import read_small
 from hemiface.private_files import legible_json, private
 
 VERSION = 1
@@ -108,16 +109,11 @@ class Keyring:
 
 
 def read_pairing(path: Path) -> Pairing:
+    text = read_small(path, MOST_BYTES, "a pairing")
     try:
-        with path.open("rb") as file:
-            text = file.read(MOST_BYTES + 1)
-        if len(text) > MOST_BYTES:
-            raise ValueError
         pairing = msgspec.json.decode(text.decode("utf-8-sig"), type=Pairing)
         if zmq.curve_public(pairing.keys.secret.encode()).decode() != pairing.keys.public:
             raise ValueError
-    except OSError as error:
-        raise HemifaceError(f"Cannot read {path} ({error.strerror}): check the name.") from None
     except (ValueError, RecursionError, zmq.ZMQError):
         raise HemifaceError(
             f"{path} is damaged or is not a pairing: copy the file that `hemiface pair` wrote."
@@ -130,8 +126,8 @@ def read_pairing(path: Path) -> Pairing:
 
 
 def _write(path: Path, value: object) -> None:
-    try:
-        with open(path, "xb", opener=private) as file:
-            file.write(legible_json(value))
-    except OSError as error:
-        raise HemifaceError(f"Cannot write {path} ({error.strerror}): give another name.") from None
+    with (
+        explained(f"Cannot write {path}", "give another name"),
+        open(path, "xb", opener=private) as file,
+    ):
+        file.write(legible_json(value))

@@ -14,7 +14,7 @@ from hemiface.bedside.logic.history import HANDOVER_MINUTES
 from hemiface.bedside.network.pairing import Keyring
 from hemiface.bedside.storage.store import peek
 from hemiface.bus.address import bed_address_name, running
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, explained
 from hemiface.live.capture.devices import device_of, find_again
 from hemiface.live.capture.kinds import public_source
 from hemiface.private_files import make_private
@@ -32,10 +32,8 @@ _PROBE_S = 0.2  # another process may be trying the lock
 
 def keyring() -> Keyring:
     folder = data_folder() / "ward"
-    try:
+    with explained(f"Cannot make {folder}", "make it writable"):
         make_private(folder)
-    except OSError as error:
-        raise HemifaceError(f"Cannot make {folder} ({error.strerror}): make it writable.") from None
     return Keyring(folder)
 
 

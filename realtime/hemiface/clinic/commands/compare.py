@@ -16,8 +16,7 @@ from hemiface.clinic.logic.record import Examination
 from hemiface.clinic.reports import examinations as tables
 from hemiface.clinic.results import comparison
 from hemiface.clinic.results.groups import Study, study
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.screens.cli import options, recording
 from hemiface.screens.cli.output import print_json, say
 from hemiface.store.saving import check_free, save

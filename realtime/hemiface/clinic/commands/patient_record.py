@@ -17,8 +17,7 @@ from hemiface.clinic.logic.entries import SCALES
 from hemiface.clinic.storage.examination import visits_of
 from hemiface.clinic.storage.treatments import answers_of, treatments_of
 from hemiface.clinic.storage.visits import check_day
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, say, warn
 from hemiface.store import patients

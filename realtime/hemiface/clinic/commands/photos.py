@@ -29,9 +29,8 @@ from hemiface.clinic.results.assessment import assessment
 from hemiface.clinic.storage import visits
 from hemiface.clinic.storage.photos import photos_of
 from hemiface.clinic.storage.scores import change_note, read_note
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.grading.classifier import default_model
-from hemiface.files import printable
 from hemiface.screens.cli import options, recording
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 from hemiface.screens.cli.own_window import start_qt

@@ -18,9 +18,8 @@ from hemiface.clinic.results.assessment import assessment
 from hemiface.clinic.storage.examination import in_record, visits_of
 from hemiface.clinic.storage.scores import reveal
 from hemiface.clinic.storage.visits import reveal_files
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.result import Settings
-from hemiface.files import printable
 from hemiface.screens.cli.options import Seeing
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 from hemiface.screens.document import Block, Document, as_lines

@@ -13,8 +13,7 @@ from hemiface.clinic.study.score_table import read_scores
 from hemiface.clinic.study.table import FILES, VISITS, study_tables
 from hemiface.clinic.study.validation_document import validation_document
 from hemiface.clinic.study.visit import StudyVisit
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 from hemiface.store.metadata import this_software

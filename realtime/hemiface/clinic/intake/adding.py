@@ -20,11 +20,10 @@ from hemiface.clinic.results.faults import reason
 from hemiface.clinic.storage.examination import as_replayed
 from hemiface.clinic.storage.photos import shots_of
 from hemiface.clinic.storage.visits import keep_examination, keep_visit
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.account.doubts import PictureDoubts
 from hemiface.face.analysis import panels
 from hemiface.face.analysis.result import Settings
-from hemiface.files import printable
 from hemiface.live.capture.video import Video
 from hemiface.store import holdings
 from hemiface.store.importing import import_video

@@ -23,8 +23,7 @@ from hemiface.clinic.logic.photos import flipped
 from hemiface.clinic.logic.record import as_known, on_day
 from hemiface.clinic.storage.examination import VISIT_KINDS
 from hemiface.clinic.storage.visits import check_day
-from hemiface.errors import HemifaceError
-from hemiface.files import printable, unreadable
+from hemiface.errors import HemifaceError, printable, unreadable
 from hemiface.live.capture.folders import (
     MEDIA_SUFFIXES,
     PHOTO_SUFFIXES,

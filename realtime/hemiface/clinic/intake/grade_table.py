@@ -8,8 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from hemiface.clinic.logic.entries import parse_composite, parse_grade
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.store.spreadsheet import Lines, is_blank, plain_heading, read_table
 
 HEADINGS = {

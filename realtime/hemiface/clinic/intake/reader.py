@@ -19,12 +19,11 @@ from hemiface.clinic.logic.photos import Photo, flipped
 from hemiface.clinic.logic.record import Examination, graded, mirror_image
 from hemiface.clinic.storage.examination import Visit, as_recorded, as_replayed
 from hemiface.clinic.storage.photos import photos_of
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, no_such_face, printable
 from hemiface.face.account.takes import Take
 from hemiface.face.analysis.result import Settings
 from hemiface.face.grading.classifier import MosaicModel, open_classifier
 from hemiface.face.grading.mosaic import POSES, MosaicTile, tile
-from hemiface.files import no_such_face, printable
 from hemiface.live.capture.video import Video
 from hemiface.store.log import key_from
 from hemiface.store.session import Progress, Session

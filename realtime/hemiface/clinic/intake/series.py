@@ -20,13 +20,12 @@ from hemiface.clinic.logic.photos import Photo, Shot, with_face
 from hemiface.clinic.logic.record import POSE_NAMES
 from hemiface.clinic.logic.sorting import misnamed, sort_poses
 from hemiface.clinic.logic.stills import lone_poses
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, no_such_face, printable, unreadable
 from hemiface.face.analysis import panels
 from hemiface.face.analysis.mirroring import SkinCrop, skin_crop
 from hemiface.face.grading.mosaic import MosaicTile, tile
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.tables.movements import family
-from hemiface.files import no_such_face, printable, unreadable
 from hemiface.live.capture.folders import counts_as_photo, media_in
 from hemiface.live.capture.photo import read_photo
 from hemiface.tracking.face import Face, Picture

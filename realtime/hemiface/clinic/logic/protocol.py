@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from hemiface.errors import HemifaceError
+from hemiface.files import read_small
 from hemiface.vocabulary import MOVEMENTS, Movement
 
 BUILT_IN = {
@@ -61,18 +62,10 @@ def _as_meant(text: str) -> dict[str, object]:
 
 
 def load_protocol(name: str = DEFAULT) -> Protocol:
-    path = protocol_file(name)
+    remedy = f"give a TOML file, or {' or '.join(BUILT_IN)}"
+    content = read_small(protocol_file(name), _LARGEST_BYTES, "a protocol", remedy)
     try:
-        with path.open("rb") as file:
-            content = file.read(_LARGEST_BYTES + 1)
-        if len(content) > _LARGEST_BYTES:
-            raise HemifaceError(f"{path} is over 64 kB, so it is no protocol: check its name.")
         return msgspec.convert(_as_meant(content.decode("utf-8-sig")), Protocol, strict=False)
-    except OSError as error:
-        raise HemifaceError(
-            f"Cannot read the protocol {name} ({error.strerror}): give a TOML file, "
-            f"or {' or '.join(BUILT_IN)}."
-        ) from None
     except UnicodeError:
         raise HemifaceError(f"The protocol {name} is not in UTF-8: save it as that.") from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:

@@ -6,8 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hemiface.clinic.logic.photos import Photo, Shot
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import explained, printable
 from hemiface.private_files import write_whole
 from hemiface.store.contents import document_value
 from hemiface.store.log import key_from
@@ -53,13 +52,9 @@ def save_pictures(session: Session, photos: Sequence[Photo]) -> None:
     used = (photo for photo in photos if allowed and photo.jpeg and photo.shot.pose)
     wanted = {_path(session.folder, photo.shot): photo.jpeg for photo in used}
     for path, jpeg in wanted.items():
-        try:
+        with explained(f"Cannot save {printable(path)}", "check the disk"):
             if not path.exists():
                 write_whole(path, jpeg)
-        except OSError as error:
-            raise HemifaceError(
-                f"Cannot save {printable(path)} ({error.strerror}): check the disk."
-            ) from None
 
 
 def _path(folder: Path, shot: Shot) -> Path:

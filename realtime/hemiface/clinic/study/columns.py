@@ -13,10 +13,10 @@ from hemiface.clinic.reports import values
 from hemiface.clinic.reports.values import PREFIXES, Value
 from hemiface.clinic.results.assessment import Assessment, assessment
 from hemiface.clinic.study.visit import StudyVisit
+from hemiface.errors import printable
 from hemiface.face.account.synkinesis import showing
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables.movements import CLOSURES, MOVEMENT_TABLE, SMILES, region_of
-from hemiface.files import printable
 from hemiface.vocabulary import (
     ALL_REGIONS,
     MOVEMENTS,

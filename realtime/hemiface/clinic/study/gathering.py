@@ -20,8 +20,7 @@ from hemiface.clinic.study.reading import VisitReader
 from hemiface.clinic.study.score_table import ScoreRow
 from hemiface.clinic.study.sources import SourceIndex, StudySource, sources_in
 from hemiface.clinic.study.visit import RaterScore, StudyPatient, StudyVisit
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.store.log import key_from
 from hemiface.store.metadata import read_metadata
 from hemiface.store.patients import (

@@ -14,9 +14,8 @@ from hemiface.clinic.logic.record import Examination, on_day
 from hemiface.clinic.storage.examination import as_recorded, as_replayed
 from hemiface.clinic.study.sources import StudySource
 from hemiface.clinic.study.visit import StudyPatient, StudyVisit, scores_of
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.result import Settings
-from hemiface.files import printable
 from hemiface.store.log import key_from
 from hemiface.store.metadata import Software, read_metadata, this_software
 from hemiface.store.places import is_session, patient_folder

@@ -12,8 +12,7 @@ from typing import Literal, NamedTuple, TypeVar
 from hemiface.clinic.intake.grade_table import HEADINGS
 from hemiface.clinic.logic.entries import Scale, parse_composite, parse_grade
 from hemiface.clinic.study.visit import Blinding, RaterScore, without_when
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.store.spreadsheet import is_blank, plain_heading, read_table
 from hemiface.vocabulary import Side
 

@@ -13,8 +13,7 @@ from hemiface.clinic.storage.examination import Visit
 from hemiface.clinic.storage.scores import read_note
 from hemiface.clinic.study.score_table import ScoreRow
 from hemiface.clinic.study.visit import StudyVisit, without_when
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.store.metadata import read_metadata
 from hemiface.store.places import is_session
 

@@ -12,11 +12,10 @@ import numpy as np
 import psutil
 from msgspec import Struct
 
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.result import Settings
 from hemiface.face.event import Event
 from hemiface.face.grading.estimate import Grade
-from hemiface.files import printable
 from hemiface.lab.analyze.indices import plot_indices
 from hemiface.live.capture.folders import expand, files_in
 from hemiface.live.modes import ModeFactories

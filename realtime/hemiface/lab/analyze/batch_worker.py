@@ -5,7 +5,7 @@ from math import nan
 from multiprocessing.connection import Connection
 
 from hemiface.bus.messages import BED
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, explained, no_such_face
 from hemiface.face.account.doubts import PictureDoubts
 from hemiface.face.analysis import panels
 from hemiface.face.analysis.core import Core
@@ -13,7 +13,6 @@ from hemiface.face.analysis.result import Result
 from hemiface.face.event import Event
 from hemiface.face.grading import words
 from hemiface.face.grading.conclusion import with_doubts
-from hemiface.files import no_such_face
 from hemiface.lab.analyze.batch import Batch, FileOutcome, Job
 from hemiface.lab.analyze.indices import IndexSeries
 from hemiface.live.capture.frame import Frame
@@ -32,13 +31,11 @@ def run(pipe: Connection, batch: Batch, cores: int) -> None:
     """Answers each Job with fractions done, then its Outcome. `cores` are its own share."""
     core = Core(batch.settings, "cpu" if batch.cpu else "auto", batch.mirrored)
     while job := pipe.recv():
-        try:
-            with Tables(job.folder, header=False) as tables:
-                outcome = _File(core, batch, job, tables).analyse(pipe, cores)
-        except OSError as error:
-            raise HemifaceError(
-                f"Cannot write the results ({error.strerror}): choose another folder."
-            ) from None
+        with (
+            explained("Cannot write the results", "choose another folder"),
+            Tables(job.folder, header=False) as tables,
+        ):
+            outcome = _File(core, batch, job, tables).analyse(pipe, cores)
         pipe.send(outcome)
 
 

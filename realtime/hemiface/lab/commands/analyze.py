@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
+from hemiface.errors import printable
 from hemiface.face.grading import words
-from hemiface.files import printable
 from hemiface.lab.analyze import batch
 from hemiface.live.capture.folders import passed_over
 from hemiface.offers import offered

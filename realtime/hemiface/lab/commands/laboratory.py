@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from hemiface.api import subscribe
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.lab.logic.delay import Brightness, measure_delay
 from hemiface.live.capture.kinds import is_live
 from hemiface.screens.cli import options

@@ -10,9 +10,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.grading.estimate import CAVEAT
-from hemiface.files import printable
 from hemiface.lab.export.elan import Media, write_elan
 from hemiface.lab.export.episodes import Names, corrections, episodes
 from hemiface.lab.export.sheets import DICTIONARY, TABLES, write_bids, write_sheets

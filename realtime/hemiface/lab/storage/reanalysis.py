@@ -5,11 +5,10 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.face.analysis.result import Settings, scene_of
 from hemiface.face.measures.values import Measures
-from hemiface.files import printable
 from hemiface.offers import offered
 from hemiface.store import columns
 from hemiface.store.columns import Analysis, AnalysisRows

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hemiface.errors import HemifaceError
+from hemiface.files import read_small
 
 Sections = dict[str, dict[str, str]]
 
@@ -108,16 +109,11 @@ def _find() -> Path | None:
 def _read(path: Path) -> Sections:
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";", "#"))
     parser.optionxform = str  # type: ignore[assignment, method-assign]
+    content = read_small(path, _LARGEST_BYTES, "LSL's configuration")
     try:
-        with path.open("rb") as file:
-            content = file.read(_LARGEST_BYTES + 1)
-        if len(content) > _LARGEST_BYTES:
-            raise HemifaceError(f"{path} is too large for LSL's configuration: check its name.")
         # An indented line would be taken for the rest of the one above.
         lines = content.decode("utf-8-sig").splitlines()
         parser.read_file((" ".join(line.split()) for line in lines), path.name)
-    except OSError as error:
-        raise HemifaceError(f"Cannot read {path} ({error.strerror}): check its name.") from None
     except UnicodeError:
         raise HemifaceError(f"{path} is not in UTF-8: save it again as that.") from None
     except configparser.Error as error:

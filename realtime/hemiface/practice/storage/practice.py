@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hemiface.errors import HemifaceError
+from hemiface.errors import HemifaceError, explained
 from hemiface.practice.logic.adherence import Day, Prescription, days_done
 from hemiface.practice.logic.feedback import ItemOutcome
 from hemiface.practice.logic.programme import Programme
@@ -42,14 +42,10 @@ def prescription(patient: str) -> Programme | None:
 
 def save_programme(path: Path, programme: Programme) -> None:
     content = programme_text(programme).encode()
-    try:
+    with explained(f"{path} cannot be written", "choose another folder"):
         if path.name == PROGRAMME_FILE and path.parent.parent == patient_folder("").parent:
             _keep_in_history(path, content)
         write_whole(path, content)
-    except OSError as error:
-        raise HemifaceError(
-            f"{path} cannot be written ({error.strerror}): choose another folder."
-        ) from None
 
 
 def prescribed_at(path: Path) -> datetime:

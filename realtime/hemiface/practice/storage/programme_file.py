@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, fields
 
 from hemiface.errors import HemifaceError
+from hemiface.files import read_small
 from hemiface.practice.logic import programme as limits
 from hemiface.practice.logic.programme import (
     DRILLS,
@@ -87,16 +88,8 @@ def find_programme(name_or_path: str) -> Programme:
 
 
 def read_programme(path: Path) -> Programme:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise HemifaceError(
-            f"{path} cannot be read ({error.strerror}): give a programme's file, "
-            f"or one of {', '.join(STARTERS)}."
-        ) from None
-    if len(content) > MOST_BYTES:
-        raise HemifaceError(f"{path} is too large to be a programme: choose another file.")
+    remedy = f"give a programme's file, or one of {', '.join(STARTERS)}"
+    content = read_small(path, MOST_BYTES, "a programme", remedy)
     try:
         return _Reader(path, content.decode("utf-8-sig")).programme()
     except UnicodeDecodeError as error:

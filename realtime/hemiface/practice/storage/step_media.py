@@ -5,8 +5,7 @@ import io
 from contextlib import closing
 from pathlib import Path
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable, unreadable
+from hemiface.errors import HemifaceError, printable, unreadable
 from hemiface.practice.logic.programme import Programme, Step
 from hemiface.private_files import write_whole
 from hemiface.store.places import MEDIA

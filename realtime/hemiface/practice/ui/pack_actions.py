@@ -8,8 +8,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.language import Language, current_language, in_language, phrase, tr
 from hemiface.practice.logic.programme import Programme
 from hemiface.practice.ui.sheet import sheet_pdf

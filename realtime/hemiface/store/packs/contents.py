@@ -6,8 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.store import elsewhere, holdings, kept_passphrases, programmes, records, whereabouts
 from hemiface.store.log import Log, id_from
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO, read_metadata

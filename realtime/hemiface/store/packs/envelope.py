@@ -11,7 +11,7 @@ from typing import BinaryIO
 import pyrage
 from pyrage.x25519 import Identity
 
-from hemiface.files import printable, unreadable
+from hemiface.errors import printable, unreadable
 from hemiface.store.packs.errors import PackError
 from hemiface.store.packs.passphrase import key_for
 

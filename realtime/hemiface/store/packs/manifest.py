@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from hemiface.files import printable
+from hemiface.errors import printable
 from hemiface.live.capture.folders import is_litter
 from hemiface.store.at_home import OWNER
 from hemiface.store.packs.errors import PackError

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.private_files import make_private, sync_folder
 from hemiface.store import (
     at_home,

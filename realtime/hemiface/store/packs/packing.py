@@ -8,8 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.private_files import make_private, private, sync_folder
 from hemiface.store.at_home import is_owner
 from hemiface.store.elsewhere import all_sessions

@@ -6,8 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-from hemiface.errors import HemifaceError
-from hemiface.files import printable
+from hemiface.errors import HemifaceError, printable
 from hemiface.private_files import make_private, private, sync_folder
 from hemiface.store import at_home, whereabouts
 from hemiface.store.holdings import workspace

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hemiface.files import printable
+from hemiface.errors import printable
 from hemiface.store.packs.manifest import Manifest
 from hemiface.store.packs.merging import Unpacked
 from hemiface.vocabulary import counted
