@@ -19,7 +19,7 @@ from msgspec.structs import replace
 from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.advisory import LogEntry
 from hemiface.bedside.logic.bed import Bed
-from hemiface.bedside.mode.recording import record_or_warn
+from hemiface.bedside.mode.supervisor import record_or_warn
 from hemiface.bedside.mode.watch import UNSAVED, LiveBedMode, Setup
 from hemiface.bedside.storage import store
 from hemiface.bedside.storage.stay import BedFolder, end_stay

@@ -14,7 +14,7 @@ from hemiface.bedside.logic.advisory import LogEntry
 from hemiface.bedside.logic.bed import Bed
 from hemiface.bedside.logic.history import Handover
 from hemiface.bedside.logic.state import BedState
-from hemiface.bedside.mode import service
+from hemiface.bedside.mode import supervisor
 from hemiface.bedside.mode.supervisor import BedPlan, Supervisor
 from hemiface.bedside.storage.stay import BedFolder
 from hemiface.bedside.storage.store import StayStore
@@ -136,12 +136,12 @@ def test_setting_the_wall_clock_does_not_age_a_saved_bed(tmp_path, monkeypatch):
 
 
 def test_the_log_rotates(monkeypatch):
-    monkeypatch.setattr(service, "LOG_BYTES", 200)
-    with closing(service.ServiceLog("bed-1")) as log:
+    monkeypatch.setattr(supervisor, "LOG_BYTES", 200)
+    with closing(supervisor.ServiceLog("bed-1")) as log:
         for _ in range(100):
             log.write("started")
     sizes = [path.stat().st_size for path in log.path.parent.iterdir()]
-    assert len(sizes) == service.OLD_LOGS + 1
+    assert len(sizes) == supervisor.OLD_LOGS + 1
     assert max(sizes) <= 200
 
 
@@ -149,5 +149,5 @@ def test_systemd_s_watchdog_is_fed(run_dir, monkeypatch):
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         systemd.bind(str(run_dir / "notify"))
         monkeypatch.setenv("NOTIFY_SOCKET", str(run_dir / "notify"))
-        service.feed_watchdog()
+        supervisor.feed_watchdog()
         assert systemd.recv(64) == b"WATCHDOG=1"

@@ -2,7 +2,7 @@ from itertools import accumulate
 
 import pytest
 
-from hemiface.live.capture.rate import RateWatch
+from hemiface.live.capture.clock import RateWatch
 
 
 @pytest.mark.parametrize(

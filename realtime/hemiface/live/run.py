@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from hemiface.bus.address import Address, withdraw
 from hemiface.errors import HemifaceError
-from hemiface.live.capture.kinds import is_live
+from hemiface.live.capture.devices import is_live
 from hemiface.live.capture.ring import Ring
 from hemiface.live.plan import Plan, Summary
 from hemiface.live.processes.child import Child

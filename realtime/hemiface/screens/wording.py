@@ -7,7 +7,7 @@ from hemiface.face.analysis.result import Result
 from hemiface.face.grading import words
 from hemiface.face.grading.estimate import Grade
 from hemiface.language import tr
-from hemiface.live.capture.rate import SLOW_FPS
+from hemiface.live.capture.clock import SLOW_FPS
 from hemiface.vocabulary import ADVICE, MOVEMENT_WORDS, REGIONS, ROMAN, SIDES, Region, Side
 
 if TYPE_CHECKING:

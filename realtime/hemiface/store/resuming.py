@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.result import Settings
-from hemiface.live.capture.kinds import is_live
+from hemiface.live.capture.devices import is_live
 from hemiface.store.places import patient_folder
 from hemiface.store.session import Session
 

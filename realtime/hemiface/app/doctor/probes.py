@@ -8,8 +8,8 @@ from statistics import median
 
 from hemiface.app.doctor.checkup import DoctorCheck
 from hemiface.errors import HemifaceError
+from hemiface.live.capture.clock import GOOD_FPS, LEAST_FPS
 from hemiface.live.capture.devices import Device, list_cameras
-from hemiface.live.capture.rate import GOOD_FPS, LEAST_FPS
 
 _SETTLE_S, _WATCH_S = 1.0, 2.0  # a camera takes a moment to find its exposure
 _DARK = 40  # of 255, over the whole picture

@@ -1,7 +1,7 @@
 """Whether a bed's stream mirrors. One address can serve many cameras, so the bed is part of it."""
 
 from hemiface.bus.address import bed_address_name
-from hemiface.live.capture.kinds import public_source
+from hemiface.live.capture.devices import public_source
 from hemiface.store.preferences import load_preferences, remember
 
 

@@ -3,9 +3,13 @@
 It holds no camera, network or model itself, so that there is little here to crash.
 """
 
+import logging
+import os
+import socket
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
+from logging.handlers import RotatingFileHandler
 from math import inf
 
 from msgspec import Struct
@@ -15,8 +19,6 @@ from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.advisory import NO_PICTURE
 from hemiface.bedside.logic.state import BedState
 from hemiface.bedside.mode import workers
-from hemiface.bedside.mode.recording import may_record, record_or_warn
-from hemiface.bedside.mode.service import ServiceLog, feed_watchdog
 from hemiface.bedside.mode.sides import stream_mirrors
 from hemiface.bedside.mode.watch import LiveBedMode, Setup
 from hemiface.bedside.network.pairing import endpoint
@@ -26,14 +28,20 @@ from hemiface.bus.client import Client
 from hemiface.bus.messages import HEARTBEAT_S
 from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.result import Settings
-from hemiface.live.capture.kinds import is_live
+from hemiface.live.capture.devices import is_live
+from hemiface.live.modes import Context, Mode
 from hemiface.live.plan import Plan, Summary
 from hemiface.live.processes.supervised import STARTING_S, RestartingChild, SupervisedChild
 from hemiface.live.run import FINISH_S, CrashError
-from hemiface.store.places import patient_folder
+from hemiface.private_files import make_private
+from hemiface.store.metadata import read_metadata
+from hemiface.store.places import already_taken, data_folder, is_taken, patient_folder
 from hemiface.store.preferences import load_preferences
+from hemiface.store.recorder_messages import RECORDER, RecorderState
 from hemiface.store.recording import Recording
-from hemiface.store.stays import read_stay
+from hemiface.store.stays import Stay, read_stay
+
+LOG_BYTES, OLD_LOGS = 1 << 20, 4
 
 # Viewers show the silence sooner. This leaves time to be measuring again within 10 s.
 HUNG_S = 4.0
@@ -41,6 +49,69 @@ HUNG_S = 4.0
 STUCK_S = 60.0
 _RETRY_S = 1.0
 _NOTE_S = 2.0
+
+
+class _Unrecorded(Mode):
+    name = RECORDER
+
+    def __init__(self, why: str) -> None:
+        self._state = RecorderState(warning=f"Nothing is being recorded. {why}")
+
+    def state(self) -> RecorderState:
+        return self._state
+
+    def close(self) -> RecorderState:
+        return self._state
+
+
+def record_or_warn(recording: Recording, context: Context) -> Mode:
+    try:
+        return recording(context)
+    except HemifaceError as error:
+        return _Unrecorded(str(error))
+
+
+def may_record(recording: Recording, stay: Stay, resumed: bool) -> bool:
+    """Whether to record. Only the stay that began a recording may go on with it in the same
+    folder."""
+    if recording.folder is None or not is_taken(recording.folder):
+        return True
+    if not stay.first:  # it ended with an earlier patient
+        return False
+    with suppress(HemifaceError):
+        about = read_metadata(recording.folder)
+        theirs = patient_folder(about.patient) == patient_folder(stay.patient)
+        if resumed and theirs and about.kind == "bedside":
+            return True
+    raise already_taken(recording.folder)
+
+
+class ServiceLog:
+    """Give it fixed phrases only: an error's text can hold a file's name or a stream's address."""
+
+    def __init__(self, name: str) -> None:
+        self.path = data_folder() / "logs" / f"{name}.log"
+        self._handler = RotatingFileHandler(self.path, "a", LOG_BYTES, OLD_LOGS, "utf-8", True)
+        self._handler.setFormatter(
+            logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S%z")
+        )
+
+    def write(self, phrase: str) -> None:
+        with suppress(OSError):
+            make_private(self.path.parent)
+            self._handler.handle(logging.makeLogRecord({"msg": phrase}))
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._handler.close()
+
+
+def feed_watchdog() -> None:
+    """Tell systemd, if it started us, that the supervisor itself has not hung."""
+    if path := os.environ.get("NOTIFY_SOCKET"):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as notifier:
+            address = "\0" + path[1:] if path.startswith("@") else path
+            notifier.sendto(b"WATCHDOG=1", socket.MSG_DONTWAIT, address)
 
 
 class BedPlan(Struct, frozen=True):

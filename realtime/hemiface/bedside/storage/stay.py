@@ -15,8 +15,7 @@ from hemiface.bedside.network.pairing import Keyring
 from hemiface.bedside.storage.store import peek
 from hemiface.bus.address import bed_address_name, running
 from hemiface.errors import HemifaceError, explained
-from hemiface.live.capture.devices import device_of, find_again
-from hemiface.live.capture.kinds import public_source
+from hemiface.live.capture.devices import device_of, find_again, public_source
 from hemiface.private_files import make_private
 from hemiface.store import stays
 from hemiface.store.places import data_folder, patient_folder, patient_mark

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from hemiface.bedside.mode.sides import remember_stream
-from hemiface.live.capture.kinds import public_source
+from hemiface.live.capture.devices import public_source
 from hemiface.live.viewfinder import Viewfinder
 from hemiface.screens.layout import SIZE_PX
 from hemiface.screens.mirror_check import MirrorCheck

@@ -24,7 +24,7 @@ from hemiface.clinic.storage.scores import read_note
 from hemiface.errors import HemifaceError
 from hemiface.face.grading.classifier import MosaicModel, open_classifier
 from hemiface.face.grading.mosaic import POSES
-from hemiface.live.capture.kinds import is_live
+from hemiface.live.capture.devices import is_live
 from hemiface.live.modes import ModeFactories
 from hemiface.live.plan import Plan, Summary
 from hemiface.live.run import LiveRun

@@ -7,7 +7,7 @@ import typer
 from hemiface.api import subscribe
 from hemiface.errors import HemifaceError, printable
 from hemiface.lab.logic.delay import Brightness, measure_delay
-from hemiface.live.capture.kinds import is_live
+from hemiface.live.capture.devices import is_live
 from hemiface.screens.cli import options
 from hemiface.screens.cli.output import print_json, say
 from hemiface.screens.cli.own_window import start_qt

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from hemiface.errors import HemifaceError
-from hemiface.live.capture.rate import GOOD_FPS, RateWatch
+from hemiface.live.capture.clock import GOOD_FPS, RateWatch
 from hemiface.tracking.face import Picture
 
 # Windows' default, Media Foundation, takes many seconds to open.

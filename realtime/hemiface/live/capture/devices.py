@@ -1,12 +1,14 @@
 """The cameras that are plugged in, by name, and with the numbers by which OpenCV opens them."""
 
 import os
+import re
 import struct
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -112,3 +114,20 @@ def _elsewhere() -> Iterator[Device]:
     for each in enumerate_cameras(BACKENDS[sys.platform]):
         model = f" {each.vid:04x} {each.pid:04x}" if each.vid and each.pid else ""
         yield Device(each.index, each.name, each.name + model, str(each.index), each.path)
+
+
+def public_source(source: str) -> str:
+    """The source's name in a form that is safe to store. A file's folders may name the patient, and
+    a stream's user part, path or query may hold a password."""
+    if "://" not in source:
+        return "" if "@" in source else Path(source).name
+    try:
+        url = urlsplit(source)
+        return f"{url.scheme}://{url.hostname}" + (f":{url.port}" if url.port else "")
+    except ValueError:
+        return ""
+
+
+def is_live(source: str) -> bool:
+    """Whether it is a camera or a stream, which may come back after failing."""
+    return "://" in source or bool(re.fullmatch(r"[0-9]{1,4}|/dev/(video|v4l/).+", source))

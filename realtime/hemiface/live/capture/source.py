@@ -11,9 +11,8 @@ from typing import Protocol
 from hemiface.errors import HemifaceError
 from hemiface.live.capture.camera import Camera
 from hemiface.live.capture.clock import WallClock, steady_s
-from hemiface.live.capture.devices import Device, device_of, find_again
+from hemiface.live.capture.devices import Device, device_of, find_again, is_live
 from hemiface.live.capture.frame import Frame
-from hemiface.live.capture.kinds import is_live
 from hemiface.live.capture.video import Video, public_url
 from hemiface.tracking.face import Picture
 

@@ -18,8 +18,8 @@ from hemiface.face.analysis.result import Result
 from hemiface.face.columns import FRAME_COLUMNS, WORDS, frame_row
 from hemiface.face.event import Event
 from hemiface.live.capture.clock import ahead_s, steady_s
+from hemiface.live.capture.devices import is_live, public_source
 from hemiface.live.capture.frame import Frame
-from hemiface.live.capture.kinds import is_live, public_source
 from hemiface.live.lsl.relay import QueryRelay
 from hemiface.live.lsl.settings import load_lsl
 from hemiface.live.plan import Plan
