@@ -12,7 +12,6 @@ from unittest.mock import Mock
 import pylsl
 import pytest
 import zmq
-from hemiface.lab.mode import LslBridge
 from msgspec.structs import replace
 from rich.console import Console
 

@@ -70,7 +70,11 @@ def _needed(widget):
         return widget.text(), *widget.sizeHint().toTuple()
     if isinstance(widget, w.QPushButton):
         lines = widget.text().replace("&&", "&").split("\n")
-        return widget.text(), max(map(advance, lines)) + 6, len(lines) * widget.fontMetrics().height()
+        return (
+            widget.text(),
+            max(map(advance, lines)) + 6,
+            len(lines) * widget.fontMetrics().height(),
+        )
     if isinstance(widget, w.QComboBox):
         text = widget.currentText() or widget.placeholderText()
         return text, advance(text) + 38, widget.fontMetrics().height()

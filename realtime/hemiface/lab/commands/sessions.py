@@ -21,7 +21,6 @@ from hemiface.screens.cli.output import print_json, progress_bar, say, warn
 from hemiface.screens.cli.own_window import start_qt
 from hemiface.screens.display import has_display
 from hemiface.screens.wording import clock
-from hemiface.store import holdings
 from hemiface.store.importing import import_video
 from hemiface.store.places import new_session_folder
 from hemiface.store.session import Session
