@@ -6,14 +6,13 @@ import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from hemiface.app.ui.patients import PatientForm
 from hemiface.clinic.history import read_record
 from hemiface.clinic.logic.photos import Photo
 from hemiface.clinic.logic.treatment import Treatment, parse_injection
 from hemiface.clinic.storage.treatments import answers_of, save_treatment, treatments_of
 from hemiface.clinic.storage.visits import keep_visit
 from hemiface.clinic.ui.photo_editor import PhotoEditor
-from hemiface.clinic.ui.record_forms import AnswersForm
+from hemiface.clinic.ui.record_forms import AnswersForm, PatientForm
 from hemiface.clinic.ui.treatment_form import TreatmentForm
 from hemiface.store.patients import add_patient, load_patient
 from hemiface.store.preferences import remember
@@ -93,7 +92,7 @@ def test_an_injection_keeps_its_muscle_batch_dilution_injector_and_adverse_effec
 
 def test_a_patient_has_an_onset_a_cause_both_sides_and_questionnaires():
     form = PatientForm(None, add_patient("A", "left"))
-    form.both.click()
+    form.sides.buttons["both"].click()
     form.onset.choose(date(2024, 12, 1))
     form.cause.setText("Lyme")
     form.accept()

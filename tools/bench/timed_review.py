@@ -18,19 +18,22 @@ def seek_about(_application: object = None) -> int:
     """Takes the place of the window's event loop."""
     from PySide6.QtWidgets import QApplication
 
+    from hemiface.lab.ui.window import ReviewPage
     from hemiface.screens.pages import Window
 
     (window,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, Window))
     while not window.windowHandle().isExposed():
         QApplication.processEvents()
+    page = window.page
+    assert isinstance(page, ReviewPage)
     window.repaint()
     times_s = [time.time() - float(sys.argv[2])]
-    for frame in random.Random(0).sample(range(len(window.page.player.review.times_s)), SEEKS):
+    for frame in random.Random(0).sample(range(len(page.player.review.times_s)), SEEKS):
         began_s = time.perf_counter()
-        window.page.player.seek(frame)
+        page.player.seek(frame)
         window.repaint()
         times_s.append(time.perf_counter() - began_s)
-        if window.page.player.picture is None:
+        if page.player.picture is None:
             sys.exit(f"Frame {frame} has no picture.")
     print(json.dumps(times_s))
     return 0

@@ -130,7 +130,7 @@ class Canvas:
         corners = self._points[_triangles()]
         self._which = np.full(rows.shape, len(corners), np.int32)
         for number, triangle in enumerate(self._fixed_point(corners)):
-            cv2.fillConvexPoly(self._which, triangle, number, shift=4)
+            cv2.fillConvexPoly(self._which, triangle, (number,), shift=4)
         centres = corners.mean(axis=1, keepdims=True)
         # The ridge keeps a triangle that is thinner than a pixel from throwing its pixels far.
         spans = corners - centres
@@ -157,7 +157,7 @@ class Canvas:
 
     def mask(self, outline: Points) -> Map:
         mask = np.zeros(self._which.shape, np.uint8)
-        cv2.fillPoly(mask, [self._fixed_point(outline[:, :2])], 255, cv2.LINE_AA, shift=4)
+        cv2.fillPoly(mask, [self._fixed_point(outline[:, :2])], (255,), cv2.LINE_AA, shift=4)
         softened = cv2.GaussianBlur(cv2.erode(mask, np.ones((2, 2))), (0, 0), 0.7)
         return (softened[..., None] / 255).astype(np.float32)
 

@@ -106,7 +106,7 @@ def rows(
         return list(watch(run, chosen[: 1 if run.quick else None]))
 
     data.folder("footage")
-    dated = []
+    dated: list[Case] = []
     for title, films, what, within_s, least in (
         ("3 mm droops", nights.droops, "droop", nights.DROOP_WITHIN_S, 0.98),
         ("4 mm droops in a turn", nights.turned_droops, "droop", nights.TURNED_WITHIN_S, 0.95),

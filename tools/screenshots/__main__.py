@@ -14,6 +14,7 @@ from tools.paths import REPO
 SCREENS = {
     "start": "tools.screenshots.home:start",
     "patient": "tools.screenshots.home:patient",
+    "visit": "tools.screenshots.home:visit",
     "comparison": "tools.screenshots.home:comparison",
     "photos": "tools.screenshots.home:photos",
     "treatment": "tools.screenshots.home:treatment",

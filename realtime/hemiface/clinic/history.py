@@ -90,7 +90,7 @@ def read_record(patient: Patient) -> PatientRecord:
         treated_days=[each.day for each in treatments(examinations, given)],
         advice=change_words.standing_advice(examinations or [v.examination for v in visits[-1:]]),
         change=change,
-        trend=change and change_words.course(shown, change),
+        trend=change_words.course(shown, change) if change else None,
         change_hidden=bool(before and hidden & {before.key, dated[-1].key}),
     )
 

@@ -38,7 +38,7 @@ _REPLACED = ".replaced-*-"
 _RATINGS = "visit-ratings"
 _OF_PATIENTS = ("identity.json", "scale.json", "home.json", "reported.json")
 _FOLDERS_OF_PATIENTS = ("treatments", "questionnaires", "instances")
-_UNSET = (None, False, "", {}, [None] * 5)
+_UNSET: tuple[object, ...] = (None, False, "", {}, [None] * 5)
 
 
 def patient(folder: Path) -> Log:
@@ -51,18 +51,18 @@ def patient(folder: Path) -> Log:
         )
         log.find("added", True)
         log.guest |= not (at or replaced)  # which is how a programme's arrival dated it
-    for raw, *when in _versions(folder, "scale.json"):
-        log.find("scale", {"entered": False} | raw, *when)
-    for raw, *when in _versions(folder, "home.json"):
-        _find_each(log, "home/", raw, *when)
-    for raw, *when in _versions(folder, "reported.json"):
-        log.find("reported", raw.get("until"), *when)
-    for raw, *when in _versions(folder / "treatments", "*.json", "treatment"):
-        log.find(f"treatment/{raw.get('key') or id_from(raw)}", raw, *when)
-    for raw, *when in _versions(folder / "questionnaires", "*.json", "answers"):
-        _find_each(log, f"answers/{raw.pop('day', '')}/", raw, *when)
-    for raw, *when in _versions(folder / "instances", "*.json"):
-        log.find(f"instance/{raw.get('key')}", raw.get("number"), *when)
+    for raw, at, replaced in _versions(folder, "scale.json"):
+        log.find("scale", {"entered": False} | raw, at, replaced)
+    for raw, at, replaced in _versions(folder, "home.json"):
+        _find_each(log, "home/", raw, at, replaced)
+    for raw, at, replaced in _versions(folder, "reported.json"):
+        log.find("reported", raw.get("until"), at, replaced)
+    for raw, at, replaced in _versions(folder / "treatments", "*.json", "treatment"):
+        log.find(f"treatment/{raw.get('key') or id_from(raw)}", raw, at, replaced)
+    for raw, at, replaced in _versions(folder / "questionnaires", "*.json", "answers"):
+        _find_each(log, f"answers/{raw.pop('day', '')}/", raw, at, replaced)
+    for raw, at, replaced in _versions(folder / "instances", "*.json"):
+        log.find(f"instance/{raw.get('key')}", raw.get("number"), at, replaced)
     earlier: list[str] = []
     for path in sorted((folder / HISTORY).glob("[!.]*.toml")):
         log.add([Entry(id_from(path.name), "programme", programme_text(path), tuple(earlier))])
@@ -130,10 +130,10 @@ def visit(folder: Path) -> Log:
             for field, value in contents.held(folder, Database(Path(aside))).items():
                 log.find(field, value, path.stat().st_mtime, replaced=True)
             contents.absorb(database, Database(Path(aside)), analyses=True)
-    for raw, *when in _versions(folder, METADATA):
-        if when[1]:
+    for raw, at, replaced in _versions(folder, METADATA):
+        if replaced:
             day = {"started_at": raw.get("started_at"), "undated": raw.get("undated", False)}
-            log.find(contents.DAY, day, *when)
+            log.find(contents.DAY, day, at, replaced)
     return log
 
 

@@ -21,7 +21,7 @@ class Preferences(Versioned, frozen=True):
     """This computer's choices."""
 
     uses: tuple[Use, ...] = get_args(Use)  # those that its window shows
-    patient: str = ""  # from the last release, whose start screen kept one chosen
+    patient: str = ""  # in files of the last release, whose start screen kept one chosen
     camera: str = ""  # by name
     bed: str = "Bed 1"
     mirrors: dict[str, bool] = {}  # noqa: RUF012 (msgspec copies it); by the camera's identity

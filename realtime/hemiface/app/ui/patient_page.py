@@ -1,320 +1,269 @@
-"""One patient's visits, treatments and sessions, and their course over time."""
+"""One patient: their face over time, their visits and treatments, and their course."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
-
-from hemiface.app.ui import launches
-from hemiface.app.ui.patients import PatientForm
+from hemiface.app.ui.camera_page import CameraPage
 from hemiface.app.ui.practice_chart import PracticeChart, smooth_shares
-from hemiface.app.ui.running_commands import RunningCommands
+from hemiface.bedside.ui.handover import PastStays
+from hemiface.clinic import needs
+from hemiface.clinic.caseload import CaseRow, acknowledge, case_of
 from hemiface.clinic.history import PatientRecord, SessionEntry, earlier_than, read_record
 from hemiface.clinic.logic.course import Answers
+from hemiface.clinic.logic.photos import Photo
 from hemiface.clinic.logic.treatment import Treatment
-from hemiface.clinic.results.faults import reason
 from hemiface.clinic.storage import treatments, visits
-from hemiface.clinic.storage.examination import Visit
-from hemiface.clinic.storage.photos import photos_of
+from hemiface.clinic.storage.examination import visits_of
 from hemiface.clinic.ui import captions, save_reports
 from hemiface.clinic.ui import record_forms as forms
-from hemiface.clinic.ui.compare_page import INKS, leading_verdict, verdict_words
+from hemiface.clinic.ui.compare_page import INKS, ComparePage, leading_verdict, verdict_words
+from hemiface.clinic.ui.conflicts import settle_conflicts
 from hemiface.clinic.ui.course_view import CourseView
-from hemiface.clinic.ui.photo_editor import PhotoEditor
+from hemiface.clinic.ui.faces import Filmstrip
+from hemiface.clinic.ui.intake import take_in
 from hemiface.clinic.ui.treatment_form import TreatmentForm
+from hemiface.clinic.ui.visit_page import VisitPage
 from hemiface.lab.ui.exporting import export
+from hemiface.lab.ui.window import open_review
 from hemiface.practice.logic.progress import Practice, trends
 from hemiface.practice.ui.practice_trend import trend_blocks
+from hemiface.practice.ui.progress import ProgressPage
 from hemiface.screens import theme
-from hemiface.screens.controls import RIGHT, Button, Line, Text, WarningBox
-from hemiface.screens.dialogs import Question, show_message
+from hemiface.screens.choosing import choose_folder, choose_media
+from hemiface.screens.controls import Actions, Button, Heading, More, Text, WarningBox
+from hemiface.screens.dialogs import Question, ask, confirm, show_message
 from hemiface.screens.jobs import Background, run_job
-from hemiface.screens.layout import across, card, down, fill
+from hemiface.screens.layout import across, card, down
+from hemiface.screens.pages import Page, open_page
+from hemiface.screens.raters import rater_or_ask
 from hemiface.screens.tiles import Row, Rows
-from hemiface.store.patients import DEMO, Patient, delete_patient
-from hemiface.store.scales import kept_scale_mm
+from hemiface.store.patients import DEMO, Patient, delete_patient, load_patient
+from hemiface.store.places import is_session
+from hemiface.store.preferences import load_preferences
 from hemiface.store.session import Session
 
 Item = SessionEntry | Treatment | Answers
 
 
-class PatientPage(QWidget):
-    left = Signal()
-    changed = Signal(object)  # the patient as they are now, or None once deleted
-    to_compare = Signal(str, object, int, int)  # the code, the visits, and which two
+class PatientPage(Page):
+    """A patient's record. With `open_newest`, their latest visit opens once that has been read."""
 
-    def __init__(self, running: RunningCommands, set_programme: Callable[[Patient], None]) -> None:
-        super().__init__()
-        self.patient, self.record = Patient(""), PatientRecord()
+    open_newest = False
+
+    def __init__(self, patient: Patient, camera: CameraPage) -> None:
+        super().__init__("")
+        self.patient, self.record, self._camera = patient, PatientRecord(), camera
         self.items: list[Item] = []
-        self._running = running
-        self._fresh: Sequence[Path] = ()
-        self.title, self.side = Line("", 26, bold=True), Line("", 15, theme.MUTED)
-        self.rows = Rows("Sessions", "")
-        self.rows.itemSelectionChanged.connect(self._offer)
-        self.rows.itemDoubleClicked.connect(self._open)
-        self.warnings = WarningBox()
-        self.problem = Text(size_px=14)
-        self.charts, self.practice = CourseView(), PracticeChart()
-        self.verdict = Text(size_px=17)
-        self.verdict.setAlignment(RIGHT)
-        of_patient: dict[str, Callable[[], object]] = {
-            "Score a visit": lambda: self._ask(forms.ScoresForm(self, self.patient)),
-            "Add a treatment": lambda: self._ask(TreatmentForm(self, self.patient.code)),
-            "Questionnaires": lambda: self._ask(forms.AnswersForm(self, self.patient.code)),
-            "Details": self._change_details,
-            "Delete the patient": self._delete_patient,
-        }
-        of_visit: dict[str, Callable[[Visit], object]] = {
-            "Score": lambda visit: self._ask(forms.ScoresForm(self, self.patient, visit)),
-            "Result": lambda visit: running.start(launches.result(visit.folder, self.patient)),
-            "Photos": self._edit_photos,
-            "Summary": self._summarise,
-            "Save PDF": self._report,
-            "Correct": self._correct,
-        }
-        of_row = {
-            "Change": self._open,
-            "Review": self._review,
-            "Export": self._export,
-            "Delete": self._delete,
-        }
-        of_course: dict[str, Callable[[], object]] = {
-            "Compare visits": self._compare,
-            "Course as PDF": partial(self._on_all, self._report_course),
-            "Export scores": partial(self._on_all, partial(save_reports.export_examinations, self)),
-        }
-        of_practice: dict[str, Callable[[], object]] = {
-            "Set the programme": lambda: set_programme(self.patient),
-            "Trend of each exercise": lambda: running.start(launches.trend(self.patient)),
-        }
-        on_visit = {name: partial(self._on_visit, action) for name, action in of_visit.items()}
-        groups = (of_patient, on_visit, of_row, of_course, of_practice)
-        self.buttons = {name: Button(name, act) for group in groups for name, act in group.items()}
-        self._lay_out(*([self.buttons[name] for name in group] for group in groups))
-        self._loading = Background(self, self._loaded)
-
-    def _lay_out(self, *groups: list[Button]) -> None:
-        of_patient, of_visit, of_row, of_course, of_practice = groups
-        names = down(self.title, self.side)
-        if layout := names.layout():
-            layout.setSpacing(0)
-        top = across(Button("Back", self.left.emit, "Esc"), (names, 1), *of_patient)
-        self._visit_buttons = across(*of_visit[:5])
-        sessions = card(
-            (self.rows, 1), self.problem, self._visit_buttons, across(of_visit[5], *of_row)
+        self.rows = Rows("Sessions", "Reading the sessions", self._row_menu)
+        self.rows.opened.connect(lambda number: self._open(self.items[number]))
+        self.warnings, self.told = WarningBox(), Text(colour=theme.TEXT)
+        self.acknowledge = Button("Acknowledge", self._acknowledge)
+        self.settle = Button("Settle the differences", self._settle)
+        self.filmstrip, self.charts, self.practice = Filmstrip(), CourseView(), PracticeChart()
+        self.filmstrip.opened.connect(self._open_visit)
+        self.verdict, self.compare = Text(), Button("Compare visits", self._compare)
+        self.trend = Button("Each exercise", self._open_trend)
+        self.add, self.more = More(text="Add"), More()
+        self.photos = Button("Add photos", self._pick_files)
+        self.camera = Button("Camera", lambda: camera.open_from(self, self.patient), primary=True)
+        self._alerts = across(
+            (down(self.warnings, self.told, gap_px=2), 1), self.acknowledge, self.settle
         )
-        scores = card(
-            across((self.charts.choice, 2), (self.verdict, 3)),
-            (self.charts, 1),
-            across(*of_course),
+        course = card(across((self.charts.choice, 1), self.compare), self.verdict, (self.charts, 1))
+        self._practised = card(
+            across((Heading("Smooth repetitions"), 1), self.trend), (self.practice, 1)
         )
-        self._practised = down(
-            Line("Practice: smooth repetitions", 18, bold=True), (self.practice, 1)
-        )
-        self._practice_card = card((self._practised, 1), across(*of_practice))
-        self._course = down((scores, 7), (self._practice_card, 0))
-        body = across((sessions, 1), (self._course, 1))
-        fill(self, QVBoxLayout(), [top, self.warnings, (body, 1)])
-
-    @property
-    def entries(self) -> list[SessionEntry]:
-        return self.record.entries
+        left = down(self.filmstrip, (card((self.rows, 1)), 1))
+        body = across((left, 1), (down((course, 2), (self._practised, 1)), 1))
+        tools = (self.more, self.add, self.photos)
+        self.lay_out(down(self._alerts, (body, 1)), *tools, main=self.camera)
+        for waiting in (self._alerts, self._practised):
+            waiting.hide()
+        self.loading = Background(self, self._loaded)
 
     @property
     def practices(self) -> list[Practice]:
-        return [e.practice for e in reversed(self.entries) if e.practice and e.practice.repetitions]
+        every = (entry.practice for entry in reversed(self.record.entries))
+        return [each for each in every if each and each.repetitions]
 
-    @property
-    def item(self) -> Item | None:
-        return None if (row := self.rows.chosen) is None else self.items[row]
-
-    @property
-    def visit(self) -> Visit | None:
-        folder = self.item.folder if isinstance(self.item, SessionEntry) else None
-        return next((each for each in self.record.visits if each.folder == folder), None)
-
-    def show_patient(self, patient: Patient, fresh: Sequence[Path] = ()) -> None:
-        """`fresh` sessions have just been added, and are compared if they can be."""
-        self.patient, self._fresh, self.record, self.items = patient, fresh, PatientRecord(), []
-        self.title.set(captions.code_of(patient))
-        self.side.set(captions.palsy_of(patient))
-        self._course.setVisible(bool(patient.code))
-        for name in ("Score a visit", "Add a treatment", "Questionnaires"):
-            self.buttons[name].setEnabled(bool(patient.code))
-        self.buttons["Details"].setEnabled(patient.code not in ("", DEMO.code))
-        self._show("Reading the sessions", -1)
-        self.reload()
+    def entered(self) -> None:
+        self.set_title(captions.code_of(self.patient), captions.palsy_of(self.patient))
+        self._offer()
         self.rows.setFocus()
+        self.reload()
 
     def reload(self) -> None:
-        self._loading.ask(partial(read_record, self.patient))
+        patient = self.patient
+        self.loading.ask(lambda: (read_record(patient), case_of(patient)))
 
-    def _loaded(self, record: PatientRecord) -> None:
-        old, chosen = set(map(_identity, self.items)), self.item and _identity(self.item)
-        self.record = record
+    def take_files(self, paths: Sequence[Path]) -> None:
+        if len(paths) == 1 and is_session(paths[0]):
+            open_review(self, paths[0])
+        elif self.patient == DEMO:
+            show_message(self, "This is the demo's record", "Add them to a real patient.")
+        elif paths and (made := take_in(self, paths, self.patient)):
+            dated = [each for each in visits_of(self.patient.code)[0] if each.examination.when]
+            fresh = [number for number, visit in enumerate(dated) if visit.folder in made]
+            if len(fresh) > 1:
+                open_page(self, ComparePage(self.patient.code, dated, fresh[0], fresh[-1]))
+            else:
+                self._open_visit(*list(made.items())[-1])
+
+    def _loaded(self, found: tuple[PatientRecord, CaseRow]) -> None:
+        record, case = self.record, _ = found
         self.items = sorted(
             (*record.answers, *record.treatments, *record.entries), key=_day, reverse=True
         )
-        listed = list(map(_identity, self.items))
-        added = [each for each in listed if old and each not in old]
-        wanted = list[object](self._fresh) or added or [chosen]
-        self._show(
-            "No sessions yet.", next((n for n, each in enumerate(listed) if each in wanted), 0)
-        )
-        dated = record.dated
-        fresh = [number for number, visit in enumerate(dated) if visit.folder in self._fresh]
-        self._fresh = ()
-        if fresh and len(dated) > 1 and self.patient.code and self.isVisible():
-            # Among themselves if there are several; one alone, with the visit before it.
-            before = dated[fresh[0]] if len(fresh) > 1 else earlier_than(dated[fresh[0]], dated)
-            pair = (dated.index(before), fresh[-1]) if before else (0, 1)
-            if not any(_is_hidden(dated[number]) for number in pair):
-                self.to_compare.emit(self.patient.code, dated, *pair)
-
-    def _show(self, empty: str, row: int) -> None:
-        record, practices = self.record, self.practices
-        self.rows.empty = empty
-        self.rows.show_rows(list(map(_row, self.items)), row)
+        self.rows.empty = "No visits yet. Drop photos or a video here, or use the camera."
+        self.rows.show_rows(list(map(_row, self.items)))
+        self.filmstrip.show_visits(record.visits)
         self.charts.show_charts(record.charts, record.treated_days)
-        self.practice.set(smooth_shares(practices))
-        self._practised.setVisible(bool(practices))
-        if isinstance(layout := self._course.layout(), QVBoxLayout):
-            layout.setStretchFactor(self._practice_card, 4 * bool(practices))
-        self.warnings.set(record.advice)
+        self.practice.set(smooth_shares(self.practices))
+        self._practised.setVisible(bool(self.practices))
+        self.compare.setEnabled(len(record.dated) > 1)
         self.verdict.clear()
         if record.trend and not record.change_hidden:
             way, line = record.trend
             self.verdict.say(line, INKS.get(way, theme.TEXT))
         elif (change := record.change) and (change.scores or not record.change_hidden):
             self.verdict.say(verdict_words(change), INKS.get(leading_verdict(change), theme.TEXT))
-        for name, possible in {
-            "Compare visits": len(record.dated) > 1,
-            "Course as PDF": record.visits or practices or record.answers,
-            "Export scores": record.visits,
-            "Trend of each exercise": practices,
-        }.items():
-            self.buttons[name].setEnabled(bool(possible))
+        self._show_alerts(case)
         self._offer()
+        if self.open_newest and record.visits and self.isVisible():
+            self.open_newest = False
+            self._open_visit(record.visits[-1].folder)
+
+    def _show_alerts(self, case: CaseRow) -> None:
+        lines = self.record.advice or ([captions.earlier_warnings(case)] if case.standing else [])
+        self.warnings.set(lines, acknowledged=not (case.standing or case.problems))
+        told = needs.told(case.note) if case.note else ""
+        self.told.say(told, theme.DANGER if case.note_standing else theme.TEXT)
+        self.told.setVisible(bool(told))
+        self.acknowledge.setVisible(bool(case.standing or case.note_standing))
+        self.settle.setVisible(bool(case.conflicts))
+        self._alerts.setVisible(bool(lines or told or case.conflicts))
 
     def _offer(self) -> None:
-        item, visit = self.item, self.visit
-        entry = item if isinstance(item, SessionEntry) else None
-        measured = visit and visit.examination.asked
-        explained = visit and len(visit.examination.takes) > 1 and not _is_hidden(visit)
-        problem = (
-            reason(visit.examination) if visit and explained else entry.problem if entry else ""
+        patient, record, uses = self.patient, self.record, load_preferences().uses
+        code = patient.code
+        self.add.offer(
+            {
+                "Scores of a visit with no camera": lambda: open_page(self, VisitPage(patient)),
+                "A treatment": lambda: self._ask(TreatmentForm(self, code)),
+                "Questionnaires": lambda: self._ask(forms.AnswersForm(self, code)),
+                "A folder of photos": self._pick_folder,
+            }
         )
-        self.problem.say(problem, theme.FLAG)
-        self.problem.setVisible(bool(problem))
-        self._visit_buttons.setVisible(bool(visit))
-        for name, possible in {
-            "Result": measured,
-            "Photos": entry and entry.has_photos,
-            "Correct": visit,
-            "Change": item and not entry,
-            "Review": entry and entry.frames,
-            "Export": visit or (entry and entry.frames),
-            "Delete": item,
-        }.items():
-            self.buttons[name].setEnabled(bool(possible))
-        self.buttons["Change"].setVisible(bool(item and not entry))
-        self.buttons["Correct"].setVisible(not item or bool(entry))
+        for button in (self.add, self.photos):
+            button.setVisible(bool(code) and "clinic" in uses)
+        has_course = record.visits or record.answers or self.practices
+        more: dict[str, Callable[[], object] | None] = {
+            "Change the details": self._change_details if code not in ("", DEMO.code) else None,
+            "Save the course as a PDF": self._save_course if has_course else None,
+            "Export the scores": self._export_scores if record.visits else None,
+        }
+        if code and "practice" in uses:
+            more["Set the programme"] = partial(self._camera.set_programme, self, patient)
+        if code and "bedside" in uses:
+            more["Stays in a bed"] = lambda: open_page(self, PastStays(code))
+        self.more.offer(more, {"Delete the patient": self._delete_patient})
 
-    def _ask(self, form: Question) -> None:
-        if form.exec():
-            self.reload()
-        form.deleteLater()
+    def _row_menu(self, number: int) -> tuple[Actions, Actions]:
+        item = self.items[number]
+        more = self._recording(item) if isinstance(item, SessionEntry) else {}
+        return {"Open": partial(self._open, item), **more}, {"Delete": partial(self._delete, item)}
 
-    def _on_visit(self, action: Callable[[Visit], object]) -> None:
-        if self.visit:
-            action(self.visit)
+    def _recording(self, entry: SessionEntry) -> Actions:
+        review = partial(self._unless_hidden, entry, partial(open_review, self, entry.folder))
+        return {
+            "Review the recording": review if entry.frames else None,
+            "Export": partial(self._export, entry) if entry.frames or entry.examination else None,
+        }
 
-    def _on_all(self, action: Callable[[list], object]) -> None:
-        if forms.may_show(self, self.record.visits):
-            action([visit.examination for visit in self.record.visits])
-            self.reload()
-
-    def _open(self) -> None:
-        if isinstance(item := self.item, Treatment):
+    def _open(self, item: Item) -> None:
+        if isinstance(item, Treatment):
             self._ask(TreatmentForm(self, self.patient.code, item))
         elif isinstance(item, Answers):
             self._ask(forms.AnswersForm(self, self.patient.code, item.day))
+        elif item.problem:
+            show_message(self, "This cannot be read", item.problem)
+        elif item.examination:
+            self._open_visit(item.folder)
+        elif item.practice and not item.frames:
+            self._open_trend()
         else:
-            visit = self.visit
-            self.buttons[
-                "Review" if not visit else "Result" if visit.examination.asked else "Score"
-            ].click()
+            open_review(self, item.folder)
 
-    def _may_show_row(self) -> bool:
-        return forms.may_show(self, [self.visit] if self.visit else [])
+    def _open_visit(self, folder: Path, photos: Sequence[Photo] = ()) -> None:
+        entry = next((each for each in self.record.entries if each.folder == folder), None)
+        more = self._recording(entry) if entry else None
+        open_page(self, VisitPage(self.patient, folder, more, photos))
 
-    def _review(self) -> None:
-        if isinstance(entry := self.item, SessionEntry) and self._may_show_row():
-            self._running.start(launches.review(entry.folder, self.patient))
-
-    def _export(self) -> None:
-        """Photos leave an examination and no frames, so they have its tables alone."""
-        if isinstance(entry := self.item, SessionEntry) and self._may_show_row():
-            if entry.examination and not entry.frames:
-                save_reports.export_examinations(self, [entry.examination])
-            else:
-                export(self, Session(entry.folder), None, None)
-
-    def _edit_photos(self, visit: Visit) -> None:
-        scale_mm, filmed = (
-            kept_scale_mm(self.patient.code),
-            not Session(visit.folder).metadata.photos,
-        )
-        editor = PhotoEditor(self, photos_of(visit.folder), scale_mm, filmed)
-        if editor.exec():
-            photos = editor.photos
-            run_job(self, "Measuring again", lambda _: visits.correct_photos(visit.folder, photos))
-            self.reload()
-        editor.deleteLater()
-
-    def _summarise(self, visit: Visit) -> None:
-        every = self.record.visits
-        if forms.may_show(self, list(filter(None, (visit, earlier_than(visit, every))))):
-            forms.SummaryForm(self, visit, every).exec()
-            self.reload()
-
-    def _report(self, visit: Visit) -> None:
-        if forms.may_show(self, [visit]):
-            save_reports.save_examination(self, save_reports.shown(visit))
-            self.reload()
-
-    def _correct(self, visit: Visit) -> None:
-        if self._is_free():
-            self._ask(forms.CorrectionForm(self, self.patient, visit))
-
-    def _report_course(self, examinations: list) -> None:
-        practice = trend_blocks(trends(self.practices))
-        save_reports.save_course(self, self.patient.code, self.record.visits, practice)
+    def _open_trend(self) -> None:
+        open_page(self, ProgressPage(self.patient.folder, self.patient.code))
 
     def _compare(self) -> None:
         dated = self.record.dated
         pair = earlier_than(dated[-1], dated) or dated[-2], dated[-1]
-        if forms.may_show(self, pair):
-            self.to_compare.emit(self.patient.code, dated, *map(dated.index, pair))
+        open_page(self, ComparePage(self.patient.code, dated, *map(dated.index, pair)))
+
+    def _pick_files(self) -> None:
+        self.take_files(choose_media(self, "Choose photos or videos", several=True))
+
+    def _pick_folder(self) -> None:
+        if folder := choose_folder(self, "Choose a folder of one visit, or of several"):
+            self.take_files([folder])
+
+    def _ask(self, form: Question) -> None:
+        if ask(form):
+            self.reload()
+
+    def _acknowledge(self) -> None:
+        if rater := rater_or_ask(self):
+            acknowledge(self.patient.code, rater)
+            self.reload()
+
+    def _settle(self) -> None:
+        settle_conflicts(self, self.patient.code)
+        self.patient = load_patient(self.patient.code)
+        self.entered()
+
+    def _unless_hidden(self, entry: SessionEntry, action: Callable[[], object]) -> None:
+        if forms.may_show(self, [v for v in self.record.visits if v.folder == entry.folder]):
+            action()
+
+    def _export(self, entry: SessionEntry) -> None:
+        """Photos leave an examination and no frames, so they have its tables alone."""
+        if entry.examination and not entry.frames:
+            action = partial(save_reports.export_examinations, self, [entry.examination])
+        else:
+            action = partial(export, self, Session(entry.folder), None, None)
+        self._unless_hidden(entry, action)
+
+    def _export_scores(self) -> None:
+        if forms.may_show(self, every := self.record.visits):
+            save_reports.export_examinations(self, [visit.examination for visit in every])
+            self.reload()
+
+    def _save_course(self) -> None:
+        if forms.may_show(self, every := self.record.visits):
+            practice = trend_blocks(trends(self.practices))
+            save_reports.save_course(self, self.patient.code, every, practice)
+            self.reload()
 
     def _change_details(self) -> None:
-        if self._is_free() and (form := PatientForm(self, self.patient)).exec() and form.patient:
-            self.show_patient(form.patient)
-            self.changed.emit(form.patient)
+        if self._is_free() and ask(form := forms.PatientForm(self, self.patient)) and form.patient:
+            self.patient = form.patient
+            self.entered()
 
-    def _delete(self) -> None:
-        item, code = self.item, self.patient.code
-        if item is None or not self._is_free():
-            return
-        detail = f"{_row(item).title}, of {captions.code_of(self.patient)}"
-        detail += ", with its scores, pictures and any video" * isinstance(item, SessionEntry)
-        if not Question(
-            self, "Delete this?", f"{detail}. It cannot be undone.", "Delete it", "Keep"
-        ).exec():
+    def _delete(self, item: Item) -> None:
+        code, detail = self.patient.code, f"{_row(item).title}, of {captions.code_of(self.patient)}"
+        if isinstance(item, SessionEntry):
+            detail += ", with its scores, pictures and any video"
+        detail += ". It cannot be undone."
+        if not self._is_free() or not confirm(self, "Delete this?", detail, "Delete it", "Keep"):
             return
         if isinstance(item, Treatment):
             treatments.delete_treatment(code, item)
@@ -326,54 +275,33 @@ class PatientPage(QWidget):
 
     def _delete_patient(self) -> None:
         patient = self.patient
-        if self._is_free() and forms.DeletionForm(self, patient).exec():
+        if self._is_free() and ask(forms.DeletionForm(self, patient)):
             run_job(self, "Deleting", lambda _: delete_patient(patient))
             if patient.folder.exists():
                 self.reload()
             else:
-                self.changed.emit(None)
-                self.left.emit()
+                self.go_back()
 
     def _is_free(self) -> bool:
-        """Whether no other window is using this patient's record."""
-        for launch in self._running.launches:
+        """Whether no live command is using this patient's record."""
+        for launch in self._camera.running.launches:
             if launch.patient and launch.patient.folder == self.patient.folder:
-                show_message(
-                    self, "This patient is in use", f"Close the window of “{launch.title}” first."
-                )
+                show_message(self, "This patient is in use", f"End “{launch.title}” first.")
                 return False
         return True
 
 
-def _is_hidden(visit: Visit) -> bool:
-    return visit.examination.hidden and bool(visit.examination.asked)
-
-
-def _identity(item: Item) -> object:
-    return (
-        item.folder
-        if isinstance(item, SessionEntry)
-        else item.key
-        if isinstance(item, Treatment)
-        else item.day
-    )
-
-
 def _day(item: Item) -> date:
-    if isinstance(item, SessionEntry):
-        return (
-            item.examination.day
-            if item.examination
-            else item.about.started_at.date()
-            if item.about
-            else date.min
-        )
-    return item.day
+    if not isinstance(item, SessionEntry):
+        return item.day
+    if item.examination:
+        return item.examination.day
+    return item.about.started_at.date() if item.about else date.min
 
 
 def _row(item: Item) -> Row:
     if isinstance(item, SessionEntry):
         return captions.session_row(item)
-    return (
-        captions.treatment_row(item) if isinstance(item, Treatment) else captions.answers_row(item)
-    )
+    if isinstance(item, Treatment):
+        return captions.treatment_row(item)
+    return captions.answers_row(item)

@@ -47,7 +47,15 @@ class PracticeChart(ChartWidget[dict[date, float]]):
         box = _LEFT_PX / width, bottom, 1 - _LEFT_PX / width, 1 - bottom - _MARGIN_PX / height
         axes = figure.add_axes(box, frameon=False, ylim=(0, 1), xmargin=0.04, axisbelow=True)
         days, shares = [day.toordinal() for day in self.value], list(self.value.values())
-        axes.plot(days, shares, "o-", color=theme.ACCENT, ms=9, mec=theme.CARD, clip_on=False)
+        axes.plot(
+            days,
+            shares,
+            "o-",
+            color=theme.ACCENT.name(),
+            ms=9,
+            mec=theme.CARD.name(),
+            clip_on=False,
+        )
         ends = sorted({min(self.value), max(self.value)}) if roomy else []
         axes.set_xticks([day.toordinal() for day in ends], [words.day(day) for day in ends])
         if len(ends) == 2:
@@ -55,5 +63,5 @@ class PracticeChart(ChartWidget[dict[date, float]]):
                 label.set(horizontalalignment=side)
         axes.set_yticks((0, 0.5, 1) if roomy else (0, 1))
         axes.yaxis.set_major_formatter("{x:.0%}")
-        axes.tick_params(length=0, pad=7, colors=theme.MUTED, labelsize=10)
-        axes.grid(axis="y", color=theme.LINE, clip_on=False)
+        axes.tick_params(length=0, pad=7, colors=theme.MUTED.name(), labelsize=10)
+        axes.grid(axis="y", color=theme.LINE.name(), clip_on=False)

@@ -1,4 +1,4 @@
-"""The commands that the start screen has launched. Each is shown on a strip until it ends."""
+"""The commands that the window has launched. Each is shown on a strip until it ends."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,11 +8,13 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from hemiface.bedside.ui.stopped_beds import ending_question
 from hemiface.live.processes.detached import DetachedCommand
 from hemiface.screens import theme
 from hemiface.screens.controls import Button, Text
-from hemiface.screens.dialogs import Question, show_message
+from hemiface.screens.dialogs import confirm, show_message
 from hemiface.screens.layout import across, fill
+from hemiface.screens.stand_in import Place
 from hemiface.store.patients import Patient, sessions_of
 
 _POLL_MS = 150
@@ -25,6 +27,7 @@ class Launch:
     arguments: Sequence[str]
     patient: Patient | None = None
     source: str = ""  # the camera or file that it holds
+    bed: str = ""  # that it watches
 
 
 class _Strip(QWidget):
@@ -38,7 +41,7 @@ class _Strip(QWidget):
 
     def refresh(self) -> None:
         whose = f" for {self.launch.patient.code}" if self.launch.patient else ""
-        usual = "opens in a window of its own. Close that window to finish."
+        usual = "is running. Close its window to finish."
         said = self.command.message
         words = f"{self.launch.title}{whose}{f': {said}' if said else f' {usual}'}"
         self.words.say(words, theme.FLAG if said else theme.ACCENT)
@@ -52,7 +55,10 @@ class _Strip(QWidget):
 
     def _end(self) -> None:
         detail = "Its window closes, and any watching stops. What has been recorded is kept."
-        if Question(self.window(), f"End “{self.launch.title}”?", detail, "End it", "Go on").exec():
+        title = f"End “{self.launch.title}”?"
+        if self.launch.bed:
+            title, detail = ending_question(self.launch.bed)
+        if confirm(self.window(), title, detail, "End it", "Go on"):
             self.command.stop()
 
 
@@ -66,7 +72,8 @@ class RunningCommands(QWidget):
         self._strips: list[_Strip] = []
         self._starting: list[Launch] = []
         self._layout = QVBoxLayout()
-        fill(self, self._layout, [])
+        self.warning = Text()
+        fill(self, self._layout, [self.warning])
         self.hide()
         timer = QTimer(self, interval=_POLL_MS)
         timer.timeout.connect(self._poll)
@@ -82,14 +89,22 @@ class RunningCommands(QWidget):
         self._starting = [launch]
         self.changed.emit()  # which stops the preview of its camera
         self._starting = []
-        self._strips.append(
-            strip := _Strip(launch, DetachedCommand(launch.arguments, self._released()))
-        )
+        # A bed or a ward is watched for days, beside other work, so each has a window of its own.
+        place = None if launch.bed or not launch.source else Place(self.window(), self)
+        environment = place.environment if place else None
+        command = DetachedCommand(launch.arguments, self._released(), environment)
+        self._strips.append(strip := _Strip(launch, command))
         self._layout.addWidget(strip)
+        self.warn("")
+
+    def warn(self, words: str) -> None:
+        """What a command said as it ended, until the next one starts."""
+        self.warning.say(words, theme.FLAG)
         self._arrange()
 
     def _arrange(self) -> None:
-        self.setVisible(bool(self._strips))
+        self.warning.setVisible(bool(self.warning.text()))
+        self.setVisible(bool(self._strips or self.warning.text()))
         for strip in self._strips:
             strip.setVisible(strip in self._strips[-_MOST_STRIPS:])
 

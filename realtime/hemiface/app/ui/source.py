@@ -15,7 +15,7 @@ from hemiface.live.capture.devices import Device
 from hemiface.live.viewfinder import Viewfinder, wait_for_all
 from hemiface.screens import theme
 from hemiface.screens.choosing import choose_media
-from hemiface.screens.controls import Button, Line, Text
+from hemiface.screens.controls import Button, Text
 from hemiface.screens.forms import Choice, Tick
 from hemiface.screens.jobs import Background
 from hemiface.screens.layout import across, card, fill
@@ -39,7 +39,8 @@ DEMO = ChosenSource("Demo: a simulated patient", str(DEMO_CLIP))
 
 
 class SourceCard(QWidget):
-    """`source` is None until the cameras have been listed, and when the chosen one has gone."""
+    """The choice of camera, with its picture. `source` is None until the cameras have been listed,
+    and when the chosen one has gone."""
 
     changed = Signal()
 
@@ -65,13 +66,13 @@ class SourceCard(QWidget):
         self.video = Button("Use a video", self._choose_file)
         foot = across((self.note, 1), self.check, self.mirrored, self.video)
         foot.setMinimumHeight(theme.TOUCH_PX + 14)
-        title = Line("2   Camera", theme.LARGE_PX, bold=True)
-        fill(self, QVBoxLayout(), [card(title, self.choice, (self.preview, 1), foot)])
+        fill(self, QVBoxLayout(), [card(self.choice, (self.preview, 1), foot)])
         self._listing = Background(self, self._listed)
         for interval_ms, action in ((_DRAW_MS, self._draw), (_LIST_MS, self._list)):
             timer = QTimer(self, interval=interval_ms)
             timer.timeout.connect(action)
             timer.start()
+        self._listing.ask(devices.list_cameras)
         self._describe()
 
     def set_active(self, wanted: bool, in_use: Collection[str]) -> None:
@@ -175,7 +176,7 @@ class SourceCard(QWidget):
             self.preview.say(
                 "This camera is in use in another window." if taken else gone * (not source)
             )
-        elif self._finder is None:
+        elif self._finder is None and self._wanted:
             self._finder = Viewfinder(source.argument)
 
     def _stop(self, retrying: bool = False) -> None:

@@ -87,7 +87,8 @@ class CheckUnderWay(Struct):
     def result(self, earlier: list[Check]) -> Check:
         """Each movement is compared with the first check that shows it, or with the last in which
         it had improved."""
-        check = Check(self.prompted_s[0], *map(self._pair, PROMPTED.values()), self.yaw_deg)
+        smile, brow, gap = map(self._pair, PROMPTED.values())
+        check = Check(self.prompted_s[0], smile, brow, gap, self.yaw_deg)
         for region in filter(check.made, PROMPTED.values()):
             if not (shown := [each for each in earlier if each.made(region)]):
                 continue

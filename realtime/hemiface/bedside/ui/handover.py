@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -133,7 +134,7 @@ class PastStays(Page):
     def __init__(self, code: str | None = None) -> None:
         super().__init__("Stays in a bed")
         paths = stay_files(patient_folder(code)) if code else beds_folder().glob("*/*.sqlite")
-        self._stays = {}
+        self._stays: dict[str, tuple[Any, ...]] = {}
         for path in sorted(paths, key=lambda path: path.name, reverse=True)[:_MOST_STAYS]:
             if saved := peek(path):
                 bed = present.bed if (present := read_stay(path.parent)) else path.parent.name

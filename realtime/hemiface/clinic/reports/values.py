@@ -97,9 +97,11 @@ def sunnybrook(each: Assessment) -> Iterator[Value]:
     for prefix, section in (("move", "voluntary"), ("synk", "synkinesis")):
         items += [(prefix, section, m, POSE_NAMES[m]) for m in SUNNYBROOK_MOVEMENTS]
     for prefix, section, item, said in items:
-        score, part = scale and getattr(scale, section)[item], f"{section}, {said}"
+        score = getattr(scale, section)[item] if scale else None
+        part = f"{section}, {said}"
         yield Value(f"sb_{prefix}_{item}", f"Sunnybrook, {part}", score, "integer", part=part)
-    yield Value("sb_composite", "Sunnybrook composite", scale and scale.composite, "integer")
+    composite = scale.composite if scale else None
+    yield Value("sb_composite", "Sunnybrook composite", composite, "integer")
 
 
 def ranges(scores: Iterable[Value]) -> Iterator[Value]:
@@ -135,7 +137,8 @@ def movement(name: Movement, pose: PoseResult | None) -> list[Value]:
 def still(name: Movement, pose: PoseResult | None, measure: str) -> list[Value]:
     """One of Emotrics' measures: the left's and the right's, or their difference."""
     label = words.EMOTRICS[measure].partition(",")[0]
-    meaning, found = f"{label} in {POSE_NAMES[name]}", pose and getattr(pose.emotrics, measure)
+    meaning = f"{label} in {POSE_NAMES[name]}"
+    found = getattr(pose.emotrics, measure) if pose else None
     if measure in DIFFERENCES:
         size_mm = nan if found is None else found
         return [Value(f"{name}_{measure}", f"{meaning}, left less right", size_mm, "number", "mm")]

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from hemiface.clinic import words
+from hemiface.clinic.caseload import CaseRow
 from hemiface.clinic.history import SessionEntry
 from hemiface.clinic.logic.course import Answers
 from hemiface.clinic.logic.record import Examination, as_known
@@ -31,6 +32,17 @@ def side_of(patient: Patient) -> str:
 def palsy_of(patient: Patient) -> str:
     since = f"since {words.day(patient.onset)}" if patient.onset else ""
     return "  ·  ".join(filter(None, (side_of(patient), since, patient.cause)))
+
+
+def case_row(case: CaseRow) -> Row:
+    seen = f"Seen {words.day(case.last_visit)}" if case.last_visit else ""
+    return Row(code_of(case.patient), palsy_of(case.patient), seen)
+
+
+def earlier_warnings(case: CaseRow) -> str:
+    last = case.standing[-1]
+    names = words.warning_names(dict.fromkeys(each.code for each in case.standing))
+    return f"{names}, at an earlier visit ({words.day(last.day)})."
 
 
 def grade_of(examination: Examination) -> str:

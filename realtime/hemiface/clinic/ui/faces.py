@@ -18,7 +18,7 @@ from hemiface.screens import theme
 from hemiface.screens.controls import CENTRE, Brush, Heading, Painted, pen
 from hemiface.screens.forms import Choice, Segments
 from hemiface.screens.layout import down, fill
-from hemiface.screens.pictures.map_legend import MapLegend
+from hemiface.screens.pictures.map_legend import WIDTH_PX, draw_legend
 from hemiface.vocabulary import MOVEMENTS, Movement
 
 _GAP_PX, _CAPTION_PX = 6, 34
@@ -131,6 +131,13 @@ class _Large(Painted[tuple[tuple[Portrait, View, str], ...]]):
             brush.paragraph(under, caption, theme.SMALL_PX, theme.MUTED, CENTRE)
 
 
+class _Legend(Painted[None]):
+    """The movement map's scale."""
+
+    def draw(self, brush: Brush, width: int, height: int) -> None:
+        draw_legend(brush, QRectF(0, 0, WIDTH_PX, height))
+
+
 class Poses(QWidget):
     """One pose of a visit beside the same of an earlier one, over all that visit's poses. Put
     `views` wherever it fits."""
@@ -139,11 +146,12 @@ class Poses(QWidget):
         super().__init__()
         self.pose: Movement | None = None
         self.views = Segments("View", {name: name for name in _VIEWS}, "Clean")
-        self.large, self.strip, self._legend = _Large(()), Faces("Poses", 62), MapLegend()
+        self.large, self.strip, self._legend = _Large(()), Faces("Poses", 62), _Legend(None)
         self._visits: Sequence[tuple[str, Portraits]] = ()
         self._listed: list[Movement] = []
         self.views.changed.connect(self._show)
         self.strip.pressed.connect(lambda number: self.turn_to(self._listed[number]))
+        self._legend.setFixedHeight(24)
         self.large.setMinimumHeight(120)
         fill(self, QVBoxLayout(), [(self.large, 1), self._legend, self.strip], gap_px=4)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
 from hemiface.clinic import words
@@ -14,12 +15,73 @@ from hemiface.clinic.ui.captions import code_of
 from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.controls import Line, Text
-from hemiface.screens.dialogs import Form, Question
-from hemiface.screens.forms import Choice, DayField, Field, Tick
+from hemiface.screens.dialogs import Form, Question, ask, confirm
+from hemiface.screens.forms import SIDE_CHOICES, Choice, DayField, Field, Segments, Tick
 from hemiface.screens.layout import across, down, scrolling
 from hemiface.store.holding_words import STAYS, described
 from hemiface.store.holdings import check_unused, holdings
-from hemiface.store.patients import DEMO, Patient, list_patients
+from hemiface.store.patients import (
+    DEMO,
+    LONGEST_CODE,
+    Patient,
+    add_patient,
+    list_patients,
+    save_patient,
+)
+
+
+class PatientForm(Form):
+    """A new patient, or what is known of `old`. Once it is accepted, `patient` is saved."""
+
+    def __init__(self, parent: QWidget, old: Patient | None = None) -> None:
+        self.patient = self._old = old
+        known = old or Patient("")
+        self.code = Field("A code, such as P-014. Not their name", longest=LONGEST_CODE)
+        self.sides = Segments("Affected side", {**SIDE_CHOICES, "Both": "both"})
+        self.onset = DayField("When did the palsy begin?", known.onset, "Onset not known")
+        self.cause = Field("Cause, such as Bell's palsy", known.cause)
+        self.pictures = Tick("Keep one picture of each pose: the clinic allows it", known.pictures)
+        parts = (
+            Text("Which side of the face is affected? It is always the patient's own side."),
+            self.sides,
+            across(self.onset, (self.cause, 1)),
+            self.pictures,
+        )
+        if old:
+            title, detail = f"About {old.code}", "Earlier sessions keep the side that they have."
+            super().__init__(parent, title, detail, *parts)
+        else:
+            super().__init__(parent, "Add a patient", "", self.code, *parts, yes="Add")
+        self.yes.setEnabled(False)  # no side is ever taken by default
+        self.sides.changed.connect(lambda: self.yes.setEnabled(True))
+        if old:
+            self.sides.choose("both" if old.both_sides else old.affected)
+
+    def accept(self) -> None:
+        if self._old and self._old.pictures and not self.pictures.isChecked():
+            detail = "Those that were kept are deleted for good. The measures stay."
+            if not confirm(self, "Keep no pictures?", detail, "Delete them", "Go back"):
+                return
+        super().accept()
+
+    def save(self) -> None:
+        both = self.sides.chosen == "both"
+        side = None if both else self.sides.chosen
+        details = {
+            "both_sides": both,
+            "onset": self.onset.day,
+            "cause": self.cause.text().strip(),
+            "pictures": self.pictures.isChecked(),
+        }
+        if self._old:
+            self.patient = replace(self._old, affected=side, **details)
+            save_patient(self.patient)
+        else:
+            self.patient = add_patient(self.code.text(), side, **details)
+
+
+def ask_new_patient(parent: QWidget) -> Patient | None:
+    return form.patient if ask(form := PatientForm(parent)) else None
 
 
 class AnswersForm(Form):

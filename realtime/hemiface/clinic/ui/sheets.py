@@ -274,10 +274,11 @@ class ScoreSheets(QWidget):
         return fill_in
 
     def _sunnybrook(self) -> QWidget:
-        self.sunnybrook = rows = {}
+        rows: dict[str, OneOf] = {}
+        self.sunnybrook = rows
         for name, (low, high) in SUNNYBROOK_ITEMS.items():
             labels = _AT_REST.get(name) or [str(n) for n in range(low, high + 1)]
-            pose = next((m for m in SUNNYBROOK_MOVEMENTS if name.endswith(m)), "rest")
+            pose: Movement = next((m for m in SUNNYBROOK_MOVEMENTS if name.endswith(m)), "rest")
             rows[name] = self._item(OneOf(words.SUNNYBROOK_ITEMS[name], labels, low), pose)
         synkinesis = [rows[f"synk_{m}"] for m in SUNNYBROOK_MOVEMENTS]
         return _sheet(

@@ -205,9 +205,13 @@ class VisitPage(Page):
                     name: act and (lambda act=act: self._may_show() and act())
                     for name, act in self._more.items()
                 },
-                setting: lambda: (remember(score_first=not hiding), self._offer()),
+                setting: lambda: self._score_first(not hiding),
             }
         )
+
+    def _score_first(self, hiding: bool) -> None:
+        remember(score_first=hiding)
+        self._offer()
 
     def _enter(self, entries: Entries) -> None:
         now = self.examination

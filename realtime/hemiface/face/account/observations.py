@@ -125,7 +125,7 @@ def observe_still(pose: Movement, seen: Measures) -> Observation | None:
         both = usual_mm, usual_mm
         return closing(both, seen.fissure_mm, error_mm, "still", nan, pose) if willed else None
     if pose in SMILES or pose == "brow_raise" or (pose == "rest" and awake(seen)):
-        region = "brow" if pose == "brow_raise" else "mouth"
+        region: Region = "brow" if pose == "brow_raise" else "mouth"
         return _of_heights(region, seen, REGION_TABLE[region].usual_mm, "still", pose)
     return None
 

@@ -1,5 +1,7 @@
 """The fields of one exercise in the therapist's form."""
 
+from typing import Any
+
 from msgspec.structs import replace
 from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtGui import QValidator
@@ -123,6 +125,7 @@ class ExerciseFields(QWidget):
 
     @property
     def exercise(self) -> Exercise:
+        limits: dict[str, Any] = {f"quiet_{r}_mm": field.value for r, field in self.quiet.items()}
         return Exercise(
             DRILLS[self.movement.currentIndex()],
             round(self.repetitions.box.value()),
@@ -131,7 +134,7 @@ class ExerciseFields(QWidget):
             self.floor.value,
             self.ceiling.value,
             self.both.isChecked(),
-            *(field.value for field in self.quiet.values()),
+            **limits,
             cue=self.cue.text().strip(),
         )
 

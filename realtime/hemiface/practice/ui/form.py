@@ -70,7 +70,7 @@ class ProgrammePage(Page):
     ) -> None:
         super().__init__(f"Programme for {patient}" if patient else "Programme")
         self.held.enter_context(holdings.using(patient))
-        self.held.callback(lambda: self.trial and self.trial.cancel())
+        self.held.callback(lambda: self.trial.cancel() if self.trial else None)
         self._path, self._camera = path, camera or Plan("")
         self._patient = patient
         self._own = own = bool(patient) and path == programme_path(patient)

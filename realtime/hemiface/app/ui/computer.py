@@ -1,4 +1,4 @@
-"""`hemiface doctor`, as a page of the start screen."""
+"""`hemiface doctor` as a page, with the choice of what the window shows."""
 
 from collections.abc import Callable, Iterator
 
@@ -7,11 +7,20 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hemiface.app.doctor.checkup import TITLES, DoctorCheck, checks
 from hemiface.screens import theme
-from hemiface.screens.controls import CENTRE, Brush, Button, Line, Painted, Text
+from hemiface.screens.controls import CENTRE, Brush, Button, Painted, Text
+from hemiface.screens.forms import Tick
 from hemiface.screens.jobs import Background
 from hemiface.screens.layout import across, card, down, fill, scrolling
+from hemiface.screens.pages import Page
 from hemiface.store.places import data_folder
+from hemiface.store.preferences import load_preferences, remember
 
+_USES = {
+    "clinic": "Examinations and records",
+    "practice": "Exercises",
+    "bedside": "Beds",
+    "lab": "Research",
+}
 _BADGES = {
     "ok": ("Good", theme.ACCENT),
     "note": ("Note", theme.BLIND),
@@ -28,18 +37,27 @@ class _Badge(Painted[DoctorCheck]):
         brush.text(QRectF(118, 0, width - 118, height), TITLES[self.value.name], 20, bold=True)
 
 
-class DoctorPage(QWidget):
-    def __init__(self, back: Callable[[], None], again: Callable[[], None]) -> None:
-        super().__init__()
+class ComputerPage(Page):
+    """The checks of this computer, and what it is used for. `ready` waits for the cameras."""
+
+    def __init__(self, ready: Callable[[], None]) -> None:
+        super().__init__("This computer")
         self.found: list[DoctorCheck] = []
         self._checks: Iterator[DoctorCheck] = iter(())
-        self.again = Button("Check again", again)
+        self.again = Button("Check again", lambda: self.start(ready), primary=True)
         self.news, self._list, rows = Text(), QVBoxLayout(), QWidget()
         fill(rows, self._list, [])
-        title = Line("This computer", theme.HEADLINE_PX, bold=True)
-        top = across(Button("Back", back, "Esc"), (title, 1), self.again)
-        fill(self, QVBoxLayout(), [top, (scrolling(rows), 1), self.news])
+        used = load_preferences().uses
+        self.uses = {use: Tick(words, use in used) for use, words in _USES.items()}
+        for tick in self.uses.values():
+            tick.toggled.connect(self._keep_uses)
+        uses = card(across(*self.uses.values(), None, gap_px=24), title="It is used for")
+        self.lay_out(down(uses, (scrolling(rows), 1), self.news), main=self.again)
         self._next = Background(self, self._add)
+        self.start(ready)
+
+    def _keep_uses(self) -> None:
+        remember(uses=tuple(use for use, tick in self.uses.items() if tick.isChecked()))
 
     @property
     def busy(self) -> bool:
@@ -69,6 +87,8 @@ class DoctorPage(QWidget):
         self.found.append(check)
         badge = _Badge(check)
         badge.setFixedSize(230, theme.TOUCH_PX)
-        words = down(Text(check.found, 17, theme.TEXT), *[Text(check.fix, 15)] * bool(check.fix))
+        words = down(
+            Text(check.found, 17, theme.TEXT), *([Text(check.fix, 15)] if check.fix else [])
+        )
         self._list.addWidget(card(across(badge, (words, 1))))
         self._next.ask(lambda: next(self._checks, None))
