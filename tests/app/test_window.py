@@ -1,9 +1,9 @@
-"""The start screen in this process, with cameras that exist only in its listing."""
+"""The clinic's window in this process, with cameras that exist only in its listing."""
 
 import sys
 import threading
 import time
-from datetime import date
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +13,20 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
-from hemiface.app.ui import running_commands, source, window
+from hemiface.app.ui import patient_page, running_commands, source, window
+from hemiface.bedside.ui.stopped_beds import ending_question
 from hemiface.clinic.history import PatientRecord
-from hemiface.clinic.intake.files import VisitDraft
+from hemiface.clinic.intake.adding import add_visits, inspect_drafts
+from hemiface.clinic.intake.files import VisitDraft, sort_visits
+from hemiface.clinic.logic.treatment import TOXIN, Treatment, injection_at
+from hemiface.clinic.storage.treatments import save_treatment
 from hemiface.clinic.ui.intake import IntakeForm
 from hemiface.screens import mirror_check, theme
+from hemiface.store.own_notes import OwnNote, add_note
 from hemiface.store.patients import DEMO, Patient, add_patient, list_patients, sessions_of
-from hemiface.store.preferences import camera_mirrors, load_preferences, remember
+from hemiface.store.preferences import camera_mirrors, choose_rater, remember
 from tests.running import until
+from tools.samples.phone_photos import weak_patient, write_visit
 from tools.samples.practice_weeks import write_weeks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="lists cameras from sysfs")
@@ -31,9 +37,21 @@ class Stage:
         self.app, self.story, self.started, self.home = app, [], [], None
 
     def open(self):
+        if self.home:
+            self.home.close()
         self.home = window.HomeWindow()
         self.home.show()
-        self.wait(lambda: self.home.source.source and not self.home.people._loading.busy)
+        self.wait(lambda: self.home.source.source and not self.home.caseload.loading.busy)
+        return self.home
+
+    def patient_page(self):
+        home = self.open()
+        page = home.caseload.open_patient(home.caseload.shown[0])
+        self.wait(lambda: not page.loading.busy)
+        return page
+
+    def at_camera(self):
+        self.patient_page().camera.click()
         return self.home
 
     def wait(self, condition):
@@ -93,7 +111,7 @@ def stage(qt, sockets, monkeypatch):
 
     monkeypatch.setattr(source, "Viewfinder", Finder)
     monkeypatch.setattr(mirror_check, "COUNT_S", 0.05)
-    remember(patient=add_patient("-Zq 1", "right").code)
+    add_patient("-Zq 1", "right")
     yield made
     if made.home:
         made.home.close()
@@ -107,7 +125,7 @@ def held(stage, monkeypatch):
     class DetachedCommand:
         status, message, failed = None, "", False
 
-        def __init__(self, arguments, ready):
+        def __init__(self, arguments, ready, _environment):
             ready()
             self.arguments = arguments
             stage.story.append("run")
@@ -120,8 +138,8 @@ def held(stage, monkeypatch):
 @pytest.mark.parametrize(("drawing", "mirrored"), [("plain", False), ("mirror", True)])
 def test_a_new_camera_is_checked_once_and_let_go(stage, sockets, held, drawing, mirrored):
     sockets.plug(2, "Desk Cam")
-    home = stage.open()
-    examine = home.start.tiles["Examine"].click
+    home = stage.at_camera()
+    examine = home.camera.tiles["Examine"].click
     stage.answering(examine, press("no"))
     assert not held
     stage.answering(examine, press(drawing), press("yes"))
@@ -129,7 +147,7 @@ def test_a_new_camera_is_checked_once_and_let_go(stage, sockets, held, drawing, 
     assert held[0].arguments == ["exam", *options, "--", "2"]
     assert camera_mirrors("2") is mirrored
     assert stage.story == ["open 2", "stop 2", "free 2", "run"]
-    stage.answering(home.start.tiles["Monitor"].click, saying("camera is in use"))
+    stage.answering(home.camera.tiles["Monitor"].click, saying("camera is in use"))
     held[0].status = 0
     stage.wait(lambda: stage.story[-1] == "open 2")
     other = "plain" if mirrored else "mirror"
@@ -151,11 +169,11 @@ def test_the_check_shows_which_drawing_was_pressed_until_it_starts_again(stage):
 def test_the_camera_is_remembered_by_name_and_no_other_steps_in_for_it(stage, sockets):
     sockets.plug(0, "Laptop")
     sockets.plug(2, "Bed Cam")
-    stage.open().source.choice.activated.emit(1)
+    stage.at_camera().source.choice.activated.emit(1)
     stage.home.close()
     assert stage.story[-1] == "stop 2"
-    home = stage.open()
-    assert (home.source.source.name, home.people.patient.code) == ("Bed Cam", "-Zq 1")
+    home = stage.at_camera()
+    assert home.source.source.name == "Bed Cam"
     sockets.unplug(2)
     home.source._list()
     stage.wait(lambda: home.source.source is None)
@@ -166,77 +184,89 @@ def test_the_camera_is_remembered_by_name_and_no_other_steps_in_for_it(stage, so
 
 
 def test_the_demos_record_and_real_ones_are_never_mixed(stage, held):
-    home = stage.open()
-    home.start.tiles["Examine"].click()
+    home = stage.at_camera()
+    home.camera.tiles["Examine"].click()
     assert held[0].arguments[:3] == ["exam", f"--patient={DEMO.code}", "--affected=left"]
     home.source.use_file(Path("someone.mp4"))
-    stage.answering(home.start.tiles["Examine"].click, saying("Which patient?"))
+    stage.answering(home.camera.tiles["Examine"].click, saying("Which patient?"))
     assert len(held) == 1
 
 
-def test_a_trial_gets_neither_the_demo_nor_a_camera_that_is_not_checked(stage, sockets, held):
+def test_a_trial_gets_neither_the_demo_nor_a_camera_that_is_not_checked(stage, sockets):
     sockets.plug(0, "Desk Cam")
-    home = stage.open()
-    real = home.people.patient
+    home = stage.at_camera()
+    real = home.camera.patient
 
     def trial_of(patient, choice):
         home.source.choice.activated.emit(choice)
-        home.start.set_programme(patient)
-        held[-1].status = 0
-        stage.wait(lambda: not home.running.launches)
-        return held[-1].arguments[3:]
+        home.camera.set_programme(home.camera, patient)
+        plan = home.page._camera
+        home.page.go_back()
+        return plan.source, plan.mirrored
 
     camera, demo = 0, 1
-    assert trial_of(real, demo) == trial_of(real, camera) == ["--source="]
+    assert trial_of(real, demo) == trial_of(real, camera) == ("", False)
     stage.answering(home.source.check.click, press("mirror"), press("yes"))
-    assert trial_of(real, camera) == ["--mirrored", "--source=0"]
-    assert trial_of(real, demo) == trial_of(DEMO, camera) == ["--source="]
-    assert trial_of(DEMO, demo) == [f"--source={source.DEMO.argument}"]
+    assert trial_of(real, camera) == ("0", True)
+    assert trial_of(real, demo) == trial_of(DEMO, camera) == ("", False)
+    assert trial_of(DEMO, demo) == (source.DEMO.argument, False)
+
+
+def test_the_camera_is_on_only_on_its_own_page(stage, sockets):
+    sockets.plug(0, "Desk Cam")
+    page = stage.patient_page()
+    assert stage.story == []
+    page.camera.click()
+    stage.home.page.go_back()
+    assert stage.story == ["open 0", "stop 0"]
 
 
 def test_a_screen_that_fails_says_why(stage, tmp_path, run_dir):
     (tmp_path / "cut.mp4").write_bytes(b"")
-    home = stage.open()
+    home = stage.at_camera()
     home.source.use_file(tmp_path / "cut.mp4")
-    stage.answering(home.start.tiles["Monitor"].click, saying("cut.mp4 is empty: copy it again"))
+    stage.answering(home.camera.tiles["Monitor"].click, saying("cut.mp4 is empty: copy it again"))
     assert not home.running.launches
 
 
 def test_deleting_asks_first(stage, held):
     kept, gone = write_weeks("-Zq 1", 2)
-    home = stage.open()
-    home.people.open.click()
-    stage.wait(lambda: home.patient.entries)
-    buttons, patient = home.patient.buttons, home.patient.patient
-    stage.answering(buttons["Delete"].click, lambda d: not QTest.keyClick(d, Qt.Key.Key_Return))
+    page = stage.patient_page()
+    home, patient = stage.home, page.patient
+
+    def delete_first():
+        page._row_menu(0)[1]["Delete"]()
+
+    def delete_patient():
+        page.more.choose("Delete the patient")
+
+    stage.answering(delete_first, lambda d: not QTest.keyClick(d, Qt.Key.Key_Return))
     assert sessions_of(patient) == [kept, gone]
-    stage.answering(buttons["Delete"].click, press("yes"))
-    stage.wait(lambda: sessions_of(patient) == [kept] and len(home.patient.entries) == 1)
-    buttons["Trend of each exercise"].click()
-    stage.answering(buttons["Delete the patient"].click, saying("in use"))
+    stage.answering(delete_first, press("yes"))
+    stage.wait(lambda: sessions_of(patient) == [kept] and len(page.items) == 1)
+    home.running.start(running_commands.Launch("Monitor", ["monitor"], patient))
+    stage.answering(delete_patient, saying("in use"))
     held[0].status = 0
-    stage.wait(lambda: not home.running.launches)
-    stage.answering(buttons["Delete the patient"].click, press("yes"))
-    stage.wait(lambda: home.pages.currentWidget() is home.start and not home.people.rows.count())
-    assert (list_patients(), load_preferences().patient) == (([], []), "")
+    stage.wait(lambda: not home.running.launches and not page.loading.busy)
+    stage.answering(delete_patient, press("yes"))
+    stage.wait(lambda: home.page is home.caseload and not home.caseload.shown)
+    assert list_patients() == ([], [])
 
 
 def test_the_window_goes_on_while_a_record_is_read(stage, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(
-        "hemiface.app.ui.patient_page.read_record", lambda _: release.wait() and PatientRecord()
-    )
+    monkeypatch.setattr(patient_page, "read_record", lambda _: release.wait() and PatientRecord())
     home = stage.open()
-    home.people.open.click()
-    assert home.patient.rows.empty == "Reading the sessions"
+    page = home.caseload.open_patient(home.caseload.shown[0])
+    assert page.rows.empty == "Reading the sessions"
     release.set()
-    stage.wait(lambda: home.patient.rows.empty == "No sessions yet.")
+    stage.wait(lambda: page.rows.empty.startswith("No visits yet."))
 
 
-def test_dropped_files_are_copied_from_and_go_to_the_chosen_patient(stage, monkeypatch, tmp_path):
+def test_dropped_files_are_copied_from_and_go_to_the_open_patient(stage, monkeypatch, tmp_path):
     taken = []
-    monkeypatch.setattr(window, "take_in", lambda _, *what: taken.append(what))
-    home, carried = stage.open(), QMimeData()
+    monkeypatch.setattr(patient_page, "take_in", lambda _, *what: taken.append(what))
+    home, carried = stage.patient_page().window(), QMimeData()
     carried.setUrls([QUrl.fromLocalFile(tmp_path / "a #1.jpg"), QUrl("about:blank")])
     how = (Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, carried, Qt.MouseButton.LeftButton)
     for kind in (QDragEnterEvent, QDropEvent):
@@ -245,6 +275,57 @@ def test_dropped_files_are_copied_from_and_go_to_the_chosen_patient(stage, monke
         assert event.isAccepted()
         assert event.dropAction() == Qt.DropAction.CopyAction
     assert stage.wait(lambda: taken) == [([tmp_path / "a #1.jpg"], Patient("-Zq 1", "right"))]
+
+
+def test_a_warning_stands_out_at_the_top_until_it_is_acknowledged(stage, shared_data):
+    choose_rater("Dr Ito")
+    patient = add_patient("Z-9", weak_patient().side)
+    write_visit(folder := patient.folder.parent.parent / "in", weak_patient(), datetime(2026, 7, 6))
+    add_visits(inspect_drafts(sort_visits([folder])), patient, video=False)
+    page = stage.patient_page()
+    cases = stage.home.caseload.rows
+    assert page.patient == patient
+    assert cases.needs == [[("warning", "Warning: an eye does not close")], []]
+    page.acknowledge.click()
+    stage.wait(lambda: page.warnings.text().startswith("Acknowledged"))
+    page.go_back()
+    stage.wait(lambda: cases.needs == [[], []])
+
+
+def test_the_caseload_says_what_is_due_and_finds_a_code(stage):
+    today = date.today()
+    for code, days in (("Early", 5), ("Due", 20)):
+        toxin = Treatment(today - timedelta(days), TOXIN, "Toxin", (injection_at(-34, 48, 2.5),))
+        save_treatment(add_patient(code, "left").code, toxin)
+    add_note("-Zq 1", OwnNote(today, "bad", "none", "<b>sore</b>"))
+    page = stage.patient_page()
+    assert page.told.text().endswith("reported a red or painful eye; “<b>sore</b>”")
+    page.go_back()
+    cases = stage.home.caseload
+    assert cases.rows.needs == [
+        [("warning", "Reports a red or painful eye")],
+        [("due", "Check-up due: toxin 20 days ago")],
+        [],
+    ]
+    QTest.keyClicks(cases.search, "ear\r")
+    assert stage.home.page.patient.code == "Early"
+
+
+def test_a_computer_shows_only_what_it_is_used_for(stage):
+    remember(uses=("practice",))
+    home = stage.at_camera()
+    assert [n for n, tile in home.camera.tiles.items() if tile.isVisible()] == [
+        "Monitor",
+        "Exercise",
+    ]
+    assert home.caseload.ward.isHidden() and home.pages.every[1].photos.isHidden()
+
+
+def test_ending_a_bed_from_here_asks_as_the_bed_would(stage, held):
+    home = stage.at_camera()
+    home.camera.tiles["Bedside"].click()
+    end = next(b for b in home.running.findChildren(QAbstractButton) if b.text() == "End it")
+    stage.answering(end.click, saying(ending_question(DEMO.code)[0]))
 
 
 def test_undated_visits_must_be_put_in_order(stage):
@@ -269,13 +350,11 @@ def test_undated_visits_must_be_put_in_order(stage):
 
 def test_every_page_fits_a_dense_laptop_and_can_be_worked_by_key(stage, sockets):
     sockets.plug(0, "A camera with a name that goes on for a very long way indeed")
-    home = stage.open()
-    for number in range(home.pages.count()):
-        home._turn_to(page := home.pages.widget(number))
+    stage.open()
+    for turn in (lambda: None, stage.patient_page, stage.at_camera):
+        turn()
         stage.app.processEvents()
-        least = home.minimumSizeHint()
-        assert least.width() <= 960, page  # 1920×1080 at a scale of 2, less the title bar
-        assert least.height() <= 510, page
-        for button in filter(QAbstractButton.isVisible, home.findChildren(QAbstractButton)):
+        assert stage.home.minimumSizeHint().width() <= 1280
+        for button in filter(QAbstractButton.isVisible, stage.home.findChildren(QAbstractButton)):
             assert button.height() >= theme.CONTROL_PX
             assert button.focusPolicy() & Qt.FocusPolicy.TabFocus

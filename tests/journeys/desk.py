@@ -36,7 +36,7 @@ class Desk:
             "JOURNEY_SEEN": str(self._seen),
         }
         self._log, self._steps = folder / "log", 0
-        self.command_lines, self.least_px = set(), {}
+        self.command_lines, self.least_px, self.clicks = set(), {}, 0
 
     def __enter__(self):
         program = os.environ.get("HEMIFACE_PROGRAM")
@@ -94,6 +94,7 @@ class Desk:
         while place != (place := self.see(pattern, window, pressable=True)[1:]):
             self._next_look()
         self._picture(pattern)
+        self.clicks += 1
         self._xdotool("mousemove", *place, "click", 1)
         self._next_look()
 
@@ -108,6 +109,9 @@ class Desk:
         if replacing:
             self._xdotool("key", "ctrl+a")
         self._xdotool("type", "--", text)
+
+    def key(self, keys):
+        self._xdotool("key", keys)
 
     def close(self, window):
         """By the cross in its title bar."""
@@ -124,10 +128,24 @@ class Desk:
         for tick in ticks:
             self.click(tick)
         self.click("^Add$")
-        self.see(f"^{re.escape(code)}, {side.capitalize()} side affected", "HomeWindow")
+        self.see(f"^{side.capitalize()} side affected", "HomeWindow")
+
+    def choose(self, menu, action):
+        self.click(rf"^\[{menu}\]", "HomeWindow")
+        self.click(f"^{action}")
+
+    def name_rater(self, name):
+        self.click(r"^\[The rater's name", "RaterForm")
+        self.type(name)
+        self.click("^Go on$")
+
+    def add_folder(self, name):
+        self.choose("Add", "A folder of photos")
+        self.click(f"^{name}$", "QFileDialog")
+        self.click("^(Choose|Open)$")
 
     def use_video(self, name):
-        self.see("^3   Start with|Check", "HomeWindow")
+        self.click("^Camera$", "HomeWindow")
         self.click(r"^\[Camera\]")
         self.click("^Choose a video file")
         self.click(f"^{re.escape(name)}$", "QFileDialog")

@@ -1,4 +1,4 @@
-"""What each kind of user does, from the start screen, with the mouse alone."""
+"""What each kind of user does, from the caseload, with the mouse alone."""
 
 import csv
 import shutil
@@ -14,6 +14,7 @@ from hemiface.clinic.history import read_history
 from hemiface.practice.storage.practice import prescription
 from hemiface.store.patients import Patient
 from hemiface.store.places import data_folder
+from hemiface.store.preferences import choose_rater, remember
 from tests.practice.clips import pucker_clip
 from tests.running import write_video
 from tools.samples.phone_photos import improved, weak_patient, write_visit
@@ -67,8 +68,8 @@ def test_add_a_patient_examine_them_and_have_the_pdf(desk, patient):
         desk.use_video("poses.mp4")
         desk.click("^Examine")
         desk.see("", "ExamWindow")
-        desk.see("Examination.*Estimated [IV]+$", "HomeWindow")
-        desk.click("^Save PDF")
+        desk.see("Grade [IV]+", "HomeWindow")
+        desk.choose("More", "Save the full report")
         desk.click("^Save$", "QFileDialog")
         desk.see("^The report is saved")
     (pdf,) = desk.documents.glob("*.pdf")
@@ -85,18 +86,17 @@ def test_set_a_programme_practise_it_and_read_the_trend(desk, shared_data):
         desk.use_video("puckers.mp4")
         desk.click("^Exercise")
         desk.click("^Set the programme")
-        desk.click("^Add$", "ProgrammeForm")
+        desk.click("^Add an exercise")
         desk.click(r"^\[Movement\]")
         desk.click("(?i)pucker")
-        desk.click("^Save", "ProgrammeForm")
+        desk.click("^Save$", "HomeWindow")
         desk.see("Saved")
-        desk.click("^Close$", "ProgrammeForm")
+        desk.click("Back$")
         desk.click("^Exercise", "HomeWindow")
         desk.see("", "PracticeWindow")
         desk.see("Practice.*of 1 smooth$", "HomeWindow")
-        desk.click("^Trend of each exercise")
-        desk.see("(?is)pucker.*1 day, last . of 1 smooth", "ProgressWindow")
-        desk.click("^Close$")
+        desk.click("^Each exercise")
+        desk.see("(?is)pucker.*1 day, last . of 1 smooth")
     assert [each.movement for each in prescription(CODE).exercises] == ["pucker"]
     assert prescription(CODE).affected == "left"
     assert_private(desk)
@@ -117,7 +117,9 @@ def test_start_a_bed_acknowledge_an_advisory_and_read_the_handover(desk, patient
         desk.see(r"(?i)^\d\d:\d\d .*acknowledged")
         desk.close("BedWindow")
         desk.click("^Stop and close")
-        desk.click("^Sessions and progress", "HomeWindow")
+        desk.click("Back$", "HomeWindow")
+        desk.choose("More", "Stays in a bed")
+        desk.see(r"(?i)^\d\d:\d\d .*acknowledged")
     assert_private(desk)
 
 
@@ -135,13 +137,12 @@ def test_record_annotate_review_and_export_a_session(desk):
         desk.click("^Stop$")
         desk.see("^Saved in")
         desk.click("Back$")
-        desk.see("Recording.*with video", "HomeWindow")
-        desk.click("^Review")
-        desk.click("Note$", "ReviewWindow")
+        desk.click("Recording.*with video", "HomeWindow")
+        desk.name_rater("Dr Ito")
+        desk.click("Note$", "HomeWindow")
         desk.click(r"^\[Free text")
         desk.type("Tired today")
         desk.click("^Save$")
-        desk.click("^Close$", "ReviewWindow")
         desk.click("^Export$", "HomeWindow")
         desk.click("^Choose a folder")
         desk.click("^Choose$", "QFileDialog")
@@ -161,17 +162,39 @@ def test_two_visits_phone_photos_show_whether_the_patient_improved(desk, patient
     write_visit(roll, improved(patient), datetime(2025, 6, 9, 14, 40), first=1204)
     with desk:
         desk.add_patient(CODE, patient.side)
-        desk.click("^Add a folder")
-        desk.click("^Camera$", "QFileDialog")
-        desk.click("^(Choose|Open)$")
+        desk.add_folder("Camera")
         desk.see("^3 Mar 2025, 10:15: +9 photos")
         desk.click("^Add$", "IntakeForm")
-        desk.see("Better than on 3 Mar 2025.*estimated", "HomeWindow")
-        desk.click("^Back")
+        desk.see("Better than on 3 Mar 2025.*estimate", "HomeWindow")
+        desk.click("Back$")
         desk.see("^9 Jun 2025.*Examination")
     visits = [entry.examination for entry in read_history(Patient(CODE))]
     assert [visit.taken_at.date() for visit in visits] == [date(2025, 6, 9), date(2025, 3, 3)]
     assert visits[0].grade.house_brackmann < visits[1].grade.house_brackmann
+
+
+def test_a_first_visit_from_nine_photos_is_scored_and_has_its_letter_in_few_clicks(desk, patient):
+    write_visit(desk.documents, patient, datetime(2025, 3, 3, 10, 15))
+    choose_rater("Dr Ito")
+    with desk:
+        desk.click("^Add a patient")
+        desk.see("", "PatientForm")
+        desk.type(CODE)
+        desk.click(f"^Patient's {patient.side}")
+        desk.click("^Add$")
+        desk.click("^Add photos")
+        desk.click(r"(?i)\.jpg$", "QFileDialog")
+        desk.key("ctrl+a")
+        desk.click("^Open$")
+        desk.click(r"^\[House-Brackmann: IV", "HomeWindow")
+        desk.click("^Write the letter")
+        desk.click("^Save the letter")
+        desk.click("^Save$", "QFileDialog")
+        desk.see("^Saved")
+    assert desk.clicks == 10
+    (pdf,) = desk.documents.glob("*.pdf")
+    first_page = text_of(pdf).split("\f")[0]
+    assert "Dr Ito" in first_page and "IV" in first_page
 
 
 def test_follow_a_patient_through_an_injection_and_then_delete_them(desk, patient):
@@ -185,17 +208,12 @@ def test_follow_a_patient_through_an_injection_and_then_delete_them(desk, patien
     write_visit(desk.documents / "First", first, seen_at)
     write_visit(desk.documents / "Later", later, today, first=2000)
 
-    def add(folder):
-        desk.click("^Add a folder", "HomeWindow")
-        desk.click(f"^{folder}$", "QFileDialog")
-        desk.click("^(Choose|Open)$")
-        desk.see("'Rest', 'Brow raise', 'Closed smile', 'Open smile'", "IntakeForm")
-
+    remember(score_first=True)
     with desk:
         desk.add_patient(CODE, side, "^Keep one picture")
-        add("First")
-        desk.click("^Hide our estimate")
-        desk.click("^Poses and points")
+        desk.add_folder("First")
+        desk.see("^Our estimate is hidden", "HomeWindow")
+        desk.choose("More", "Poses and points")
         desk.click("^Open smile", "PhotoEditor")
         measured = desk.see("Commissure excursion")[0]
         desk.click("^Zoom in")
@@ -204,32 +222,22 @@ def test_follow_a_patient_through_an_injection_and_then_delete_them(desk, patien
         desk.see("^Open smile, .*manual")
         assert desk.see("Commissure excursion")[0] != measured
         desk.click("^Save$")
-        desk.click("^Add$", "IntakeForm")
 
-        desk.see("Examination.*manual, Not scored$", "HomeWindow")
-        desk.click("^Score$")
-        desk.click("^Add a rater", "ScoresForm")
-        desk.click(r"^\[The rater's name", "RaterForm")
-        desk.type("Dr Ito")
-        desk.click("^Add$")
-        desk.click("^III$", "ScoresForm")
-        desk.click("^Sunnybrook…")
+        desk.click(r"^\[House-Brackmann: III", "HomeWindow")
+        desk.name_rater("Dr Ito")
         for item in ("Eye at rest: Normal", "Cheek at rest: Changed", "Mouth at rest: Normal"):
-            desk.click(rf"^\[{item}", "SunnybrookSheet")
+            desk.click(rf"^\[{item}")
         for pose in ("Brow raise", "Gentle closure", "Open smile", "Snarl", "Pucker"):
             desk.click(rf"^\[{pose}: 4")
             desk.click(rf"^\[Synkinesis in {pose.lower()}: 1")
-        desk.see("composite 70")
-        desk.click("^Save$")
-        desk.click("^eFACE…", "ScoresForm")
-        desk.click(r"^\[Ocular synkinesis", "EfaceSheet")
+        desk.see("^Sunnybrook: 70")
+        desk.click("^eFACE")
         desk.click("^The rest are normal")
-        desk.see("total 97")
-        desk.click("^Save$")
-        desk.click("^Save$", "ScoresForm")
+        desk.see("^eFACE: 100")
+        desk.click("Back$")
         desk.see("Examination.*Dr Ito.*Grade III$", "HomeWindow")
 
-        desk.click("^Add a treatment")
+        desk.choose("Add", "A treatment")
         desk.click(r"^\[When was it given", "TreatmentForm")
         desk.type(f"{seen_at:%d %b %Y}", replacing=True)
         desk.click(r"^\[The product", "TreatmentForm")
@@ -242,19 +250,18 @@ def test_follow_a_patient_through_an_injection_and_then_delete_them(desk, patien
         desk.click("^Save$")
         desk.see("Botulinum toxin, 5 units of Xeomin", "HomeWindow")
 
-        add("Later")
-        desk.see("On record")
-        desk.click("^Hide our estimate")
+        desk.add_folder("Later")
+        desk.see("On record", "IntakeForm")
         desk.click("^Add$", "IntakeForm")
+        desk.see("^Our estimate is hidden", "HomeWindow")
+        desk.click("Back$")
         desk.click("^Compare visits", "HomeWindow")
+        desk.click("^Show our estimate")
+        desk.click("^Show it")
         desk.see(f"^Warning: The smile is lost on the {side}.*injected there")
         desk.see(f"'{side.capitalize()} mouth'.*weaker'")
-        desk.click("^Photos$")
-        desk.click("^Movement map")
-        desk.click("^Summary")
-        desk.click("^Copy", "SummaryForm")
-        desk.click("^Save$")
-        desk.click("^Save the report", "HomeWindow")
+        desk.click("^Map$")
+        desk.choose("More", "Save the full report")
         desk.click("^Save$", "QFileDialog")
         desk.see("^The report is saved")
         desk.click("^Close")
@@ -262,11 +269,11 @@ def test_follow_a_patient_through_an_injection_and_then_delete_them(desk, patien
         assert visit.manual == ("smile_open",)
         assert [(r.rater, r.is_blind("sunnybrook")) for r in visit.ratings] == [("Dr Ito", True)]
 
-        desk.click("^Back", "HomeWindow")
-        desk.click("^Delete the patient")
+        desk.click("Back$", "HomeWindow")
+        desk.choose("More", "Delete the patient")
         desk.see("(?s)9 pictures and the scores of 1 rater.*1 treatment", "DeletionForm")
         desk.click("^Delete everything")
-        desk.see("^3   Start( with the demo)?$", "HomeWindow")
+        desk.see("^Caseload$", "HomeWindow")
     (pdf,) = desk.documents.glob(f"{CODE}-comparison-*.pdf")
     text = text_of(pdf)
     days = (today.date() - seen_at.date()).days
@@ -274,5 +281,5 @@ def test_follow_a_patient_through_an_injection_and_then_delete_them(desk, patien
     assert "Open smile, before (manual)" in text and "a change for the worse" in text
     assert pdf.read_bytes().count(b"/Subtype /Image") >= 18
     left = [path for path in data_folder().rglob("*") if path.is_file()]
-    assert [path.name for path in left] == ["preferences.json"]
-    assert CODE not in left[0].read_text()
+    assert not [path for path in left if CODE.encode() in bytes(path) + path.read_bytes()]
+    assert sum(path.stat().st_size for path in left) < 2000  # our preferences, and ids

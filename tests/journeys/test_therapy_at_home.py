@@ -40,7 +40,7 @@ def prescribe(desk):
     desk.click("^Exercise")
     desk.click("^Set the programme")
     for movement in ("Pucker", "Gentle eye closure"):
-        desk.click("^Add$", "ProgrammeForm")
+        desk.click("^Add an exercise")
         desk.click(r"^\[Movement\]")
         desk.click(f"^{movement}$")
     desk.click("^Add a step")
@@ -84,6 +84,7 @@ def test_prescribe_practise_at_home_in_spanish_with_a_taped_eye_and_review(
         home.click("^Terminar$")
         home.see("Hecho: 1 de 11.*Omitido")
         home.see("^Aún es pronto")
+        home.click("^Seco$")
         home.click("^Terminar$")
         home.see("1 día de práctica", "PatientWindow")
         home.see("^Hoy: 0 de 2$")  # one repetition of eleven is not a practice done
@@ -95,17 +96,15 @@ def test_prescribe_practise_at_home_in_spanish_with_a_taped_eye_and_review(
     (practice,) = home.documents.glob("hemiface-practice-*.hemiface")
 
     with desk_at("clinic", practice) as review:
-        review.click(f"^{CODE}, Left")
         review.click("^Open a packed file")
         review.click(f"^{practice.name}$", "QFileDialog")
         review.click("^Open$")
         review.see(f"^Added 1 new session for {CODE}")
         review.click("^Close$")
-        review.click("^Sessions and progress")
-        review.click("^Trend of each exercise")
-        review.see(r"\d{4}:  1 of 22 done$", "ProgressWindow")
+        review.see("reported a dry eye", "HomeWindow")
+        review.click("^Each exercise")
+        review.see(r"\d{4}:  1 of 22 done$")
         review.click("(?s)^Pucker.*1 day, last 1 of 1 smooth")
-        review.click("^Close$")
     ((made,),) = (each.repetitions for each in practice_of(CODE))
     assert owner() is None
     assert [each.size_mm for each in made.unwanted if each.region == "eye"] == [None]

@@ -8,10 +8,10 @@ from tempfile import TemporaryFile
 
 
 @contextmanager
-def virtual_display() -> Iterator[dict[str, str]]:
-    """Starts Xvfb at 1366×768, and gives the environment variables that lead to it."""
+def virtual_display(size: str = "1366x768") -> Iterator[dict[str, str]]:
+    """Starts Xvfb, and gives the environment variables that lead to it."""
     ours, theirs = os.pipe()
-    command = ["Xvfb", "-displayfd", str(theirs), "-screen", "0", "1366x768x24", "-noreset"]
+    command = ["Xvfb", "-displayfd", str(theirs), "-screen", "0", f"{size}x24", "-noreset"]
     if keyboards := os.environ.get("XKB_CONFIG_ROOT"):  # as when they were unpacked by the set-up
         command += ["-xkbdir", keyboards]
     with (

@@ -105,7 +105,7 @@ def own_window() -> Iterator[PatientWindow]:
         yield window
 
 
-def _own_screens(save: Callable[[str, QWidget], None], folder: Path) -> None:
+def own_screens(save: Callable[[str, QWidget], None], folder: Path) -> None:
     def dialog(name: str, opened: Callable[[], object]) -> None:
         def take() -> None:
             front = QApplication.activeModalWidget()
@@ -127,7 +127,7 @@ def _own_screens(save: Callable[[str, QWidget], None], folder: Path) -> None:
             dialog("passphrase", lambda: pack_actions.receive(window))
 
 
-def _live_screens(save: Callable[[str, QWidget], None]) -> None:
+def live_screens(save: Callable[[str, QWidget], None]) -> None:
     frame = Frame(first_picture(DEMO_CLIP), 0, 0.0, 0.0)
     last = replace(repetition(0.2, -0.4, 3.0), faults=("one_sided",), verdict="one_sided")
     so_far = progress_summary(practice_of(CODE), datetime.now().date())
@@ -177,8 +177,8 @@ def main() -> None:
     ):
         for language in options.language or NAMES:
             with patients_computer(language):
-                _own_screens(partial(_save, options.out), Path(files))
-                _live_screens(partial(_save, options.out))
+                own_screens(partial(_save, options.out), Path(files))
+                live_screens(partial(_save, options.out))
                 sheet = sheet_pdf(PROGRAMME, CODE, PHONE, media_folder(programme_path(CODE)))
                 (options.out / f"{language}-sheet.pdf").write_bytes(sheet)
         application().shutdown()  # Xlib ends the process if the display goes first

@@ -23,6 +23,9 @@ def _seen(window):
             pressable and widget.isEnabled(),
         ]
 
+    if isinstance(window, w.QMenu):
+        for action in window.actions():
+            yield at(window, window.actionGeometry(action), action.text(), action.isEnabled())
     for each in window.findChildren(w.QWidget):
         if not each.isVisible() or each.window() is not window:
             continue
@@ -48,6 +51,8 @@ def _seen(window):
             for name, place in each.handles().items():
                 if isinstance(name, str):  # the review numbers its points
                     yield at(each, QRect(place.toPoint(), place.toPoint()), f"<{name}>", True)
+        elif hasattr(each, "show_faces"):
+            yield at(each, each.rect(), str([face[1] for face in each.value]), False)
         elif hasattr(each, "blocks"):  # a document
             for line in each.text.splitlines():
                 yield at(each, each.rect(), line, False)
