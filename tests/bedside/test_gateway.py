@@ -149,7 +149,7 @@ def test_a_pairing_is_private_never_overwritten_and_survives_an_editor(tmp_path)
     pairing, text = read_pairing(path), path.read_text()
     path.write_text(text.replace("\n", "\r\n"), encoding="utf-8-sig")
     assert read_pairing(path) == pairing
-    for damaged in ("", text[:60], "[" * 70_000, text.replace(pairing.keys.public, "a" * 40)):
+    for damaged in ("", text[:60], "[" * 60_000, text.replace(pairing.keys.public, "a" * 40)):
         path.write_text(damaged)
         with pytest.raises(HemifaceError, match="damaged"):
             read_pairing(path)

@@ -175,7 +175,7 @@ def test_a_pose_in_a_stall_was_not_seen(palsy, tmp_path):
     for name, pictures in ("plain.mp4", stalled), ("clock.mp4", clocked):
         each = assessment(examination := read(filmed(tmp_path / name, pictures)))
         assert 2 <= examination.doubts.frozen_s < 3
-        assert "eyes_gentle" in each.missing and each.house_brackmann is None
+        assert "eyes_gentle" in each.missing and "eyes_gentle" in each.needs
         assert not {"two_sided", "eye_not_closing"} & set(each.warnings)
         assert any("was frozen for about" in note for note in each.notes)
 

@@ -14,7 +14,7 @@ from hemiface.clinic.storage.visits import keep_visit
 from hemiface.clinic.ui.photo_editor import PhotoEditor
 from hemiface.clinic.ui.record_forms import AnswersForm, PatientForm
 from hemiface.clinic.ui.treatment_form import TreatmentForm
-from hemiface.store.patients import add_patient, load_patient
+from hemiface.store.patients import add_patient, editing, load_patient
 from hemiface.store.preferences import remember
 from tests.clinic.made import examination
 from tests.clinic.test_single_photos import shot
@@ -116,6 +116,7 @@ def test_a_treatment_that_cannot_be_read_is_said_and_no_visit_is_judged_without_
     patient = add_patient("A", "left")
     keep_visit(patient, examination())
     key = save_treatment("A", Treatment(date(2025, 1, 1), "Toxin")).key
-    (patient.folder / f"treatments/{key}.json").write_text("{")
+    with editing("A") as log:
+        log.put(f"treatment/{key}", {"day": "soon"})
     record = read_record(patient)
-    assert record.visits == [] and f"{key}.json cannot be understood" in record.advice[0]
+    assert record.visits == [] and "cannot be understood" in record.advice[0]

@@ -102,9 +102,9 @@ def test_another_persons_face_is_shown_first_and_their_visit_can_move(run, first
 
     stranger = sorted(shared_data.glob("london/001_*"))
     form = IntakeForm(None, inspect_drafts(sort_visits(stranger)), Patient("P1", "left"))
-    assert form.rows[0].faces.value == ("Rest", "Open smile")
-    assert all(photo.jpeg for photo in (*form.rows[0].faces.photos, *form.known.photos))
-    assert form.known.value == ("On record",) and len(visits_of("P1")[0]) == 1
+    shown = (*form.rows[0].faces.value, *form.known.value)
+    assert [each.caption for each in shown] == ["Rest", "Open smile", "On record"]
+    assert all(each.photo.jpeg for each in shown) and len(visits_of("P1")[0]) == 1
 
     run("score --patient P1 --rater Ito --grade 3", first)
     ((key, *_),), _ = visits_of("P1")
@@ -271,7 +271,9 @@ def test_deletion_lists_and_removes_what_was_recorded_elsewhere(run, first, tmp_
     listed = run("delete --patient p1")
     assert "9 pictures" in listed and f"in {away}" in listed and first.exists()
     run("delete --patient p1 --yes")
-    assert [path.name for path in away.iterdir()] == ["theirs.txt"] and everything() == {}
+    assert [path.name for path in away.iterdir()] == ["theirs.txt"]
+    assert set(everything()) == {"ledger.json", "open/records.lock"}
+    assert b"P1" not in everything()["ledger.json"]
     with pytest.raises(HemifaceError):
         save_rating(first, Entries(3))
     assert not patient_folder("P1").exists()
@@ -296,7 +298,9 @@ def test_patients_who_were_only_in_a_bed_are_listed_and_deleted(run):
     assert list_patients() == ([Patient("Zq-1"), Patient("")], [])
     for code in ("Zq-1", "''"):
         assert "The log of a stay" in run(f"delete --patient {code} --yes")
-    assert list_patients() == ([], []) and {Path(name).name for name in everything()} == {"lock"}
+    assert list_patients() == ([], [])
+    assert {Path(name).name for name in everything()} == {"lock", "ledger.json", "records.lock"}
+    assert b"Zq" not in everything()["ledger.json"]
 
 
 def test_a_name_that_starts_with_a_birth_date_is_asked_about(run, cases, tmp_path):

@@ -2,6 +2,9 @@
 
 from functools import cache
 
+import cv2
+import numpy as np
+
 from tests.running import write_video
 from tools.simulate import Move, Patient, Scene, Script, Synkinesis, heads, render, truths
 
@@ -18,5 +21,7 @@ def pucker_clip(folder, repetitions, occluders=(), after_s=0.0):
     every = list(truths(patient, Script(moves[-1].end_s + after_s, tuple(moves)), scene, FPS))
     by_controls = {truth.controls: truth for truth in every}
     draw = cache(lambda controls: render(patient, by_controls[controls], scene))
-    pictures = [draw(truth.controls) for truth in every]
+    # A camera's noise, without which a steady hold is a stalled video.
+    noise = np.random.default_rng(0).integers(8, size=(len(every), 320, 320, 3), dtype=np.uint8)
+    pictures = [cv2.add(draw(t.controls), grain) for t, grain in zip(every, noise, strict=True)]
     return write_video(folder / "puckers.mp4", pictures, [truth.t_s for truth in every])

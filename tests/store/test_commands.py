@@ -100,7 +100,7 @@ def test_monitoring_goes_on_when_a_write_is_refused(tmp_path):
 def test_a_video_is_imported_and_analysed_again(tmp_path):
     times_s = [0, 0.1, 0.15, 0.5, 0.55, 0.6]
     clip = write_video(tmp_path / "a.mp4", [face_picture()[:, ::-1]] * 6, times_s)
-    done = hemiface("import", clip, "--mirrored", "--patient", "P", "--json")
+    done = hemiface("import", clip, "--mirrored", "--patient", "P", "--video", "--json")
     first = Session(json.loads(done.stdout)["session"])
     assert first.arrays("t_s")["t_s"] == pytest.approx(times_s)
     assert abs(first.picture_at(0.5).astype(int) - face_picture()).mean() < 4

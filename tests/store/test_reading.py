@@ -133,7 +133,9 @@ def test_a_copy_taken_in_mid_recording_is_read_untouched_then_annotated(tmp_path
     assert len(list(session.frames())) == 30 or "-wal" in dropped
     assert session.ending is None and fingerprint(copy) == before
     Review(session).add("Note", 0, 0)
-    assert len(Review(session).annotations) == 1 and len(list(copy.iterdir())) == 3
+    assert len(Review(session).annotations) == 1
+    kept = {"session.json", "session.sqlite", "video.mkv", "visit.json"}
+    assert {path.name for path in copy.iterdir()} == kept
 
 
 def test_measures_and_points_are_found_by_name(session):

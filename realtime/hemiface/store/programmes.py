@@ -18,7 +18,8 @@ def take_in(folder: Path, log: Log) -> None:
     path, draft = folder / PROGRAMME_FILE, folder / _NEXT
     if draft.exists() and programme_text(draft) == log.value(PROGRAMME):
         draft.replace(path)  # a kill came between `prepare` and `bring_out`
-    draft.unlink(missing_ok=True)
+    for left_over in (draft, *folder.glob(f".unfinished-{_NEXT}*")):
+        left_over.unlink(missing_ok=True)
     if path.exists() and (text := programme_text(path)) != log.value(PROGRAMME):
         heads = tuple(sorted(each.id for each in log.heads(PROGRAMME)))
         log.add([Entry(id_from(text, heads), PROGRAMME, text, heads, at=path.stat().st_mtime)])

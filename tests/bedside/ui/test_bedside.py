@@ -315,7 +315,7 @@ def test_messages_are_tried_and_set_on_screen_and_a_failure_reaches_the_ward(sta
     press(form.test)
     stage.until(lambda: form.outcome.text().startswith("Sent"))
     inbox.status = 503
-    form.run()
+    form.accept()
     stage.until(lambda: "undelivered" in bed.mode.state().shortfalls)
     assert [each["title"] for each in inbox.received[:2]] == [
         "Bed 1: test",

@@ -110,7 +110,7 @@ def test_each_missing_value_has_its_own_reason():
     visit(patient, made(0.8, without=("snarl",), covered=("smile_open",)), 1)
     visit(patient, made(0.3, without=("rest",)), 2)
     keep_unmeasured(patient, date(2025, 3, 3))
-    visit(patient, made(0.8, without=("brow_raise",)), 4)
+    visit(patient, made(0.8, without=("brow_raise", "eyes_gentle", "eyes_tight")), 4)
     partly, restless, unmeasured, browless = tables(gathered()[0])
     assert (partly["snarl_left_mm"], partly["smile_open_left_mm"]) == ("(not_taken)", "(covered)")
     assert float(partly["smile_open_fissure_left_mm"]) > 0 and partly["warnings"] == "none"
@@ -235,7 +235,9 @@ def clinic():
     """Ann agrees with us, blind. Bo is one grade off, and then changes to ours on seeing it."""
     folders = []
     for number, share in enumerate((1.0, 0.7, 0.5, 0.3, 0.2, None)):
-        seen = made(share) if share else made(0.3, without=("brow_raise",))
+        seen = (
+            made(share) if share else made(0.3, without=("brow_raise", "eyes_gentle", "eyes_tight"))
+        )
         folder = visit(add_patient(f"Zed{number}", "left"), seen, hidden=True)
         ours = seen.grade.house_brackmann or 4
         save_rating(folder, Entries(ours, 50 + number, cheek=2, chin_neck=(3,) * 5), "Ann")

@@ -66,7 +66,7 @@ def shown(qt):
         windows.append(window := Window(page))
         window.show()
         window.activateWindow()
-        qt.processEvents()
+        assert QTest.qWaitForWindowActive(window, 60_000)
         return page
 
     yield show

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from scipy.signal import oaconvolve
 
+from hemiface.face.account.account import Account
 from hemiface.face.analysis.result import Result, Settings
 from hemiface.language import in_language
 from hemiface.live.capture.frame import Frame
@@ -110,12 +111,13 @@ def test_espeak_speaks(language):
 
 def test_practice_is_spoken_to_its_last_sentence_before_the_run_ends(tmp_path):
     speaker, modes, settings = Unplugged(), {}, Settings("left")
-    core = SimpleNamespace(settings=settings, analyzer=SimpleNamespace())
+    core = SimpleNamespace(settings=settings, analyzer=SimpleNamespace(account=Account("left")))
     context = Context(core, settings, "story", False, print, modes)
     modes[RECORDER] = Recording(tmp_path / "session", "practice", "P1", video=False)(context)
     programme = Programme("", (Exercise("pucker", 1, 2, quiet_eye_mm=1),))
     mode, blocks = Coaching(programme, speaker=lambda: speaker)(context), []
     for t_s, measures in story([rest(10), pucker(4.5), rest(20)]):
+        core.analyzer.account.step(measures, t_s)
         mode.step(Frame(None, 0, t_s, 0.0), None, Result(t_s, measures, affected="left"))
         until(lambda: not mode._voice._waiting)
         blocks.append(speaker.render(RATE_HZ // FPS))

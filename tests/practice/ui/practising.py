@@ -15,6 +15,7 @@ import numpy as np
 
 from hemiface.bus import messages
 from hemiface.bus.server import Server
+from hemiface.face.account.account import Account
 from hemiface.face.analysis.result import Result, Settings
 from hemiface.live.capture.frame import Frame
 from hemiface.live.modes import Context
@@ -36,7 +37,9 @@ class Unplugged(Speaker):
 def main(folder):
     speaker, modes, lines = Unplugged(), {}, queue.Queue()
     settings = Settings("left")
-    context = Context(SimpleNamespace(settings=settings), settings, "story", False, print, modes)
+    account = Account("left")
+    core = SimpleNamespace(settings=settings, analyzer=SimpleNamespace(account=account))
+    context = Context(core, settings, "story", False, print, modes)
     modes[RECORDER] = Recording(folder / "session", "practice", video=False)(context)
     programme = read_programme(folder / "programme.toml")
     mode = Coaching(programme, linger=True, speaker=lambda: speaker, spoken=False)(context)
@@ -62,6 +65,7 @@ def main(folder):
     with (folder / "sound").open("wb", buffering=0) as sound:
         for seq, (t_s, measures) in enumerate(story(beats())):
             frame, result = Frame(picture, seq, t_s, 0.0), Result(t_s, measures, affected="left")
+            account.step(measures, t_s)
             for each in (modes[RECORDER], mode):
                 each.step(frame, face, result)
             sound.write(speaker.render(RATE_HZ // FPS).tobytes())

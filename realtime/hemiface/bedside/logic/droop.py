@@ -31,6 +31,7 @@ _WINDOW_S = 5
 # Belief follows each second's probability this slowly, so that a grimace is over before it is sure.
 _BELIEF_S, _SURE = 6.0, 0.8
 _RULED_OUT = 0.03
+_BEGUN_MM = 1.0  # Too small for a droop, but it may be a slow one's start: it vouches for nothing.
 _GONE_S = 20  # of an unchanged mouth, which end a droop
 _NEW_POSTURE_MM, _MOST_POSTURES = 0.3, 200
 
@@ -131,7 +132,8 @@ class DroopWatch(Struct):
         ruled_out = sum(fallen) < _RULED_OUT
         self.doubt_s = min(max(self.doubt_s + (-5 if ruled_out else 1), 0), LOOK_AFTER_S + 10)
         self.steady_s = self.steady_s + 1 if ruled_out else 0
-        if self.steady_s > _WINDOW_S // 2 and not self.found:
+        begun = abs(change.tilt_mm) > _BEGUN_MM
+        if self.steady_s > _WINDOW_S // 2 and not (self.found or begun):
             self._advance(seen_s - _WINDOW_S // 2)
         if not self.found and len(self.recent) == _WINDOW_S and np.isfinite(seen_s):
             self._learn_posture(ruled_out and odds.same > _SURE)

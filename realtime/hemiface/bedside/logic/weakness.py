@@ -4,7 +4,7 @@ The account's observations are weighed by the one model of evidence. All that is
 a change may have come before any of the recent ones.
 """
 
-from math import hypot, nan
+from math import hypot, inf, nan
 from statistics import fmean, median
 from typing import Literal, NamedTuple
 
@@ -23,7 +23,7 @@ MovementKind = Literal["smile", "speech"]
 _USUAL, _RECENT = 12, 16  # observations of each kind
 # The odds of a change before any one of them, and before the first that was ever seen.
 _CHANGE_ODDS, _FIRST_ODDS = 0.002, 0.2
-_SCATTERS = (0.5, 1.0, 2.0)  # Some people repeat themselves more closely than others.
+_SCATTERS = (0.35, 0.9, 2.0)  # Some people repeat themselves more closely than others.
 _SURE, _RULED_OUT = 0.85, 0.03
 # An unchanged lean differs this much from one hour to another, and more as the head turns.
 _WANDERS, _WANDERS_PER_DEG = 0.08, 0.006
@@ -97,10 +97,11 @@ class Movements(Struct):
         turned_deg = median(yaws_deg[-3:]) - median(yaws_deg[:_USUAL])
         wanders = hypot(_WANDERS, _WANDERS_PER_DEG * turned_deg)
         same = _leading_to(np.exp(-0.5 * ((_AFTER - _BEFORE) / wanders) ** 2))
+        usual_mm = max(median(s.observation.size_mm for s in self.usual + self.recent), 1.0)
         changed = unchanged = np.zeros(1)
         for scatter in _SCATTERS:
-            each = _likelihoods(self.recent, scatter)
-            usual = _prior(weak) * _likelihoods(self.usual, scatter).prod(axis=0)
+            each = _likelihoods(self.recent, scatter, usual_mm)
+            usual = _prior(weak) * _likelihoods(self.usual, scatter, usual_mm).prod(axis=0)
             before = usual * np.vstack([np.ones(len(LEANS)), each[:-1].cumprod(axis=0)])
             after = each[::-1].cumprod(axis=0)[::-1]
             changed = changed + (before @ _CHANGES * after).sum(axis=3)
@@ -113,8 +114,8 @@ class Movements(Struct):
         return Finding("new_weakness", side, since_s=self.unchanged_s, weak=("mouth",), lost=lost)
 
 
-def _likelihoods(seen: list[Seen], scatter: float = 1.0) -> NDArray:
-    rows = [likelihood(each.observation, scatter) for each in seen]
+def _likelihoods(seen: list[Seen], scatter: float = 1.0, usual_mm: float = inf) -> NDArray:
+    rows = [likelihood(each.observation, scatter, usual_mm) for each in seen]
     return np.array(rows).reshape(-1, len(LEANS))
 
 

@@ -89,6 +89,7 @@ class VisitPage(Page):
         right.setFixedWidth(_SHEETS_PX)
         tools = (self.day, self.again, self.rater, self.more)
         self.lay_out(down(self.warnings, (across((left, 1), right), 1)), *tools, main=self.letter)
+        self.setFocusProxy(self.sheets.grade)
         self.day.setVisible(self._new)
         self.again.setVisible(bool(redo))
         self.day.changed.connect(self._set_day)
@@ -117,7 +118,6 @@ class VisitPage(Page):
 
     def entered(self) -> None:
         self.rater.refill()
-        self.sheets.grade.setFocus()
 
     def may_leave(self) -> bool:
         self.sheets.finish()

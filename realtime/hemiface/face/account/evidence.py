@@ -10,7 +10,7 @@ was a gesture: a wink, a smirk or a finger. What was not seen says nothing.
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from math import exp, hypot, isnan, log
+from math import exp, hypot, inf, isnan, log
 from typing import NamedTuple
 
 import numpy as np
@@ -81,7 +81,9 @@ def student(offsets: NDArray, scale: float) -> NDArray:
     return 0.38 / scale * (1 + np.square(offsets / scale) / _TAILS) ** (-(_TAILS + 1) / 2)
 
 
-def _explanations(seen: Observation, scatter: float = 1.0) -> tuple[NDArray, NDArray]:
+def _explanations(
+    seen: Observation, scatter: float = 1.0, usual_mm: float = inf
+) -> tuple[NDArray, NDArray]:
     """At each of `LEANS`, the observation's density if it was meant, and if it was a gesture."""
     source, lean = SOURCES[seen.source], seen.lean
     noise_mm = hypot(seen.error_mm, _SLACK_MM[seen.region])
@@ -90,14 +92,16 @@ def _explanations(seen: Observation, scatter: float = 1.0) -> tuple[NDArray, NDA
     meant = (1 - source.blind) * meant + source.blind * meant[len(LEANS) // 2]
     one_sided = 1 / (1 + np.exp((_GESTURE_LEAN[seen.region] - abs(lean)) / (scale / 2)))
     able = np.where(LEANS * np.sign(lean) < -MARKED, _FINGER, 1.0)
-    small = exp(-((seen.size_mm / _SMALL_SMILE_MM) ** 6)) if seen.movement in SMILES else 0.0
+    small_mm = min(_SMALL_SMILE_MM, 0.6 * usual_mm)
+    small = exp(-((seen.size_mm / small_mm) ** 6)) if seen.movement in SMILES else 0.0
     gesture = source.gesture + _SMIRK * small
     return (1 - gesture) * meant, gesture * one_sided * able
 
 
-def likelihood(seen: Observation, scatter: float = 1.0) -> NDArray:
-    """Of each of `LEANS`. `scatter` is how much this person's vary, against most people's."""
-    return np.add(*_explanations(seen, scatter))
+def likelihood(seen: Observation, scatter: float = 1.0, usual_mm: float = inf) -> NDArray:
+    """Of each of `LEANS`. `scatter` is how much this person's vary, against most people's,
+    and `usual_mm` the size of their smiles."""
+    return np.add(*_explanations(seen, scatter, usual_mm))
 
 
 def counted(observations: Iterable[Observation], region: Region) -> list[Observation]:

@@ -53,6 +53,7 @@ class FileOutcome(Struct, frozen=True):
     advisories: tuple[Event, ...] = ()
     series: np.ndarray | None = None
     notes: tuple[str, ...] = ()  # on how the file was read
+    bedside: object = None  # what a bed would have told its nurse
 
 
 def analyze(

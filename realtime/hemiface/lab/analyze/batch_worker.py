@@ -61,8 +61,7 @@ class _File:
             error = str(failure)
         for event in self._core.finish():
             self._emit(event)
-        for mode in self._modes:
-            mode.close()
+        told = {mode.name: mode.close() for mode in self._modes}
         self._tables.add_events(job.source, self._events)
         flags = tuple(event for event in self._events if event.kind == "involuntary")
         advisories = (event for event in self._events if event.kind == "advisory")
@@ -74,6 +73,7 @@ class _File:
             advisories=tuple(sorted(advisories, key=lambda event: event.onset_s)),
             series=self._series.array(),
             notes=self._notes,
+            bedside=told.get(BED),
         )
 
     def _photo(self) -> PictureDoubts:
