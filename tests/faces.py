@@ -28,6 +28,7 @@ def shape(brow=(0, 0), eye=(0, 0), smile=(0, 0), out=(0, 0), up=(0, 0), lip=(0, 
         points[[*_named("lip_upper")[side], *rows("ala")[side]], 1] += lip[side]
     lower_lip = [*_named("lip_lower").ravel(), *(row(n) for n in MIDLINE if "lower" in n)]
     points[[*lower_lip, row("chin")], 1] -= jaw
+    points[rows("lip_lower_lateral", "lip_lower_inner_lateral"), 1] += 0.4 * jaw
     return points
 
 

@@ -36,7 +36,7 @@ PX_PER_MM = 6
 CLOSE = Scene((700, 900), 140 * PX_PER_MM, 10, light=Light(ambient=1), noise=0)
 
 
-def test_no_sitter_is_in_both_splits_and_the_refiner_has_seen_no_test_sitter():
+def test_no_sitter_is_in_both_splits_and_the_tracker_has_seen_no_test_sitter():
     train, test = (set(heads(split, "draped")) for split in ("train", "test"))
     assert not train & test
     held_out = {f"london_{number}" for number in london.held_out()}

@@ -20,7 +20,7 @@ def tracker(warm_tracker):
 
 @pytest.fixture(scope="session")
 def sitters(shared_data):
-    """Real faces that the refiner was not trained on, 300 pixels square."""
+    """Real faces that the tracker was not trained on, 300 pixels square."""
 
     def small(sitter):
         photo = read_photo(london.FOLDER / f"{sitter}_rest.jpg")[150:750, 150:750]

@@ -3,22 +3,22 @@ import pytest
 
 from hemiface.assets import DEMO_CLIP
 from hemiface.live.capture.video import Video
-from hemiface.tracking import refiner
+from hemiface.tracking import reader
 from hemiface.tracking.crop import Pyramid
 from hemiface.tracking.mesh import crop_around
 from hemiface.tracking.patches import EYE_DISTANCE_MM, eye_distance_px
 from hemiface.tracking.tracker import Tracker
 
 
-@pytest.mark.skipif(not refiner.has_8_bit_instructions(), reason="needs 8-bit instructions")
-def test_the_8_bit_refiner_is_a_close_copy_of_the_shipped_one(monkeypatch):
+@pytest.mark.skipif(not reader.has_8_bit_instructions(), reason="needs 8-bit instructions")
+def test_the_8_bit_network_is_a_close_copy_of_the_shipped_one(monkeypatch):
     picture, _ = next(iter(Video.from_file(DEMO_CLIP)))
     tracker = Tracker("cpu")
     guess = tracker.photo(picture).points
-    monkeypatch.setattr(refiner, "has_8_bit_instructions", lambda: False)
+    monkeypatch.setattr(reader, "has_8_bit_instructions", lambda: False)
     quick, exact = (
         each(Pyramid(picture, crop_around(guess)), guess)
-        for each in (tracker.refiner, refiner.Refiner("cpu"))
+        for each in (tracker.reader, reader.FaceReader("cpu"))
     )
     apart_mm = np.abs(quick.points - exact.points) * EYE_DISTANCE_MM / eye_distance_px(guess)
     assert 0 < apart_mm[:, 1].max() < 0.3

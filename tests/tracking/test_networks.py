@@ -29,12 +29,6 @@ def test_the_detectors_find_what_mediapipes_do(sitters, far):
     assert crop.size_px == pytest.approx(1.5 * 300 * box.width, rel=0.03)
 
 
-def test_a_batch_gives_what_each_crop_does_alone(tracker, sitters):
-    crops = np.array([picture[70:262, 54:246] for picture in sitters[:3]])
-    alone = np.vstack([tracker.mesh(crop[None])[0] for crop in crops])
-    np.testing.assert_allclose(tracker.mesh(crops)[0], alone, atol=0.01)
-
-
 def test_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setattr(networks, "user_cache_path", lambda _: tmp_path)
     model = networks.network(networks.NEAR_DETECTOR)

@@ -6,7 +6,7 @@ import pytest
 
 from hemiface.tracking import runtime
 from hemiface.tracking.patches import SHEET_SHAPE
-from hemiface.tracking.refiner import MODEL
+from hemiface.tracking.reader import MODEL
 
 SHEETS = np.random.default_rng(1).integers(256, size=(5, *SHEET_SHAPE), dtype=np.uint8)
 

@@ -125,7 +125,7 @@ def test_one_side_moves_at_once_and_the_other_stays_put(tracker, shared_data, mo
     )
 
 
-def test_lids_are_measured_afresh_on_frames_where_the_mesh_rests(tracker, shared_data, monkeypatch):
+def test_a_clear_face_is_followed_without_the_mesh(tracker, shared_data, monkeypatch):
     patient, scene = Patient("MENA_M_1"), draw_scene(3)
     rest = still(patient, Controls(), scene).picture
     narrowed = still(patient, Controls(left=SideControls(fissure_mm=3)), scene).picture

@@ -8,7 +8,7 @@ from hemiface.live.capture.photo import read_photo
 from hemiface.tracking.face import CLEAR
 from hemiface.tracking.landmarks import NAMES, row, rows
 from hemiface.tracking.patches import SHEET_SHAPE, eye_distance_px
-from hemiface.tracking.refiner import Refined
+from hemiface.tracking.reader import Reading
 from hemiface.tracking.visibility import VisibilityEstimator
 from tools.simulate import (
     Controls,
@@ -79,7 +79,7 @@ def test_a_doubt_near_the_threshold_does_not_flicker():
     doubts, none = [0.45, 0.8, 0.4, 0.75, 0.35, 0.1, 0.1, 0.45], np.zeros((2, 3))
     seen = [
         judge.sight(
-            Refined(points, points[:, 0], [[doubt] * 3] * 2, none.tolist(), none.tolist(), lit),
+            Reading(points, points[:, 0], (0, 0), [[doubt] * 3] * 2, none.tolist(), lit),
             (99, 99),
             k / 10,
         )

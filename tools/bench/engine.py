@@ -49,7 +49,7 @@ def speed() -> list[Row]:
     core, spent_s, frames = Core(device="cpu"), defaultdict[str, float](float), 0
     for owner, name, stage in (
         (core.tracker.mesh, "named", "mesh"),
-        (core.tracker, "refiner", "refiner"),
+        (core.tracker, "reader", "reader"),
         (core.tracker, "track", "track"),
     ):
         setattr(owner, name, _timed(getattr(owner, name), spent_s, stage))
@@ -74,9 +74,9 @@ def speed() -> list[Row]:
 
     ms = {stage: 1000 * seconds / frames for stage, seconds in spent_s.items()}
     stages = {
-        "crop and mesh": ms["mesh"],
-        "patches and refiner": ms["refiner"],
-        "lock, sight and steadying": ms["track"] - ms["mesh"] - ms["refiner"],
+        "checks by the mesh": ms["mesh"],
+        "patches and our network": ms["reader"],
+        "lock, sight and steadying": ms["track"] - ms["mesh"] - ms["reader"],
         "measures, events and grade": ms["whole"] - ms["track"],
     }
     landmarker, face_mesh = ms["Face Landmarker"] / ms["whole"], ms["Face Mesh"] / ms["whole"]
@@ -131,7 +131,7 @@ def _analyze_s(video: Path) -> float:
 
 
 def agreement() -> Row:
-    mesh, photos = Mesh("cpu"), sorted((DATA / "london").glob("*.jpg"))[::5]
+    mesh, photos = Mesh(), sorted((DATA / "london").glob("*.jpg"))[::5]
     percent = 100 * float(np.mean([disagreement(mesh, read_photo(path)) for path in photos]))
     name = f"mesh against MediaPipe's on the same crops ({len(photos)} real faces)"
     return Row(name, f"{percent:.3f}% of the eye distance", "0.1%", met=percent <= 0.1)
@@ -142,7 +142,7 @@ def disagreement(mesh: Mesh, picture: Picture) -> float:
 
     MediaPipe does not give out its crop, but in video it follows from the last frame's points.
     """
-    reference = FaceMesh(video=True)
+    reference = FaceMesh(video=True, refined=False)
     last, wanted = reference.mesh(picture), reference.mesh(picture)
     assert last is not None and wanted is not None
     low, high = last[:, :2].min(axis=0), last[:, :2].max(axis=0)
@@ -152,11 +152,11 @@ def disagreement(mesh: Mesh, picture: Picture) -> float:
     crop = Crop(x, y, MARGIN * (high - low).max(), angle_rad)
     matrix, flags = crop.matrix(CROP_PX), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     pixels = cv2.warpAffine(picture, matrix, (CROP_PX, CROP_PX), None, flags, cv2.BORDER_REPLICATE)
-    points = mesh(np.asarray(pixels, np.uint8)[None])[0][0]
+    points = mesh(np.asarray(pixels, np.uint8))[0]
     points[:, :2] = points[:, :2] @ matrix[:, :2].T + matrix[:, 2]
     points[:, 2] *= crop.size_px / CROP_PX
     distance_px = np.linalg.norm(points - wanted, axis=1).mean()
-    return float(distance_px) / eye_distance_px(wanted[MESH_NUMBERS])
+    return float(distance_px) / eye_distance_px(wanted.take(MESH_NUMBERS, 0, mode="clip"))
 
 
 def jitter() -> list[Row]:

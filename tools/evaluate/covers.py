@@ -1,19 +1,12 @@
-"""Whether what is covered goes unmeasured, and what is clear is measured, on draped heads.
+"""Whether what is covered goes unmeasured, and what is clear is measured, on draped heads."""
 
-`python -m tools.evaluate.covers MODEL` tries another refiner, such as the one that training writes
-before it has seen every kind of cover.
-"""
-
-import argparse
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import get_args
 
 import numpy as np
 
-from hemiface.tracking.refiner import MODEL, Refiner
 from hemiface.tracking.tracker import Tracker
 from hemiface.vocabulary import SIDES
 from tools.bench.table import Row, print_table
@@ -24,10 +17,9 @@ from tools.simulate.scene import OccluderKind
 _LEAST_UNMEASURED, _MOST_REFUSED = 0.95, 0.02
 
 
-def run(model: Path = MODEL, sitters: Sequence[str] = ()) -> list[Row]:
+def run(sitters: Sequence[str] = ()) -> list[Row]:
     """Each cover arrives in a video, in good and in poor pictures. A lost face is a refusal."""
     tracker = Tracker("cpu")
-    tracker.refiner = Refiner("cpu", model)
     covered: dict[str, list[bool]] = defaultdict(list)
     clear: dict[str, list[bool]] = defaultdict(list)
     for number, (patient, scene) in enumerate(sittings(sitters or heads("test", "draped"))):
@@ -60,6 +52,4 @@ def run(model: Path = MODEL, sitters: Sequence[str] = ()) -> list[Row]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", nargs="?", type=Path, default=MODEL)
-    print_table("Covers, simulated", run(parser.parse_args().model))
+    print_table("Covers, simulated", run())

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import EYE_CORNERS, NAMES, centre_brows, rows
 from hemiface.tracking.patches import EYE, EYE_DISTANCE_MM, MOUTH, eye_distance_px
-from hemiface.tracking.refiner import UNREFINED
 from hemiface.tracking.tracker import Tracker
 from hemiface.vocabulary import REGIONS, Region
 from tools.bench.table import Row, print_table
@@ -38,10 +37,9 @@ GROUPS: dict[str, tuple[tuple[str, ...], Region]] = {
     "lower lids": (tuple(name for name in EYE.names if name.startswith("lid_lower")), "eye"),
     "eye corners": (("eye_outer", "eye_inner"), "eye"),
     "irises": (EYE.names[-3:], "eye"),
-    "mouth corners": (MOUTH.names, "mouth"),
+    "mouth corners": (("corner",), "mouth"),
+    "lips": (MOUTH.names[1:-2], "mouth"),
 }
-_LIPS = np.array([number for number in UNREFINED if NAMES[number].startswith("lip")])
-_MESH_GROUPS = {"lips": _LIPS, "the mesh's other points": np.setdiff1d(UNREFINED, _LIPS)}
 _SIZE_PX = (480, 360)
 _MOVEMENTS_A_SITTING = 3
 _GAPS_MM = (0, 1, 2, 4, 9)
@@ -89,8 +87,8 @@ def run() -> list[Row]:
 
 
 def miss_rows(misses: Misses) -> Iterator[Row]:
-    groups = {name: rows(*names).ravel() for name, (names, _) in GROUPS.items()} | _MESH_GROUPS
-    for name, chosen in ({"all points": np.arange(len(NAMES))} | groups).items():
+    groups = {name: rows(*names).ravel() for name, (names, _) in GROUPS.items()}
+    for name, chosen in ({"all points": np.concatenate([*groups.values()])} | groups).items():
         shares, errors = [], []
         for poor in (False, True):
             true = np.abs(misses.true_mm[misses.poor == poor][..., chosen])

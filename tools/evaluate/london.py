@@ -29,5 +29,5 @@ def marked() -> dict[str, NDArray[np.float64]]:
 
 
 def held_out() -> list[str]:
-    """Every fourth sitter. The refiner is not trained on them."""
+    """Every fourth sitter. The tracker is not trained on them."""
     return sorted(marked())[3::4]

@@ -37,8 +37,8 @@ class _Peer:
 class FaceMesh(_Peer):
     """The refined Face Mesh. With `video`, each picture follows on from the last."""
 
-    def __init__(self, video: bool = False) -> None:
-        self._graph = mp.solutions.face_mesh.FaceMesh(not video, refine_landmarks=True)
+    def __init__(self, video: bool = False, refined: bool = True) -> None:
+        self._graph = mp.solutions.face_mesh.FaceMesh(not video, refine_landmarks=refined)
 
     def landmarks(self, rgb: NDArray[Any]) -> Any:
         faces = self._graph.process(rgb).multi_face_landmarks

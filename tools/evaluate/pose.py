@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.face.measures.head import eye_centres, level
+from hemiface.face.measures.head import eye_centres
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.measures.sides import measure_sides
 from hemiface.face.measures.values import SideMeasures
 from hemiface.tracking.face import Face
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import Movement
 from tools.bench.table import Row
 from tools.evaluate import filmed
@@ -44,8 +45,9 @@ def plain(face: Face | None) -> list[float]:
     """Across the line through the eyes, as other tools measure."""
     if face is None:
         return [np.nan] * 3
-    points = face.points * (1, -1, 1)
-    return _differences(*measure_sides(level(points, eye_centres(points))))
+    left, right = eye_centres(face.points) @ (1, -1j)
+    level = (face.points[:, :2] @ (1, -1j) - (left + right) / 2) * EYE_DISTANCE_MM / (left - right)
+    return _differences(*measure_sides(np.column_stack([level.real, level.imag])))
 
 
 def changes_mm(differences: list[list[float]]) -> NDArray:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hemiface.face.measures.head import eye_centres
 from hemiface.tracking.face import Face
-from hemiface.tracking.landmarks import NAMES, row
+from hemiface.tracking.landmarks import NAMES, completed, row
 from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.vocabulary import SIDES, Movement
 
@@ -77,7 +77,7 @@ def to_face(flat: NDArray) -> Face:
     px_per_mm = np.linalg.norm(np.diff(eye_centres(points), axis=0)) / EYE_DISTANCE_MM
     points[:, 2] = -NEUTRAL[:, 2] * px_per_mm
     size_px = int(400 * px_per_mm)  # the pictures are not given: this is a portrait's size
-    return Face(points.astype(np.float32), (size_px, size_px))
+    return Face(completed(points.astype(np.float32)), (size_px, size_px))
 
 
 def healthy_people(data: Path) -> list[dict[Movement, Face]]:

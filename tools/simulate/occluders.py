@@ -1,6 +1,6 @@
 """Things in front of the face, painted as flat shapes that follow the head.
 
-The refiner is trained on other drawings than these, so they can test it.
+The tracker is trained on other drawings than these, so they can test it.
 """
 
 from collections.abc import Callable

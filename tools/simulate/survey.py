@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.landmarks import MESH_NUMBERS, MIRROR, row, rows
+from hemiface.tracking.landmarks import LIP_EDGES, MESH_NUMBERS, MIRROR, row, rows
 from hemiface.vocabulary import SIDES
 from tools.simulate.mesh import CARUNCLES, EYEBALLS, SKIN, Mesh, cast
 from tools.simulate.raster import fill, pack
@@ -94,9 +94,9 @@ def survey(mesh: Mesh, eyes: list[Opening]) -> tuple[NDArray, NDArray, NDArray]:
     middle = flat[row("lip_lower_inner_middle")]
     near = np.linalg.norm(vertices[skin[:, 0], :2] - middle, axis=1) < 35
     lips = skin[near & (vertices[skin[:, 0], 2] > depth(middle[0], middle[1] - 4, skin) - 22)]
-    pairs = [(row("lip_upper_inner", s), row("lip_lower_inner", s)) for s in SIDES]
+    uppers, lowers = (rows(*LIP_EDGES[f"{lip}_inner"]).ravel() for lip in ("upper", "lower"))
     margins = {}
-    for pair in [*pairs, (row("lip_upper_inner_middle"), row("lip_lower_inner_middle"))]:
+    for pair in set(zip(uppers.tolist(), lowers.tolist(), strict=True)):
         x, y = flat[pair[0]]
         for number, step in zip(pair, (-0.2, 0.2), strict=True):
             last_z = np.inf

@@ -38,9 +38,10 @@ class Descent:
             schedule.step()
 
 
-def half_precision() -> torch.autocast:
+def half_precision(device: str = "cpu") -> torch.autocast:
     """Where the processor gains by it."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+    gains = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device, torch.bfloat16, enabled=gains)
 
 
 def _flat(kernel: Tensor) -> Tensor:

@@ -5,13 +5,13 @@ Coordinates run from the picture's top left corner, so the first pixel's centre 
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.face import Picture
+from hemiface.tracking.planes import BLACK_YUV, Planes, View
 
 # Bilinear sampling skips pixels beyond about this step, which turns fine detail into noise.
 _LONGEST_STEP = 1.5
@@ -41,15 +41,15 @@ class Crop:
     def turn_to(self, other: "Crop") -> float:
         return math.remainder(other.angle_rad - self.angle_rad, math.tau)
 
-    def distance(self, other: "Crop") -> float:
-        """About how far a point on the face shifts between the two, as a share of the size."""
-        shift = math.hypot(other.x - self.x, other.y - self.y) / self.size_px
-        return shift + math.hypot(math.log(other.size_px / self.size_px), self.turn_to(other)) / 3
-
     def coincides(self, other: "Crop") -> bool:
         """Whether the two are around the same face, whichever way up."""
         shift_px = math.hypot(other.x - self.x, other.y - self.y)
         return shift_px < 0.25 * self.size_px and 0.6 < other.size_px / self.size_px < 1.6
+
+    def overlaps(self, other: "Crop") -> bool:
+        """Whether one face would lie on the other, as no two people's can."""
+        shift_px = math.hypot(other.x - self.x, other.y - self.y)
+        return shift_px < 0.3 * max(self.size_px, other.size_px)
 
     def toward(self, other: "Crop", share: float) -> "Crop":
         return Crop(
@@ -63,39 +63,57 @@ class Crop:
 class Pyramid:
     """The part of a picture around a crop, halved as often as a cut needs to avoid aliasing."""
 
-    def __init__(self, picture: Picture, around: Crop, share: float = 1.0) -> None:
+    def __init__(self, picture: View, around: Crop, share: float = 1.0) -> None:
         height, width = picture.shape[:2]
-        self.picture_px = width, height
+        self._picture, self.picture_px = picture, (width, height)
         reach = 0.55 * share * around.size_px
         reach *= abs(math.cos(around.angle_rad)) + abs(math.sin(around.angle_rad))
-        # On a fixed grid, so that the halved pixels do not change as the crop moves.
-        self._left = min(max(int(around.x - reach), 0), width - 1) & ~15
-        self._top = min(max(int(around.y - reach), 0), height - 1) & ~15
-        right = max(int(around.x + reach), self._left) + 1
-        bottom = max(int(around.y + reach), self._top) + 1
-        self._levels: list[NDArray[Any]] = [picture[self._top : bottom, self._left : right]]
+        self._rows, self._columns = _span(around.y, reach, height), _span(around.x, reach, width)
+        shortest = min(each.stop - each.start for each in (self._rows, self._columns))
+        self._levels: dict[int, Picture] = {}
+        self._coarsest = shortest.bit_length() - 1
 
-    def cut(
-        self, matrix: NDArray[np.float64] | Matrix, out: Picture, border: int = cv2.BORDER_REPLICATE
-    ) -> None:
-        """Fill `out`, whose coordinates `matrix` maps to the picture's."""
+    def cut(self, matrix: NDArray[np.float64] | Matrix, out: Picture, black: bool = False) -> None:
+        """Fill `out`, whose coordinates `matrix` maps to the picture's. Beyond the picture it is
+        `black`, or else repeats the edge."""
         (a, b, x), (c, d, y) = matrix if isinstance(matrix, list) else matrix.tolist()
         step, level = math.sqrt(abs(a * d - b * c)), 0
-        while step > _LONGEST_STEP * 2**level and min(self._levels[level].shape[:2]) > 1:
+        while step > _LONGEST_STEP * 2**level and level < self._coarsest:
             level += 1
-            if level == len(self._levels):
-                last = self._levels[-1]
-                height, width = last.shape[0] // 2, last.shape[1] // 2
-                even = last[: 2 * height, : 2 * width]
-                self._levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
-        size = 2**level
+        size, planes = 2**level, self._picture if isinstance(self._picture, Planes) else None
         half = size / 2  # OpenCV counts from pixels' centres.
-        x, y = x - self._left + (a + b) / 2 - half, y - self._top + (c + d) / 2 - half
+        x += (a + b) / 2 - half - self._columns.start
+        y += (c + d) / 2 - half - self._rows.start
         cv2.warpAffine(
-            self._levels[level],
+            self._level(level),
             np.array([[a / size, b / size, x / size], [c / size, d / size, y / size]]),
             out.shape[1::-1],
             out,
             cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            border,
+            cv2.BORDER_CONSTANT if black else cv2.BORDER_REPLICATE,
+            BLACK_YUV if planes else (0, 0, 0),
         )
+        if planes:
+            cv2.transform(out, planes.to_bgr, out)
+
+    def _level(self, level: int) -> Picture:
+        if level not in self._levels:
+            self._levels[level] = self._make(level)
+        return self._levels[level]
+
+    def _make(self, level: int) -> Picture:
+        if isinstance(self._picture, Planes):
+            if level < 2:
+                return self._picture.part(self._rows, self._columns, halved=level == 1)
+        elif level == 0:
+            return self._picture[self._rows, self._columns]
+        finer = self._level(level - 1)
+        height, width = finer.shape[0] // 2, finer.shape[1] // 2
+        even = finer[: 2 * height, : 2 * width]
+        return np.asarray(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def _span(middle: float, reach: float, length: int) -> slice:
+    """It starts on a fixed grid, so that the halved pixels do not change as the crop moves."""
+    start = min(max(int(middle - reach), 0), length - 1) & ~15
+    return slice(start, min((max(int(middle + reach), start) + 2) & ~1, length))

@@ -1,6 +1,7 @@
 """What the tracker saw in one picture."""
 
 from dataclasses import astuple, dataclass, field, replace
+from math import nan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ Picture = NDArray[np.uint8]
 Visibility = tuple[tuple[Status, ...], tuple[Status, ...]]
 CLEAR: Visibility = (("ok", "ok", "ok"), ("ok", "ok", "ok"))
 
-# The map of the lower face: a cell for each 8 mm of `patches.LOWER_FACE`.
+# The map of the lower face: a cell for each 8 mm of `patches.HALF_FACE`, from under the eye.
 MAP_SHAPE = (2, 14, 8)  # side, row from the top, column from the midline
 MAP_STEP_MM, MAP_UNIT_MM = 8, 0.1
 
@@ -59,6 +60,7 @@ class Face:
     counted from 1 at the left of the picture as its file has it.
     `mirror_changes` counts the times that the video has turned into its own mirror image.
     `frozen` says that the video has stalled, and this picture is an old one.
+    `focal_px` is the lens's focal length, where that is known.
     """
 
     points: NDArray[np.float32]
@@ -72,6 +74,7 @@ class Face:
     mirror_changes: int = 0
     frozen: bool = False
     unfamiliar: bool = False
+    focal_px: float = nan
 
     def mirror_image(self) -> "Face":
         points = self.points[MIRROR] * (-1, 1, 1) + (self.picture_px[0], 0, 0)

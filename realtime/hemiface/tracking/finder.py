@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from hemiface.tracking import networks
 from hemiface.tracking.crop import Crop, Pyramid
-from hemiface.tracking.face import Picture
 from hemiface.tracking.mesh import MARGIN
+from hemiface.tracking.planes import View, brightness
 from hemiface.tracking.runtime import open_model
 
 # Lower than MediaPipe's 0.5, since the mesh confirms every candidate.
@@ -46,7 +46,7 @@ _LEAST_SHARE = 1 / 5
 _MOST_TILES = 6  # along each side
 
 
-def tiles(picture: Picture, like: Crop | None) -> list[DetectorPass]:
+def tiles(picture: View, like: Crop | None) -> list[DetectorPass]:
     """Overlapping passes that would find every face of about the size and tilt of a given one.
 
     With no face given, they cover a long, narrow picture, in which a face is too small for any pass
@@ -80,7 +80,7 @@ class _Detector:
     def __call__(self, pyramid: Pyramid, view: Crop) -> list[tuple[float, Crop]]:
         """Scores and crops of what may be faces, the surest first."""
         matrix = view.matrix(self._side_px)
-        pyramid.cut(matrix, self._batch[0], cv2.BORDER_CONSTANT)
+        pyramid.cut(matrix, self._batch[0], black=True)
         boxes, logits = self._model(self._batch)
         scores = 0.5 + 0.5 * np.tanh(logits[0] / 2)
         hits = np.flatnonzero(scores > _LEAST_SCORE)
@@ -113,7 +113,7 @@ class FaceFinder:
         self._far = _Detector(networks.FAR_DETECTOR, 192, ((48, 1),))
 
     def candidates(
-        self, picture: Picture, passes: Iterable[DetectorPass], besides: Iterable[Crop] = ()
+        self, picture: View, passes: Iterable[DetectorPass], besides: Iterable[Crop] = ()
     ) -> Iterator[Crop]:
         """Upright crops of possible faces. Each is given once, and the largest of a pass comes
         first."""
@@ -151,9 +151,10 @@ class LostFaceSearch:
         self._turn = self._left = 0
         self._changed_s = self._thorough_s = -math.inf
 
-    def passes(self, picture: Picture, t_s: float, last: Crop | None) -> tuple[DetectorPass, ...]:
-        step = max(max(picture.shape) // 128, 1)
-        thumbnail = cv2.resize(picture[::step, ::step], (16, 16), interpolation=cv2.INTER_AREA)
+    def passes(self, picture: View, t_s: float, last: Crop | None) -> tuple[DetectorPass, ...]:
+        every = slice(None, None, max(max(picture.shape) // 128, 1))
+        sample = brightness(picture, every, every)
+        thumbnail = cv2.resize(sample, (16, 16), interpolation=cv2.INTER_AREA)
         likeliest = DetectorPass(far=False, zoom=0.45, at=last) if last else PASSES[0]
         change = (
             np.full(1, 255) if self._thumbnail is None else cv2.absdiff(thumbnail, self._thumbnail)

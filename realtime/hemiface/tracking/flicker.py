@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.face import Picture
+from hemiface.tracking.planes import View, brightness, whole
 
 _COLUMNS, _ROWS = 16, 90  # of the pixels that are looked at
 _USUAL_OVER_S = 1.0
@@ -27,11 +27,12 @@ class FlickerFilter:
         self._frames = 0
         self._last_s = self._banded_s = -math.inf
 
-    def remove(self, picture: Picture, t_s: float) -> Picture:
+    def remove(self, picture: View, t_s: float) -> View:
         """The picture itself if it has no bands."""
         height, width = picture.shape[:2]
         row_step = max(height // _ROWS, 4)
-        shade = _SHADES.take(picture[::row_step, :: max(width // _COLUMNS, 1), 1])
+        sampled = slice(None, None, row_step), slice(None, None, max(width // _COLUMNS, 1))
+        shade = _SHADES.take(brightness(picture, *sampled))
         if self._usual is None or self._usual.shape != shade.shape or t_s < self._last_s:
             self._usual, self._frames, self._banded_s = shade, 0, -math.inf
         self._frames += 1
@@ -54,7 +55,7 @@ class FlickerFilter:
             return picture
         rows = np.interp(np.arange(height) / row_step, np.arange(len(bands)), bands[:, 0])
         gains = np.exp(-(1 - share) * rows).astype(np.float32)
-        return np.asarray(cv2.convertScaleAbs(picture * gains[:, None, None]), np.uint8)
+        return np.asarray(cv2.convertScaleAbs(whole(picture) * gains[:, None, None]), np.uint8)
 
 
 def _spread(values: NDArray) -> float:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import rows
-from hemiface.tracking.patches import LOWER_FACE
+from hemiface.tracking.patches import HALF_FACE
 
 _ENDS = rows("ala", "corner")
 # The lines that are tried, in millimetres outward from the wing of the nose and from the corner.
@@ -20,14 +20,14 @@ _DEPTH_GAIN = 2.0  # the blurs leave about half of a line's darkness
 # A shallower fold has no direction to speak of.
 _LEAST_DEPTH = 0.03
 _BLACK = 8  # grey levels added before the logarithm, so that it does not magnify a shadow's noise
-_ROWS = np.s_[:, 20:84]  # of the patch, which the fold never leaves
+_ROWS = np.s_[:, 84:148]  # of the patch, which the fold never leaves
 
 
 def measure_folds(halves: NDArray[np.uint8], face: Face) -> NDArray[np.float32]:
     """For each side: the share by which the fold is darker than the skin beside it, its angle in
     degrees outward from straight down, and the cheek's brightness from 0 to 1."""
     folds = np.empty((2, 3), np.float32)
-    sides = zip(folds, halves[_ROWS], LOWER_FACE.matrices(face.points), _ENDS, strict=True)
+    sides = zip(folds, halves[_ROWS], HALF_FACE.matrices(face.points), _ENDS, strict=True)
     for out, pixels, matrix, ends in sides:
         shade = cv2.log(pixels.astype(np.float32) + _BLACK)
         beside = cv2.blur(cv2.blur(shade, (_BESIDE_MM,) * 2), (_BESIDE_MM,) * 2)

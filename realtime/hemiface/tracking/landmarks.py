@@ -31,6 +31,11 @@ _PAIRED: dict[str, tuple[int, int]] = {
     "lip_lower_outer": (405, 181),
     "lip_upper_inner": (311, 81),
     "lip_lower_inner": (402, 178),
+    # Beside the corner, which complete the outer and the inner outline of the lips.
+    "lip_upper_lateral": (270, 40),
+    "lip_lower_lateral": (321, 91),
+    "lip_upper_inner_lateral": (415, 191),
+    "lip_lower_inner_lateral": (324, 95),
     # Over bone, for the head's own frame.
     "forehead": (297, 67),
     "forehead_outer": (284, 54),
@@ -71,8 +76,8 @@ def row(name: str, side: Side | None = None) -> int:
 
 
 def rows(*names: str) -> NDArray[np.intp]:
-    """The rows of paired points, shaped (side, name)."""
-    return np.array([[row(name, side) for name in names] for side in SIDES])
+    """The rows of points, shaped (side, name). Both sides share a midline point."""
+    return np.array([[row(n, side if n in _PAIRED else None) for n in names] for side in SIDES])
 
 
 # Row i of a face is row MIRROR[i] of its mirror image.
@@ -80,18 +85,37 @@ MIRROR = np.array([*rows(*PAIRED)[::-1].ravel(), *(row(name) for name in MIDLINE
 
 EYE_CORNERS = rows("eye_outer", "eye_inner")
 
+# The four edges of each side's lips, from the corner to the midline.
+LIP_EDGES = {
+    "upper": ("lip_upper_lateral", "lip_upper_outer", "lip_upper", "lip_upper_middle"),
+    "upper_inner": ("lip_upper_inner_lateral", "lip_upper_inner", "lip_upper_inner_middle"),
+    "lower_inner": ("lip_lower_inner_lateral", "lip_lower_inner", "lip_lower_inner_middle"),
+    "lower": ("lip_lower_lateral", "lip_lower_outer", "lip_lower", "lip_lower_middle"),
+}
+BONY = (*PAIRED[PAIRED.index("forehead") :], "forehead_top", "nasion", "nose_bridge", "nose_tip")
+
 # Paths for drawing each side's regions, shaped (side, point).
 OUTLINES = {
     "brow": rows(*PAIRED[:5]),
     "eye": rows(*PAIRED[5:13], "eye_outer"),
-    "mouth": np.column_stack(
-        [
-            [row("lip_upper_middle")] * 2,
-            rows("lip_upper", "lip_upper_outer", "corner", "lip_lower_outer", "lip_lower"),
-            [row("lip_lower_middle")] * 2,
-        ]
-    ),
+    "mouth": rows(*LIP_EDGES["upper"][::-1], "corner", *LIP_EDGES["lower"]),
 }
+INNER_LIPS = rows(*LIP_EDGES["upper_inner"][::-1], "corner", *LIP_EDGES["lower_inner"])
+
+# Each corner, the point beside it on each edge of the lips, and the next one along.
+_BESIDE_CORNERS = np.vstack([rows("corner", *edge[:2]) for edge in LIP_EDGES.values()]).T
+
+
+def completed(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Points, or their errors, that were stored without those beside the mouth's corners. These
+    rows are missing or NaN, and are put midway between their neighbours."""
+    corners, beside, further = _BESIDE_CORNERS
+    if len(values) < len(NAMES):
+        values = np.insert(values, np.sort(beside) - np.arange(len(beside)), np.nan, axis=0)
+    between = (values[corners] + values[further]) / 2
+    values[beside] = np.where(np.isnan(values[beside]), between, values[beside])
+    return values
+
 
 # The mesh's five points bunch toward the brow's tail, so that its third lies about 6 mm outside the
 # middle, where a weak forehead shows less. Each row slides one point along the outline.
@@ -112,29 +136,3 @@ def centre_brows(points: NDArray[np.float32]) -> NDArray[np.float32]:
     centred = points.copy()
     centred[OUTLINES["brow"]] = _EVEN_BROW @ points[OUTLINES["brow"]]
     return centred
-
-
-# The mesh numbers that the network's finer outputs replace, in the order of those outputs.
-# fmt: off
-_LIPS = (
-    61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291, 185, 40, 39, 37, 0, 267, 269, 270, 409,
-    78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308, 191, 80, 81, 82, 13, 312, 311, 310, 415,
-    76, 77, 90, 180, 85, 16, 315, 404, 320, 307, 306, 184, 74, 73, 72, 11, 302, 303, 304, 408,
-    62, 96, 89, 179, 86, 15, 316, 403, 319, 325, 292, 183, 42, 41, 38, 12, 268, 271, 272, 407,
-)
-_RIGHT_EYE = (
-    33, 7, 163, 144, 145, 153, 154, 155, 133, 246, 161, 160, 159, 158, 157, 173, 130, 25, 110, 24,
-    23, 22, 26, 112, 243, 247, 30, 29, 27, 28, 56, 190, 226, 31, 228, 229, 230, 231, 232, 233, 244,
-    113, 225, 224, 223, 222, 221, 189, 35, 124, 46, 53, 52, 65, 143, 111, 117, 118, 119, 120, 121,
-    128, 245, 156, 70, 63, 105, 66, 107, 55, 193,
-)
-_LEFT_EYE = (
-    263, 249, 390, 373, 374, 380, 381, 382, 362, 466, 388, 387, 386, 385, 384, 398, 359, 255, 339,
-    254, 253, 252, 256, 341, 463, 467, 260, 259, 257, 258, 286, 414, 446, 261, 448, 449, 450, 451,
-    452, 453, 464, 342, 445, 444, 443, 442, 441, 413, 265, 353, 276, 283, 282, 295, 372, 340, 346,
-    347, 348, 349, 350, 357, 465, 383, 300, 293, 334, 296, 336, 285, 417,
-)
-# fmt: on
-MESH_REFINED = np.array([*_LIPS, *_RIGHT_EYE, *_LEFT_EYE, *range(468, 478)])
-# Each iris, the right one first, takes its depth from the rim of its lids.
-MESH_LIDS = np.array([_RIGHT_EYE[:16], _LEFT_EYE[:16]])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.crop import Crop, Pyramid
-from hemiface.tracking.landmarks import EYE_CORNERS, PAIRED, row, rows
+from hemiface.tracking.landmarks import BONY, EYE_CORNERS, rows
 from hemiface.tracking.patches import eye_distance_px
 
 _NEW_VIEW = 0.93  # a thumbnail that correlates less with every known one is kept
@@ -34,12 +34,7 @@ class Difference(NamedTuple):
 ACROSS_A_CUT, AFTER_AN_ABSENCE = Difference(0.013, 0.68, 0.09), Difference(0.022, 0.5, 0.13)
 _SKULL_PER_CORRELATION = 0.15
 
-_SKULL = np.concatenate(
-    [
-        rows("eye_outer", "eye_inner", *PAIRED[PAIRED.index("forehead") :]).ravel(),
-        [row(name) for name in ("forehead_top", "nasion", "nose_bridge", "nose_tip")],
-    ]
-)
+_SKULL = np.unique(rows("eye_outer", "eye_inner", *BONY))
 
 
 class Appearance(NamedTuple):

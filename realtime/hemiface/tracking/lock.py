@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.crop import Crop, Pyramid
-from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.face import Face
 from hemiface.tracking.likeness import (
     ACROSS_A_CUT,
     AFTER_AN_ABSENCE,
@@ -21,6 +21,7 @@ from hemiface.tracking.likeness import (
     jumped,
     thumbnail,
 )
+from hemiface.tracking.planes import View, brightness
 
 # Correlations of thumbnails. Different people seldom reach the first; one person's consecutive
 # views seldom fall below the second.
@@ -93,11 +94,10 @@ class PatientLock:
         unfamiliar, self._unfamiliar = self._unfamiliar, False
         return replace(face, unfamiliar=True) if unfamiliar else face
 
-    def watch_for_cut(self, picture: Picture, t_s: float) -> bool:
-        step = max(max(picture.shape) // 32, 1)
-        scene = cv2.resize(
-            picture[::step, ::step, 1].copy(), (12, 12), interpolation=cv2.INTER_AREA
-        )
+    def watch_for_cut(self, picture: View, t_s: float) -> bool:
+        every = slice(None, None, max(max(picture.shape) // 32, 1))
+        sample = brightness(picture, every, every).copy()
+        scene = cv2.resize(sample, (12, 12), interpolation=cv2.INTER_AREA)
         before, self._scene = self._scene, (t_s, scene)
         self._frame_s = t_s - before[0] if before else math.inf
         if before is None or self._frame_s > _SUDDEN_S or self._place is None:

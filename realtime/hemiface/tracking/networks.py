@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from hemiface.errors import HemifaceError
 
-MESH = "face_landmark/face_landmark_with_attention"
+MESH = "face_landmark/face_landmark"
 NEAR_DETECTOR = "face_detection/face_detection_short_range"
 FAR_DETECTOR = "face_detection/face_detection_full_range_sparse"
 

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.crop import Crop, Pyramid
-from hemiface.tracking.face import Picture
 from hemiface.tracking.likeness import colouring
+from hemiface.tracking.planes import View
 
-# A face under this share of the largest one's size is in the background, or a caller's own inset.
-_RIVAL_SHARE = 0.4
+# In a photo, a face under the first share of the largest one's size is in the background. In a call
+# the patient may be the inset, so any face counts down to the second, if it is large enough to measure.
+_RIVAL_SHARE, _INSET_SHARE, _MEASURABLE_PX = 0.4, 0.2, 160.0
 _IN_LINE = 0.25  # faces this near, in crops' widths, are in one column or row
 # A search costs about two frames' analysis. The second comes early, since a call may fade in.
 _SECOND_SEARCH_S, _SEARCH_EVERY_S = 2.0, 6.0
@@ -47,6 +48,12 @@ def rivals(place: Crop, others: Sequence[Crop]) -> list[Crop]:
     return [each for each in others if each.size_px >= _RIVAL_SHARE * place.size_px]
 
 
+def smallest_inset(place: Crop) -> Crop:
+    """The smallest face beside this one that could be the patient's in a video."""
+    inset_px = max(_INSET_SHARE * place.size_px, _MEASURABLE_PX)
+    return replace(place, size_px=min(inset_px, _RIVAL_SHARE * place.size_px))
+
+
 @dataclass
 class _OtherFace:
     place: Crop
@@ -67,12 +74,12 @@ class OtherFaces:
         return t_s >= self._search_s
 
     def note(
-        self, picture: Picture, own: Crop, others: Sequence[Crop], mirrored: bool, t_s: float
+        self, picture: View, own: Crop, others: Sequence[Crop], mirrored: bool, t_s: float
     ) -> None:
         """What a search has found."""
         self._search_s = t_s + (_SEARCH_EVERY_S if self._searches else _SECOND_SEARCH_S)
         self._searches += 1
-        if found := rivals(own, others):
+        if found := [each for each in others if each.size_px >= smallest_inset(own).size_px]:
             self._crowded += 1
             self._count = 1 + len(others)
             self._number = 1 + from_the_left([own, *others], mirrored).index(0)
@@ -81,7 +88,7 @@ class OtherFaces:
                 self._rivals.append(_OtherFace(place, _colouring(picture, place)))
         del self._rivals[:-_MOST_RIVALS]
 
-    def glance(self, picture: Picture, t_s: float) -> None:
+    def glance(self, picture: View, t_s: float) -> None:
         """Checks the other faces for movement, until one has shown some."""
         if self._rivals and t_s >= self._glance_s and not any(r.alive for r in self._rivals):
             self._glance_s = t_s + _GLANCE_EVERY_S
@@ -98,6 +105,6 @@ class OtherFaces:
         return 1, 1
 
 
-def _colouring(picture: Picture, place: Crop) -> NDArray[np.float32]:
+def _colouring(picture: View, place: Crop) -> NDArray[np.float32]:
     head = Crop(place.x, place.y, 0.7 * place.size_px, place.angle_rad)
     return colouring(Pyramid(picture, head), head)

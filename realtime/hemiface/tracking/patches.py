@@ -1,6 +1,6 @@
-"""Where our networks look: an eye with its brow, a corner of the mouth, and the lower face.
+"""Where our networks look: an eye with its brow, half a mouth, the whole head, and half a face.
 
-Right-side patches are flipped, so in every patch x runs outward, toward the ear, and y down.
+The right side's patches are flipped, so in every patch x runs outward, toward the ear, and y down.
 """
 
 import math
@@ -10,23 +10,27 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.crop import Matrix
-from hemiface.tracking.landmarks import EYE_CORNERS, PAIRED, rows
+from hemiface.tracking.landmarks import BONY, EYE_CORNERS, LIP_EDGES, NAMES, PAIRED, rows
 
 # Patches are scaled as if every face had this usual distance between the eyes' centres.
 EYE_DISTANCE_MM = 63.0
 
-_CORNERS = EYE_CORNERS.ravel()
-_LEFT_OUTER, _LEFT_INNER, _RIGHT_OUTER, _RIGHT_INNER = _CORNERS.tolist()
+_ONE_HOT = np.eye(len(NAMES), dtype=np.float32)
+_EYE_CENTRES = _ONE_HOT[EYE_CORNERS].mean(axis=1)
+_BETWEEN_EYES = _EYE_CENTRES[0] - _EYE_CENTRES[1]
 
 
 @dataclass(frozen=True)
 class Patch:
-    names: tuple[str, ...]  # The points that the refiner finds in it.
-    anchors: tuple[str, ...]  # One point, or two whose middle places the patch.
+    """A rectangle on one side of the face, level with the eyes."""
+
+    name: str
+    names: tuple[str, ...]  # the points that the network finds in it
+    anchors: tuple[str, ...]  # their mean places the patch
     size_px: tuple[int, int]  # width, height
     anchor_px: tuple[float, float]
     mm_per_px: float
+    central: bool = False  # placed by both sides' anchors, so that its two views are mirror images
 
     @cached_property
     def rows(self) -> NDArray[np.intp]:
@@ -34,52 +38,54 @@ class Patch:
         return rows(*self.names)
 
     @cached_property
-    def _anchor_rows(self) -> list[list[int]]:
-        return list(rows(*self.anchors).tolist())
+    def anchoring(self) -> NDArray[np.float32]:
+        """For each side, the weights that take all the points to the anchor."""
+        own = _ONE_HOT[rows(*self.anchors)].mean(axis=1)
+        return np.asarray((own + own[::-1]) / 2 if self.central else own, np.float32)
+
+    @cached_property
+    def to_mm(self) -> NDArray[np.float64]:
+        """For each side, the 2×3 map from pixels to millimetres from the anchor, unflipped."""
+        step, (x, y) = self.mm_per_px, self.anchor_px
+        own = np.array([[step, 0, -step * x], [0, step, -step * y]])
+        return np.array([own, own * [[-1], [1]]])
 
     def matrices(self, points: NDArray[np.float32]) -> NDArray[np.float64]:
         """For each side, the 2×3 map from this patch to the picture."""
-        return np.array(self.placed(points.tolist()))
-
-    def placed(self, points: list[list[float]]) -> list[Matrix]:
-        """As `matrices`, in lists, which are quicker than arrays for so few numbers."""
-        dx, dy, dz = _between_eyes(
-            points[_LEFT_OUTER], points[_LEFT_INNER], points[_RIGHT_OUTER], points[_RIGHT_INNER]
-        )
-        step = math.hypot(dx, dy, dz) / EYE_DISTANCE_MM * self.mm_per_px
-        angle = math.atan2(dy, dx)
-        cos, sin = step * math.cos(angle), step * math.sin(angle)
-        (across, down), matrices = self.anchor_px, []
-        for outward, anchors in zip((1, -1), self._anchor_rows, strict=True):
-            (x0, y0, _), (x1, y1, _) = points[anchors[0]], points[anchors[-1]]
-            a, c = outward * cos, outward * sin
-            x, y = (x0 + x1) / 2 - a * across + sin * down, (y0 + y1) / 2 - c * across - cos * down
-            matrices.append([[a, -sin, x], [c, cos, y]])
-        return matrices
+        return placed(self.to_mm, self.anchoring, points)
 
 
-def _between_eyes(
-    a: list[float], b: list[float], c: list[float], d: list[float]
-) -> tuple[float, float, float]:
-    """From the middle of the right eye's corners, `c` and `d`, to that of the left's."""
-    return (
-        (a[0] + b[0] - c[0] - d[0]) / 2,
-        (a[1] + b[1] - c[1] - d[1]) / 2,
-        (a[2] + b[2] - c[2] - d[2]) / 2,
-    )
+def placed(to_mm: NDArray, anchoring: NDArray, points: NDArray[np.float32]) -> NDArray[np.float64]:
+    """As `Patch.matrices`, for any stack of patches at once."""
+    dx, dy, dz = (_BETWEEN_EYES @ points).tolist()
+    gain = math.hypot(dx, dy, dz) / (EYE_DISTANCE_MM * math.hypot(dx, dy) + 1e-9)
+    matrices = np.array([[gain * dx, -gain * dy], [gain * dy, gain * dx]]) @ to_mm
+    matrices[..., 2] += anchoring @ points[:, :2]
+    return matrices
 
 
 def eye_distance_px(points: NDArray[np.float32]) -> float:
     """Between the eyes' centres, depth included, so that it holds when the head turns."""
-    return max(math.hypot(*_between_eyes(*points.take(_CORNERS, axis=0).tolist())), 1e-3)
+    left, right = points[EYE_CORNERS].sum(axis=1) / 2
+    return max(math.hypot(*(left - right).tolist()), 1e-3)
 
 
+_EYE_ENDS = ("eye_outer", "eye_inner")
+_MOUTH_ANCHORS = ("corner", "corner", "lip_upper_inner_middle", "lip_lower_inner_middle")
 _EYE_NAMES = tuple(name for name in PAIRED if name.startswith(("brow", "eye", "lid", "iris")))
-# Tall enough for a fully raised brow and a sagging lower lid.
-EYE = Patch(_EYE_NAMES, ("eye_outer", "eye_inner"), (64, 80), (30, 59), 0.8)
-MOUTH = Patch(("corner",), ("corner",), (64, 48), (38, 24), 1.0)
-# From under the eye to the chin, and from the midline to the edge of the cheek.
-LOWER_FACE = Patch((), ("nose_root", "nose_side"), (64, 112), (12, 1), 1.0)
+_LIP_NAMES = tuple(name for edge in LIP_EDGES.values() for name in edge)
+# The head's patch also finds these, roughly, for when the other patches miss them or are covered.
+GUIDES = (*_EYE_ENDS, *_MOUTH_ANCHORS[1:])
 
-# The refiner's input is the eye's patch above the mouth's.
-SHEET_SHAPE = (EYE.size_px[1] + MOUTH.size_px[1], EYE.size_px[0], 3)
+# Tall enough for a fully raised brow and a sagging lower lid.
+EYE = Patch("eye", _EYE_NAMES, _EYE_ENDS, (64, 80), (30, 59), 0.8)
+MOUTH = Patch(
+    "mouth", ("corner", *_LIP_NAMES, "ala", "subnasale"), _MOUTH_ANCHORS, (64, 64), (29, 36), 1.0
+)
+HEAD = Patch("head", (*BONY, "chin", *GUIDES), _EYE_ENDS, (64, 64), (32, 19), 2.7, central=True)
+# The network's input is these, one above another.
+SHEET = (EYE, MOUTH, HEAD)
+SHEET_SHAPE = (sum(patch.size_px[1] for patch in SHEET), 64, 3)
+
+# From the forehead to the chin, and from the midline to the edge of the cheek.
+HALF_FACE = Patch("half", (), ("nose_root", "nose_side"), (64, 176), (12, 65), 1.0)

@@ -1,8 +1,8 @@
-"""How far the skin below the eyes has moved from this patient's rest.
+"""How far the skin has moved from this patient's rest, from the forehead to the chin.
 
-A cheek or a chin has no landmark to follow, so our second network compares each side's picture with
-that side at rest. It reads the skin's texture where the camera resolves it, and otherwise the
-shading and the creases that the movement makes.
+A cheek or a chin has no landmark to follow, and a faint brow has no edge. So our second network
+compares each side's picture with that side at rest. It reads the skin's texture where the camera
+resolves it, and otherwise the shading and the creases that the movement makes.
 """
 
 import math
@@ -17,84 +17,127 @@ from numpy.typing import NDArray
 from hemiface.assets import MODELS
 from hemiface.face.tables import limits
 from hemiface.tracking.crop import PATCHES_SHARE, Pyramid
-from hemiface.tracking.face import MAP_UNIT_MM, Face, Picture, Skin
+from hemiface.tracking.face import MAP_UNIT_MM, Face, Skin
 from hemiface.tracking.fold import measure_folds
+from hemiface.tracking.landmarks import OUTLINES, rows
 from hemiface.tracking.mesh import crop_around
-from hemiface.tracking.patches import LOWER_FACE
+from hemiface.tracking.patches import HALF_FACE
+from hemiface.tracking.planes import View
 from hemiface.tracking.runtime import open_model
 from hemiface.vocabulary import Movement
 
 MODEL = MODELS / "skin.onnx"
 
-# Both sides of the lower face in grey, shaped (side, row, column).
+# Both halves of the face in grey, shaped (side, row, column).
 SidePictures = NDArray[np.uint8]
 
-_SHAPE = (2, *LOWER_FACE.size_px[::-1])
+_SHAPE = (2, *HALF_FACE.size_px[::-1])
 # Skin is slow, so it is read about ten times a second, and the readings are averaged.
 _EVERY_S, _SMOOTH_S = 0.095, 0.12
 # Simulator: that average, and what both sides' errors have in common, leave this share of them.
 _LEFT_OF_ERROR = 0.6
 # The resting picture is an average over about this long, which takes out the camera's noise.
 _REST_OVER_S = 0.8
+_BROWS = rows("brow")[:, 0]
+# Of a plain brow's own error, this much is the same at rest and raised, and cancels in its travel.
+_STEADY_ERROR_MM = 0.8
 
 
-def halves(picture: Picture, face: Face) -> SidePictures:
+def halves(picture: View, face: Face) -> SidePictures:
     pyramid = Pyramid(picture, crop_around(face.points), PATCHES_SHARE)
     cut = np.empty((*_SHAPE, 3), np.uint8)
-    for out, matrix in zip(cut, LOWER_FACE.placed(face.points.tolist()), strict=True):
+    for out, matrix in zip(cut, HALF_FACE.matrices(face.points).tolist(), strict=True):
         pyramid.cut(matrix, out)
     grey = cv2.cvtColor(cut.reshape(-1, _SHAPE[2], 3), cv2.COLOR_BGR2GRAY)
     return np.asarray(grey, np.uint8).reshape(_SHAPE)
 
 
+def _brows_mm(face: Face) -> NDArray[np.float32]:
+    """For each side: how far down its half the brow's edge was found, and that point's error."""
+    assert face.error_px is not None
+    matrices = HALF_FACE.matrices(face.points)
+    down = matrices[0, :, 1]
+    depths = (face.points[_BROWS, :2] - matrices[:, :, 2]) @ down / (down @ down)
+    return np.column_stack([depths, face.error_px[_BROWS] / math.hypot(*down)]).astype(np.float32)
+
+
+def _lifted(face: Face, lifts_mm: NDArray) -> Face:
+    points = face.points.copy()
+    up = -HALF_FACE.matrices(points)[0, :, 1]
+    points[OUTLINES["brow"], :2] += np.outer(lifts_mm, up)[:, None]
+    return replace(face, points=points)
+
+
 class SkinReader:
-    """Its network is so small that a GPU would only slow it."""
+    """The skin's network. It is so small that a GPU would only slow it."""
 
     def __init__(self) -> None:
         example = np.random.default_rng(0).integers(256, size=(2, 2, *_SHAPE[1:]), dtype=np.uint8)
         self._model = open_model(MODEL, example, "cpu")
 
-    def __call__(self, now: SidePictures, rest: SidePictures | None, face: Face) -> Skin:
-        """With no resting picture, only the folds are measured."""
-        folds = measure_folds(now, face)
-        if rest is None:
-            return Skin(folds)
+    def folds(self, now: SidePictures, face: Face) -> Face:
+        """The face with all that its skin shows when there is no resting picture."""
+        return replace(face, skin=Skin(measure_folds(now, face)))
+
+    def compare(
+        self, now: SidePictures, face: Face, rest: SidePictures, rest_brows_mm: NDArray
+    ) -> tuple[Skin, NDArray[np.float32]]:
+        """The skin, and how much higher it puts each brow than the brow's edge does. The two are
+        weighed by their errors, so only a faint brow is much changed."""
         spots_mm, moved_mm = self._model(np.stack([rest, now], axis=1))
-        return Skin(folds, spots_mm, np.minimum(moved_mm / MAP_UNIT_MM, 255).astype(np.uint8))
+        moved = np.minimum(moved_mm / MAP_UNIT_MM, 255).astype(np.uint8)
+        (before, error_before), (after, error_after) = rest_brows_mm.T, _brows_mm(face).T
+        doubt = np.maximum(error_before**2 + error_after**2 - 2 * _STEADY_ERROR_MM**2, 0)
+        share = doubt / (doubt + (2 * spots_mm[:, 2, 2]) ** 2)
+        skin = Skin(measure_folds(now, face), spots_mm[:, :2].copy(), moved)
+        return skin, share * (spots_mm[:, 2, 1] - (before - after))
 
     def series(self, photos: Mapping[Movement, tuple[Face, SidePictures]]) -> dict[Movement, Face]:
         """Each photo's face, with its skin read against the resting photo."""
-        rest = photos["rest"][1] if "rest" in photos else None
-        return {m: replace(face, skin=self(now, rest, face)) for m, (face, now) in photos.items()}
+        if "rest" not in photos:
+            return {pose: self.folds(now, face) for pose, (face, now) in photos.items()}
+        resting, rest = photos["rest"]
+        read = {}
+        for pose, (face, now) in photos.items():
+            skin, lifts_mm = self.compare(now, face, rest, _brows_mm(resting))
+            read[pose] = replace(face if pose == "rest" else _lifted(face, lifts_mm), skin=skin)
+        return read
 
 
 class SkinFollower:
-    """Reads the skin through a video. The account tells it when the face is at rest."""
+    """The skin through a video. The account tells it when the face is at rest."""
 
     def __init__(self, reader: SkinReader) -> None:
         self.reader = reader
         self.reset()
 
     def reset(self) -> None:
-        self._rest: NDArray[np.float32] | None = None
-        self._waiting: deque[tuple[float, SidePictures]] = deque()
-        self._now: SidePictures | None = None  # if it was cut from the last frame
+        # A view is both halves' pictures, and their brows.
+        self._rest: list[NDArray[np.float32]] | None = None
+        self._waiting: deque[tuple[float, tuple[NDArray, NDArray]]] = deque()
+        self._now: tuple[NDArray, NDArray] | None = None  # if it was cut from the last frame
         self._skin: Skin | None = None
+        self._lifts_mm = np.zeros(2)
         self._read_s = self._rest_s = self._moved_s = -math.inf
 
-    def follow(self, picture: Picture, face: Face | None, t_s: float) -> Face | None:
+    def follow(self, picture: View, face: Face | None, t_s: float) -> Face | None:
         self._now, elapsed_s = None, t_s - self._read_s
         if face is None:
             self._skin = None
             return None
         if self._skin is None or not 0 <= elapsed_s < _EVERY_S:
-            self._now, self._read_s = halves(picture, face), t_s
-            rest = None if self._rest is None else (self._rest + 0.5).astype(np.uint8)
-            skin = self.reader(self._now, rest, face)
+            now = halves(picture, face)
+            self._now, self._read_s = (now, _brows_mm(face)), t_s
+            if self._rest is None:
+                skin, lifts_mm = Skin(measure_folds(now, face)), np.zeros(2, np.float32)
+            else:
+                rest = (self._rest[0] + 0.5).astype(np.uint8)
+                skin, lifts_mm = self.reader.compare(now, face, rest, self._rest[1])
             skin.spots_mm[..., 2] *= _LEFT_OF_ERROR
             share = 1 - math.exp(-abs(elapsed_s) / _SMOOTH_S)
             self._skin = self._skin.toward(skin, share) if self._skin else skin
-        return replace(face, skin=self._skin)
+            self._lifts_mm += share * (lifts_mm - self._lifts_mm)
+        return replace(_lifted(face, self._lifts_mm), skin=self._skin)
 
     def learn(self, at_rest: bool, t_s: float) -> None:
         """Learns the resting picture. Each picture waits before it is used, since a movement is
@@ -103,12 +146,13 @@ class SkinFollower:
             self._waiting.clear()
             self._moved_s = t_s
         elif self._now is not None and self._rest is None:
-            self._rest, self._rest_s = self._now.astype(np.float32), -math.inf
+            self._rest, self._rest_s = [each.astype(np.float32) for each in self._now], -math.inf
         elif self._now is not None and t_s - self._moved_s >= limits.REST_AFTER_MOVEMENT_S:
             self._waiting.append((t_s, self._now))
         while self._waiting and t_s - self._waiting[0][0] >= limits.REST_BEFORE_MOVEMENT_S:
-            seen_s, seen = self._waiting.popleft()
+            seen_s, view = self._waiting.popleft()
             assert self._rest is not None
             share = min(1 - math.exp((self._rest_s - seen_s) / _REST_OVER_S), 0.5)
-            self._rest += share * (seen - self._rest)
+            for usual, seen in zip(self._rest, view, strict=True):
+                usual += share * (seen - usual)
             self._rest_s = seen_s

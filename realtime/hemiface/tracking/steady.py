@@ -5,19 +5,19 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.landmarks import NAMES, rows
-from hemiface.tracking.patches import EYE, MOUTH, eye_distance_px
+from hemiface.tracking.depth import with_depths
+from hemiface.tracking.landmarks import BONY, NAMES, rows
+from hemiface.tracking.patches import eye_distance_px
+from hemiface.tracking.reader import Reading
 
 # Changes well under these shares of the eye distance are noise, and are averaged over `_CALM_S`.
-# Larger ones pass at once, so no point trails by more than about half its share: 0.2 mm for the
-# refiner's points. The mesh's are noisier, and its depths the noisiest.
-_NOISE = np.full((len(NAMES), 3), 0.014, np.float32)
-_NOISE[rows(*EYE.names, *MOUTH.names), :2] = 0.007
-# An uncertain point is smoothed more, and still lags by much less than its own error. The mesh's
-# errors are mostly a constant offset, not jitter.
-_NOISE_PER_ERROR = np.zeros((len(NAMES), 1), np.float32)
-_NOISE_PER_ERROR[rows(*EYE.names, *MOUTH.names)] = 0.8
-_HEAD_NOISE = 0.005
+# Larger ones pass at once, so no point trails by more than about half its share: 0.2 mm for those
+# that are measured. The head's patch is coarser, and its points noisier.
+_NOISE = np.full(len(NAMES), 0.007, np.float32)
+_NOISE[rows(*BONY, "chin")] = 0.016
+# An uncertain point is smoothed more, and still lags by much less than its own error.
+_NOISE_PER_ERROR = 0.6
+_HEAD_NOISE, _POSE_NOISE_DEG = 0.005, 1.5
 _CALM_S = 0.2
 _MEAN = np.full(len(NAMES), 1 / len(NAMES), np.float32)
 
@@ -28,17 +28,30 @@ def share_to_follow(change: NDArray | float, elapsed_s: float) -> NDArray | floa
     return 1 - math.exp(-elapsed_s / _CALM_S) / (1 + squared * squared)
 
 
-def steadied(
-    last: NDArray[np.float32],
-    points: NDArray[np.float32],
-    error_px: NDArray[np.float32],
-    elapsed_s: float,
-) -> NDArray[np.float32]:
-    """The head's own shift is treated apart, so that it does not unsettle the expression."""
-    size_px = eye_distance_px(points)
-    change = points - last
-    shift = _MEAN @ change
-    change -= shift
-    shift *= share_to_follow(math.hypot(*shift.tolist()) / (_HEAD_NOISE * size_px), elapsed_s)
-    noise_px = np.maximum(_NOISE * size_px, _NOISE_PER_ERROR * error_px[:, None])
-    return last + shift + change * share_to_follow(change / noise_px, elapsed_s)
+class Steadier:
+    """One face's steadied points. The head's own shift is treated apart, so that it does not
+    unsettle the expression."""
+
+    points: NDArray[np.float32]
+
+    def __init__(self) -> None:
+        self._pose_deg, self._last_s = (0.0, 0.0), -math.inf
+
+    def step(self, reading: Reading, t_s: float) -> NDArray[np.float32]:
+        elapsed_s, self._last_s = t_s - self._last_s, t_s
+        if elapsed_s == math.inf:
+            self.points, self._pose_deg = reading.points, reading.pose_deg
+            return self.points
+        size_px, last = eye_distance_px(reading.points), self.points[:, :2]
+        change = reading.points[:, :2] - last
+        shift = _MEAN @ change
+        change -= shift
+        shift *= share_to_follow(math.hypot(*shift.tolist()) / (_HEAD_NOISE * size_px), elapsed_s)
+        noise_px = np.maximum(_NOISE * size_px, _NOISE_PER_ERROR * reading.error_px)
+        places = last + shift + change * share_to_follow(change / noise_px[:, None], elapsed_s)
+        yaw, pitch = (
+            was + (now - was) * float(share_to_follow((now - was) / _POSE_NOISE_DEG, elapsed_s))
+            for was, now in zip(self._pose_deg, reading.pose_deg, strict=True)
+        )
+        self.points, self._pose_deg = with_depths(places, (yaw, pitch)), (yaw, pitch)
+        return self.points

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import tflite
-from flatbuffers import flexbuffers
 from numpy.typing import NDArray
 
 _TYPES = {
@@ -63,11 +62,7 @@ def read(content: bytes) -> Network:
 def _operator(model: tflite.Model, stored: tflite.Operator) -> Operator:
     code = model.OperatorCodes(stored.OpcodeIndex())
     kind, options = tflite.opcode2name(code.BuiltinCode()), None
-    if kind == "CUSTOM":
-        kind = code.CustomCode().decode()
-        if stored.CustomOptionsLength():
-            options = flexbuffers.Loads(stored.CustomOptionsAsNumpy().tobytes())
-    elif table := stored.BuiltinOptions():
+    if table := stored.BuiltinOptions():
         options = getattr(tflite, _OPTIONS[stored.BuiltinOptionsType()])()
         options.Init(table.Bytes, table.Pos)
     return Operator(kind, stored.InputsAsNumpy().tolist(), stored.Outputs(0), options)

@@ -179,55 +179,6 @@ class _Translator:
     def _concatenation(self, operator: Operator) -> str:
         return self.node("Concat", *map(self.plain, operator.inputs), axis=operator.options.Axis())
 
-    def _strided_slice(self, operator: Operator) -> str:
-        return self.plain(operator.inputs[0])  # The mesh's only slice takes everything.
-
-    def _mul(self, operator: Operator) -> str:
-        factors = self.network.constants[operator.inputs[1]]
-        if factors.shape == (1, 4, 4):
-            factors = factors[0, :2][:, [0, 1, 3]].T
-        return self.node("Mul", self.plain(operator.inputs[0]), self.constant(factors))
-
-    # MediaPipe's own operators cut a patch around the lips and each eye out of a feature map, and
-    # bring the points found in it back. Their 4×4 matrix is held as the 3×2 that acts on (x, y, 1).
-
-    def _landmarks2transformmatrix(self, operator: Operator) -> str:
-        node, constant, options = self.node, self.constant, operator.options
-        flat = node("MatMul", self.plain(operator.inputs[0]), constant(np.eye(3, 2)))
-        left, right, subset = (
-            node("Gather", flat, constant(np.atleast_1d(options[key]), np.int64), axis=1)
-            for key in ("left_rotation_idx", "right_rotation_idx", "subset_idxs")
-        )
-        along = node("Sub", right, left)
-        along = node("Div", along, node("ReduceL2", along, axes=[2]))
-        axes = node("Concat", along, node("MatMul", along, constant([[0, 1], [-1, 0]])), axis=1)
-        upright = node("MatMul", axes, node("Transpose", subset, perm=[0, 2, 1]))
-        low, high = node("ReduceMin", upright, axes=[2]), node("ReduceMax", upright, axes=[2])
-        extent = node("Sub", high, low)
-        margin = np.array([[options["scale_x"]], [options["scale_y"]]])
-        size = np.array([[options["output_width"]], [options["output_height"]]])
-        steps = node("Mul", axes, node("Mul", extent, constant(margin / size)))
-        start = node("Sub", low, node("Mul", extent, constant((margin - 1) / 2)))
-        origin = node("MatMul", node("Transpose", start, perm=[0, 2, 1]), axes)
-        return node("Concat", steps, origin, axis=1)
-
-    def _transformtensorbilinear(self, operator: Operator) -> _Value:
-        source, matrix = operator.inputs
-        size = operator.options["output_width"]
-        y, x = np.mgrid[:size, :size].reshape(2, -1) + 0.5
-        cells = np.column_stack([x, y, np.ones_like(x)]) * 2 / self.network.shapes[source][1]
-        grid = self.node("MatMul", self.constant(cells), self.plain(matrix))
-        grid = self.reshape(self.node("Sub", grid, self.constant(1)), size, size, 2)
-        value = self.value(source)
-        patch = self.node("GridSample", value.name, grid)
-        # This convolution is what brings the patch back into the blocked layout.
-        return _Value(self.per_channel(patch, value.scale), np.ones(len(value.scale)))
-
-    def _transformlandmarks(self, operator: Operator) -> str:
-        points, matrix = map(self.plain, operator.inputs)
-        widened = self.node("MatMul", points, self.constant(np.eye(2, 3)))
-        return self.node("MatMul", self.node("Add", widened, self.constant([0, 0, 1])), matrix)
-
 
 def _has_relu(operator: Operator) -> bool:
     fused = getattr(operator.options, "FusedActivationFunction", None)

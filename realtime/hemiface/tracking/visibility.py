@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 
 from hemiface.tracking.face import CLEAR, Visibility
 from hemiface.tracking.landmarks import rows
-from hemiface.tracking.patches import EYE
-from hemiface.tracking.refiner import ByRegion, Refined
-from hemiface.vocabulary import REGIONS, SIDES, Status
+from hemiface.tracking.patches import EYE, MOUTH
+from hemiface.tracking.reader import ByRegion, Reading
+from hemiface.vocabulary import SIDES, Status
 
 # Of 255, for the brightest parts of a patch in its brightest colour. The darkest skin in a room's
 # light is well above this; below it a camera's noise is as strong as the edge of a lid.
@@ -16,16 +16,12 @@ _DARK_LEVEL = 27.0
 # A region counts as hidden above the first score and, in video, as visible again only below the
 # second.
 _RAISE, _DROP = 0.55, 0.25
-# A brow, lid or corner whose error is larger than this is too indistinct to measure.
-_MOST_ERROR_MM = (4.3, 2.8, 3.0)
-# Tuning half of the palsy photos: old, shut or faint eyes and brows look this much more covered
-# than the faces that the refiner learnt from. That is allowed for unless something plainly covers
-# another part of the face.
-_SEEMS_COVERED = (0.25, 0.25, 0.0)
 # A region stays hidden for this long after the last sign of it, which spans a hand's coming and
 # going.
 _LINGER_S = 0.15
 
+# Where each patch starts, in the values of a sheet at a quarter of its size.
+_BANDS = np.cumsum([0, EYE.size_px[1], MOUTH.size_px[1]]) * EYE.size_px[0] * 3 // 16
 _REASONS: tuple[Status, ...] = ("too_dark", "covered", "blurred")
 # Three points of each region that must be in the picture.
 _NEEDED = np.stack(
@@ -45,22 +41,12 @@ class VisibilityEstimator:
         self._until_s = np.full((len(_REASONS), 2, 3), -np.inf)
         self._last_until_s = -np.inf
 
-    def sight(self, refined: Refined, picture_px: tuple[int, int], t_s: float = 0.0) -> Visibility:
-        in_picture = _in_picture(refined, picture_px)
-        plainly = max(map(max, refined.covered)) > _RAISE + max(_SEEMS_COVERED)
-        doubts: tuple[ByRegion, ...] = _darkness(refined), [], []
-        for side in range(len(SIDES)):
-            covered, blurred = refined.covered[side], refined.blurred[side]
-            errors_mm = refined.region_error_mm[side]
-            doubts[1].append(
-                [
-                    covered[n] - (0 if plainly else _SEEMS_COVERED[n])
-                    if in_picture[side][n]
-                    else 1.0
-                    for n in range(len(REGIONS))
-                ]
-            )
-            doubts[2].append(list(map(max, blurred, map(_unsure, errors_mm, _MOST_ERROR_MM))))
+    def sight(self, reading: Reading, picture_px: tuple[int, int], t_s: float = 0.0) -> Visibility:
+        covered = [
+            [doubt if inside else 1.0 for doubt, inside in zip(*side, strict=True)]
+            for side in zip(reading.covered, _in_picture(reading, picture_px), strict=True)
+        ]
+        doubts = _darkness(reading), covered, reading.blurred
         if t_s >= self._last_until_s and max(max(map(max, each)) for each in doubts) <= _RAISE:
             return CLEAR
         return self._doubted(np.array(doubts), t_s)
@@ -76,44 +62,37 @@ class VisibilityEstimator:
         brows, eyes, corners = held.any(axis=0).T
         little = (eyes.all() and (brows.all() or corners.any())) or (brows.all() and corners.all())
         if covered[:, 1].any() and little:
-            covered[:] = True  # With so little to go on, the mesh may not be on the face at all.
+            covered[:] = True  # With so little to go on, the points may not be on the face at all.
         reasons = np.where(held.any(axis=0), held.argmax(axis=0), len(_REASONS)).tolist()
         words: tuple[Status, ...] = (*_REASONS, "ok")
         left, right = (tuple(words[reason] for reason in side) for side in reasons)
         return left, right
 
 
-def is_clear(refined: Refined) -> bool:
-    return max(map(max, (*refined.covered, *refined.blurred))) < _RAISE
+def is_clear(reading: Reading) -> bool:
+    return max(map(max, (*reading.covered, *reading.blurred))) < _RAISE
 
 
-def shows_a_face(refined: Refined) -> bool:
+def shows_a_face(reading: Reading) -> bool:
     """False if at most one region looks like part of a face, in light enough to tell."""
-    plain = sum(covered < _DROP for side in refined.covered for covered in side)
-    return plain > 1 or min(map(min, _darkness(refined))) > _RAISE
+    plain = sum(covered < _DROP for side in reading.covered for covered in side)
+    return plain > 1 or min(map(min, _darkness(reading))) > _RAISE
 
 
-def _in_picture(refined: Refined, picture_px: tuple[int, int]) -> list[list[bool]]:
+def _in_picture(reading: Reading, picture_px: tuple[int, int]) -> list[list[bool]]:
     width, height = picture_px
     return [
         [all(0 <= x <= width and 0 <= y <= height for x, y, _ in region) for region in side]
-        for side in refined.points.take(_NEEDED, axis=0).tolist()
+        for side in reading.points.take(_NEEDED, axis=0).tolist()
     ]
 
 
-def _unsure(error_mm: float, most_mm: float) -> float:
-    """A score for the points' error. It passes `_RAISE` at the limit, and `_DROP` a fifth under
-    it."""
-    return _RAISE + (_RAISE - _DROP) * (error_mm / most_mm - 1) / 0.2
-
-
-def _darkness(refined: Refined) -> ByRegion:
+def _darkness(reading: Reading) -> ByRegion:
     """A score for darkness. It passes `_RAISE` at the dark level, and `_DROP` a quarter above
     it."""
     # Means of four pixels, to calm noise.
-    small = cv2.resize(refined.sheets.reshape(-1, EYE.size_px[0], 3), None, fx=0.25, fy=0.25)
-    starts = (0, small[: EYE.size_px[1] // 4].size)
-    levels = np.maximum.reduceat(small.reshape(len(SIDES), -1), starts, axis=1).tolist()
+    small = cv2.resize(reading.sheets.reshape(-1, EYE.size_px[0], 3), None, fx=0.25, fy=0.25)
+    levels = np.maximum.reduceat(small.reshape(len(SIDES), -1), _BANDS, axis=1)[:, :2].tolist()
     lit = max(map(max, levels)) > 2 * _DARK_LEVEL
     # On a lit face, a black region is a black mask or patch.
     return [
@@ -123,5 +102,5 @@ def _darkness(refined: Refined) -> ByRegion:
             else _RAISE + (_DROP - _RAISE) * (level / _DARK_LEVEL - 1) / 0.25
             for level, covered in zip((eye, eye, mouth), side, strict=True)
         ]
-        for (eye, mouth), side in zip(levels, refined.covered, strict=True)
+        for (eye, mouth), side in zip(levels, reading.covered, strict=True)
     ]

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from math import isnan
+from math import isnan, nan
 
 import numpy as np
 from msgspec import Struct
@@ -11,11 +11,11 @@ from msgspec.structs import astuple, replace
 from numpy.typing import NDArray
 
 from hemiface.clinic.logic.series import measure_series
-from hemiface.face.measures.head import eye_centres, level, locate
+from hemiface.face.measures.head import eye_centres, locate
 from hemiface.face.measures.sides import measure_sides
 from hemiface.face.measures.values import Measures, SideMeasures
 from hemiface.tracking.face import CLEAR, MAP_SHAPE, Face, Skin, Visibility
-from hemiface.tracking.landmarks import MIRROR, NAMES, PAIRED, row
+from hemiface.tracking.landmarks import MIRROR, NAMES, PAIRED, completed, row
 from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 from hemiface.vocabulary import REGIONS, SIDES, Movement, Region
 
@@ -45,6 +45,7 @@ class Shot(Struct, frozen=True, kw_only=True):
     guessed: bool = False  # the pose was guessed from the face
     taken_at: datetime | None = None  # by the camera's clock
     picture_px: tuple[int, int]
+    focal_px: float | None = None
     box: tuple[int, int, int, int]  # left, top, right and bottom of the part that is shown
     points: bytes = b""  # none if no face was found
     sight: Visibility = CLEAR
@@ -74,12 +75,13 @@ class Shot(Struct, frozen=True, kw_only=True):
     def tracked(self) -> Face | None:
         if not self.points:
             return None
-        error_px = _array(self.error_px, -1) if self.error_px else None
+        error_px = completed(_array(self.error_px, -1)) if self.error_px else None
         skin = Skin(_array(self.folds, 2, -1)) if self.folds else None
         if skin and self.moved:
             cells = np.frombuffer(self.moved, np.uint8).reshape(MAP_SHAPE)
             skin = Skin(skin.folds, _array(self.spots_mm, 2, 2, 3), cells)
-        return Face(_array(self.points, -1, 3), self.picture_px, self.sight, error_px, skin)
+        points, focal_px = completed(_array(self.points, -1, 3)), self.focal_px or nan
+        return Face(points, self.picture_px, self.sight, error_px, skin, focal_px=focal_px)
 
     @property
     def face(self) -> Face | None:
@@ -109,6 +111,7 @@ def with_face(shot: Shot, face: Face | None) -> Shot:
     if face is None:
         return shot
     shot = replace(shot, points=_bytes(face.points), sight=face.sight)
+    shot = replace(shot, focal_px=None if isnan(face.focal_px) else face.focal_px)
     shot = replace(shot, error_px=b"" if face.error_px is None else _bytes(face.error_px))
     if skin := face.skin:
         moved = skin.moved.tobytes()
@@ -175,7 +178,7 @@ def midline_px(face: Face) -> tuple[NDArray, NDArray]:
     head = locate(face)
     left, right = eye_centres(face.points)
     step = (left - right) / EYE_DISTANCE_MM
-    off_mm = level(head.points, eye_centres(head.points))[_MIDLINE_ENDS, :1]
+    off_mm = head.points[_MIDLINE_ENDS, :1]
     return face.points[_MIDLINE_ENDS, :2] - off_mm * step, step
 
 
@@ -201,13 +204,11 @@ def _about_midline(measures: Measures, face: Face | None, moved_mm: Point) -> Me
     """Adds the difference that another midline makes. Heights are at right angles to it."""
     if face is None or moved_mm == (0.0, 0.0) or measures.status != "ok":
         return measures
-    points = locate(face).points
-    front = level(points, eye_centres(points))
+    front = locate(face).points
     top, bottom = NEUTRAL[_MIDLINE_ENDS, 1]
     slope = (moved_mm[0] - moved_mm[1]) / (top - bottom)
-    across = np.array([1, -slope]) / np.hypot(1, slope) * EYE_DISTANCE_MM / 2
-    centre = np.array([moved_mm[0] - slope * top, 0])
-    turned = level(front, np.array([centre + across, centre - across]))
+    turn = np.array([[1, slope], [-slope, 1]]) / np.hypot(1, slope)
+    turned = (front - (moved_mm[0] - slope * top, 0)) @ turn
     old, new = (each * measures.eye_distance_mm / EYE_DISTANCE_MM for each in (front, turned))
     left, right = (
         SideMeasures(*map(_shifted, *map(astuple, sides)))

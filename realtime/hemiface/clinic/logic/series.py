@@ -1,9 +1,7 @@
 """Measuring a series of photos of one patient."""
 
-import dataclasses
 from collections.abc import Mapping
 
-import numpy as np
 from msgspec.structs import replace
 
 from hemiface.face.account.closure import awake, is_shut
@@ -11,7 +9,6 @@ from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.measures.values import Measures, SideMeasures
 from hemiface.face.tables.limits import AWAKE_MM
 from hemiface.tracking.face import Face
-from hemiface.tracking.shape import FaceShape
 from hemiface.vocabulary import Movement, larger
 
 Faces = Mapping[Movement, Face | None]
@@ -29,11 +26,7 @@ def measure_series(faces: Faces, eye_distance_mm: float | None = None) -> dict[M
     measurer.measure(faces.get(first))
     for pose, face in faces.items():
         measurer.learn_scale(face if pose != first else None)
-    resting = faces.get("rest")
-    series = {
-        pose: measurer.measure(_in_depth(face, resting), learn=False)
-        for pose, face in faces.items()
-    }
+    series = {pose: measurer.measure(face, learn=False) for pose, face in faces.items()}
     if blinked:
         rest, raised = series["rest"], series["brow_raise"]
         series["rest"] = replace(
@@ -52,16 +45,6 @@ def rest_is_a_blink(faces: Faces) -> bool:
     # With the eyes quite shut, it may be a closure's photo under the wrong name.
     ajar = not awake(rest) and not is_shut(larger(rest.fissure_mm))
     return ajar and larger(raised.fissure_mm) >= AWAKE_MM
-
-
-def _in_depth(face: Face | None, resting: Face | None) -> Face | None:
-    """With the resting photo's depths, as the frames of a video have. Other trackers' points lack
-    some that the shape is fitted to."""
-    if face is None or resting is None or np.isnan(face.points + resting.points).any():
-        return face
-    return dataclasses.replace(
-        face, points=FaceShape(resting.points).impose(face.points, face.sight, 0)
-    )
 
 
 def _opened(rest: SideMeasures, seen: SideMeasures) -> SideMeasures:

@@ -81,6 +81,11 @@ class Analyzer:
         """The distance between this patient's eyes, if enough of their irises was seen."""
         return self._measurer.learnt_scale_mm
 
+    @property
+    def learnt_lens(self) -> float:
+        """As `Core.lens`, or NaN if the head has not turned enough to tell."""
+        return self._measurer.parallax.lens
+
     def step(self, face: Face | None, t_s: float) -> Result:
         events = []
         gone = self._face_s is not None and t_s - self._face_s > limits.FORGET_AFTER_S
@@ -95,7 +100,7 @@ class Analyzer:
         if face is not None:
             face = self._noted(face, t_s)
         frozen, account = bool(face and face.frozen), self.account
-        measures = self._measurer.measure(face, learn=not frozen)
+        measures = self._measurer.measure(face, not frozen, t_s)
         # A frozen picture says nothing of what the face is doing now.
         seen = self._noise.step(Measures() if frozen else measures, t_s)
         measures = measures if frozen else seen

@@ -1,6 +1,7 @@
 """The one analysis that live use, files and examinations share."""
 
 from dataclasses import replace
+from math import isnan, nan
 
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.face.analysis.mirroring import MirrorFlipDetector
@@ -10,8 +11,9 @@ from hemiface.face.event import Event
 from hemiface.face.grading.classifier import MeasuresModel
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.measures.values import Measures
-from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.face import Face
 from hemiface.tracking.flicker import FlickerFilter
+from hemiface.tracking.planes import View
 from hemiface.tracking.runtime import ComputeDevice
 from hemiface.tracking.skin import SkinFollower, SkinReader, halves
 from hemiface.tracking.tracker import Tracker
@@ -34,6 +36,7 @@ class Core:
         self._stalls, self._mirror = StallDetector(), MirrorFlipDetector()
         self.skin = SkinFollower(SkinReader())
         self._flicker, self._person = FlickerFilter(), 0
+        self.lens = nan  # the camera's focal length over the picture's longer side, if it is known
         self._model = MeasuresModel(device=device)
         self.analyzer = Analyzer(settings, self._model)
 
@@ -41,7 +44,7 @@ class Core:
     def device(self) -> str:
         return self.tracker.device
 
-    def process(self, picture: Picture, t_s: float) -> tuple[Face | None, Result]:
+    def process(self, picture: View, t_s: float) -> tuple[Face | None, Result]:
         tracker, raw, picture = self.tracker, picture, self._flicker.remove(picture, t_s)
         tracker.choice, tracker.counts_faces = self.settings.face, self.scene == "video"
         face = tracker.track(picture, t_s)
@@ -49,9 +52,10 @@ class Core:
             frozen = self._stalls.frozen(raw, face, t_s)
             if self._mirror.step(picture, face, self._stalls.jumped, t_s):
                 self.skin.reset()
-                tracker.forget_shape()
             if face and (frozen or self._mirror.changes):
                 face = replace(face, frozen=frozen, mirror_changes=self._mirror.changes)
+        if face and not isnan(self.lens):
+            face = replace(face, focal_px=self.lens * max(face.picture_px))
         if face and face.person != self._person:
             self._person = face.person
             self.skin.reset()
@@ -63,14 +67,16 @@ class Core:
         self.skin.learn(account.at_rest, t_s)
         return face, result
 
-    def photo(self, picture: Picture) -> tuple[Face | None, Measures]:
+    def photo(self, picture: View) -> tuple[Face | None, Measures]:
         """Measure a picture's largest face on its own."""
         return self.still(picture, self.tracker.photo(picture))
 
-    def still(self, picture: Picture, face: Face | None) -> tuple[Face | None, Measures]:
+    def still(
+        self, picture: View, face: Face | None, focal_px: float = nan
+    ) -> tuple[Face | None, Measures]:
         """Measure a face that was found in a picture, on its own."""
         if face:
-            face = replace(face, skin=self.skin.reader(halves(picture, face), None, face))
+            face = self.skin.reader.folds(halves(picture, face), replace(face, focal_px=focal_px))
         return face, FaceMeasurer(self.settings.eye_distance_mm).measure(face)
 
     def retake_rest(self) -> None:

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.face.measures.head import eye_centres
-from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import NAMES
 from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
+from hemiface.tracking.planes import View, brightness
 
 SkinCrop = NDArray[np.uint8]
 
@@ -65,7 +66,7 @@ class MirrorFlipDetector:
         self._usual: NDArray | None = None
         self._looked_s, self._broken, self._against = -math.inf, False, 0
 
-    def step(self, picture: Picture, face: Face | None, broken: bool, t_s: float) -> bool:
+    def step(self, picture: View, face: Face | None, broken: bool, t_s: float) -> bool:
         """Whether the video has just flipped. The last person's skin marks are kept for the next
         person, since a mirrored patient may be taken for someone else."""
         self._broken |= broken or face is None
@@ -94,7 +95,7 @@ def agreement(one: SkinCrop, another: SkinCrop) -> float:
     return float(_unit(_asymmetry(one)) @ _unit(_asymmetry(another)))
 
 
-def skin_crop(picture: Picture, face: Face) -> SkinCrop:
+def skin_crop(picture: View, face: Face) -> SkinCrop:
     """The upper face in grey, warped onto the symmetric average face, which takes out the head's
     pose, the expression and the palsy's droop."""
     left, right = eye_centres(face.points)
@@ -105,7 +106,7 @@ def skin_crop(picture: Picture, face: Face) -> SkinCrop:
     margin, last = 0.2 * (high - low).max(), np.subtract(picture.shape[1::-1], 4 / shrink)
     x0, y0 = np.clip(low - margin, 0, last.clip(0)).astype(int).tolist()
     x1, y1 = np.maximum(high + margin, np.add((x0, y0), 4 / shrink)).astype(int).tolist()
-    grey = cv2.cvtColor(picture[y0:y1, x0:x1], cv2.COLOR_BGR2GRAY)
+    grey = brightness(picture, slice(y0, y1), slice(x0, x1))
     grey = cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     places = _warp() @ (points - np.array([x0, y0], np.float32)) * shrink - 0.5
     x, y = places.T.reshape(2, *_X_MM.shape).astype(np.float32)

@@ -9,10 +9,11 @@ import math
 import cv2
 from numpy.typing import NDArray
 
-from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.face import Face
 from hemiface.tracking.landmarks import row
+from hemiface.tracking.planes import View, brightness
 
-_SIDE_PX = 32
+_SIDE_PX = 40
 _NOSE = row("nose_tip")
 # Mean differences between consecutive pictures of the face, in grey levels. A repeated picture
 # differs by less than the first, as a share of the usual difference, and by less than the second.
@@ -41,7 +42,7 @@ class StallDetector:
         self._usual = self._lively_s = 0.0
         self._changed_s = self._last_s = -math.inf
 
-    def frozen(self, picture: Picture, face: Face | None, t_s: float) -> bool:
+    def frozen(self, picture: View, face: Face | None, t_s: float) -> bool:
         """Only the face is looked at: a clock or another caller may go on moving."""
         change = self._change(picture, face) if face else None
         self.jumped = change is None or change > _JUMP_LEVELS + _JUMP_FACTOR * self._usual
@@ -67,7 +68,7 @@ class StallDetector:
         self._changed_s = t_s
         return False
 
-    def _change(self, picture: Picture, face: Face) -> float | None:
+    def _change(self, picture: View, face: Face) -> float | None:
         """None if there is nothing to compare. The box stays put while the face does, so that the
         tracker's jitter is no change."""
         x, y, _ = face.points[_NOSE].tolist()
@@ -76,9 +77,10 @@ class StallDetector:
             corners = face.points[:, :2].clip(0, picture.shape[1::-1]).astype(int)
             (left, top), (right, bottom) = corners.min(0).tolist(), corners.max(0).tolist()
             self._box, self._centre, self._before = (left, top, right, bottom), (x, y), None
-        if not (part := picture[top:bottom, left:right]).size:
-            return None
         # Pixels are sampled and not averaged, since averaging would smooth the noise away.
-        now = cv2.resize(part, (_SIDE_PX, _SIDE_PX), interpolation=cv2.INTER_NEAREST)
+        step = max((right - left) // _SIDE_PX, 1)
+        now = brightness(picture, slice(top, bottom, step), slice(left, right, step)).copy()
+        if not now.size:
+            return None
         before, self._before = self._before, now
         return None if before is None else cv2.norm(now, before, cv2.NORM_L1) / now.size

@@ -20,6 +20,7 @@ from hemiface.vocabulary import ALL_REGIONS, REGIONS, Region
 
 _ROWS = [REGION_TABLE[region] for region in REGIONS]
 _EYE = REGIONS.index("eye")
+_BROW_TILT = 0.5  # of the mouth's, since the brows are nearer to the line of the eyes
 _POSE_NOISE = tan(radians(limits.POSE_NOISE_DEG))
 # The points whose heights make each region's left-right difference.
 _POINTS = [
@@ -27,15 +28,18 @@ _POINTS = [
 ]
 
 
-def of_view(mm_per_px: float, error_px: NDArray | None, sight: Visibility) -> Errors:
-    """From the picture's resolution, or from the points' own errors if those are larger."""
+def of_view(
+    mm_per_px: float, error_px: NDArray | None, sight: Visibility, lens_mm: float
+) -> Errors:
+    """From the picture's resolution, or from the points' own errors if those are larger. `lens_mm`
+    is the doubt that the lens leaves in the mouth's tilt."""
     stated = error_px.tolist() if error_px is not None else None
     shares = [hypot(*(stated[n] for n in points)) if stated else 0.0 for points in _POINTS]
     brow, eye, mouth = (
         max(limits.ERROR_PX, limits.POINT_ERROR_SHARE * px) * mm_per_px for px in shares
     )
     tilt_mm = limits.ONE_EYE_ERROR_MM * any(side[_EYE] == "covered" for side in sight)
-    return hypot(brow, tilt_mm), eye, hypot(mouth, tilt_mm)
+    return hypot(brow, tilt_mm, _BROW_TILT * lens_mm), eye, hypot(mouth, tilt_mm, lens_mm)
 
 
 def of_turn(region: Region, turned_deg: float) -> float:

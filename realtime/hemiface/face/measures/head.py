@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from math import asin, atan2, degrees, hypot, radians, sqrt, tan
+from math import asin, atan2, degrees, hypot, isnan, radians, sqrt, tan
 
 import cv2
 import numpy as np
@@ -10,122 +10,138 @@ from numpy.typing import NDArray
 
 from hemiface.face.measures.values import HeadPose
 from hemiface.tracking.face import Face
-from hemiface.tracking.landmarks import MIRROR, NAMES, row, rows
+from hemiface.tracking.landmarks import EYE_CORNERS, rows
 from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 
-# How far each point is trusted to stay put through expressions. The tracker's forehead rides
-# 3 mm with the brows and its outline twists with a one-sided smile, so they add little but depth.
-_PAIRED_WEIGHTS = {
-    "eye_inner": 8.0,
-    "eye_outer": 5.0,
-    "forehead": 0.2,
-    "forehead_outer": 0.3,
-    "temple": 0.5,
-    "ear": 0.7,
-    "cheekbone": 0.5,
-    "nose_root": 1.0,
-    "nose_side": 2.0,
-    "nose_flank": 1.0,
+# How far each point is trusted to stay put through expressions: for the way that the head faces,
+# and for its place. The second needs points that lie about as deep as the eyes.
+_TRUST = {
+    "eye_inner": (8.0, 8.0),
+    "eye_outer": (5.0, 5.0),
+    "forehead": (0.2, 0.05),
+    "forehead_outer": (0.3, 0.05),
+    "temple": (0.5, 0.05),
+    "ear": (0.7, 0.02),
+    "cheekbone": (0.5, 0.2),
+    "nose_root": (1.0, 1.0),
+    "nose_side": (2.0, 0.3),
+    "nose_flank": (1.0, 0.1),
+    "forehead_top": (0.1, 0.02),
+    "nasion": (0.5, 0.3),
+    "nose_bridge": (1.0, 0.15),
+    "nose_tip": (0.5, 0.05),
 }
-_MIDLINE_WEIGHTS = {"forehead_top": 0.2, "nasion": 1.0, "nose_bridge": 2.0, "nose_tip": 1.0}
-_WEIGHTS = np.zeros(len(NAMES))
-_WEIGHTS[rows(*_PAIRED_WEIGHTS)] = list(_PAIRED_WEIGHTS.values())
-_WEIGHTS[[row(name) for name in _MIDLINE_WEIGHTS]] = list(_MIDLINE_WEIGHTS.values())
-_ANCHORS = np.flatnonzero(_WEIGHTS)
-_EYE_CORNERS = rows("eye_inner", "eye_outer")
+_ANCHORS = rows(*_TRUST).ravel()
+_FACING, _PLACING = np.tile(np.array([*_TRUST.values()]).T, 2)
+_COVERED_EYE_TRUST = 0.1
+# The skull's shape is averaged over about this many views.
+_MEMORY = 600
 
 # A turned head's nearer side looks larger, which reads as a 2 mm droop at 20°. Undoing that needs
-# the camera's distance. One guess comes from a webcam's field of view, and another from how far
-# people usually sit. Their geometric mean also suits cropped photos, for which the first is far too
-# near.
+# the lens. Where it is not known, one guess comes from a webcam's field of view, and another from
+# how far people usually sit. Their geometric mean is the start from which `parallax` learns.
 _FOCAL_PER_WIDTH = 0.5 / tan(radians(62) / 2)
 _USUAL_DISTANCE_MM = 600.0
-
-_CORNERS = rows("corner")[:, 0]
-# The most that a smile draws a corner back, for each millimetre that it lifts it.
-_BACK_PER_UP = 1.5
 
 _TO_VIEW = np.array([1.0, -1.0, -1.0])  # y up and z toward the camera
 
 
 @dataclass(frozen=True, slots=True)
 class Head:
-    """`points` are in the head's frame, on the scale of the average face."""
+    """A face seen from straight in front, with its eyes level and the average distance apart."""
 
-    points: NDArray[np.float64]
+    points: NDArray[np.float64]  # x and y
     pose: HeadPose
     px_per_unit: float
+    focal_px: float  # of the lens that was allowed for
 
 
 def locate(face: Face) -> Head:
-    """Fit the average face to the anchors, and carry every point into its frame."""
     view = face.points * _TO_VIEW
-    left, right = view.take(_EYE_CORNERS, axis=0).sum(axis=1) / 2
-    view -= (left + right) / 2
-    px_per_mm = hypot(*(left - right).tolist()) / EYE_DISTANCE_MM
-    distance_px = sqrt(_FOCAL_PER_WIDTH * max(face.picture_px) * _USUAL_DISTANCE_MM * px_per_mm)
-    view[:, :2] *= 1 - view[:, 2:] / distance_px
+    eyes = view.take(EYE_CORNERS, axis=0).sum(axis=1) / 2
+    middle = (eyes[0] + eyes[1]) / 2
+    view -= middle
+    focal_px = face.focal_px
+    if isnan(focal_px):
+        px_per_mm = hypot(*(eyes[0] - eyes[1]).tolist()) / EYE_DISTANCE_MM
+        focal_px = sqrt(_FOCAL_PER_WIDTH * max(face.picture_px) * _USUAL_DISTANCE_MM * px_per_mm)
+    else:
+        _look_at(
+            view, (middle[:2] - np.multiply(face.picture_px, (0.5, -0.5))) / focal_px, focal_px
+        )
+    view[:, :2] *= 1 - view[:, 2:] / focal_px
 
+    # The head faces the way along which its anchors lie as deep as the average face's.
     seen = view.take(_ANCHORS, axis=0)
     missing = np.isnan(seen[:, 0])  # other layouts lack some
     seen[missing] = 0
-    weights, model_centre, weighted, size = _average_face(missing.tobytes())
-    spread, u, vt = cv2.SVDecomp(seen.T @ weighted)
-    rotation = u @ vt  # its columns are the head's axes as the camera sees them
-    scale = float(spread.sum()) / size
-    points = (view - weights @ seen) @ (rotation / scale) + model_centre
-    _even_depths(points, rotation[2] / max(rotation[2, 2], 0.5))
-    return Head(points, _pose(rotation), scale)
+    weights, depths = _average_depths(missing.tobytes())
+    seen -= weights @ seen
+    weighted = seen.T * weights
+    fx, fy, fz = (
+        cv2.solve(weighted @ seen, weighted @ depths, flags=cv2.DECOMP_SVD)[1].ravel().tolist()
+    )
+    length = hypot(fx, fy, fz) + 1e-12
+    fx, fy, fz = fx / length, fy / length, fz / length
+    left, right = view.take(EYE_CORNERS, axis=0).sum(axis=1).tolist()
+    ax, ay, az = ((a - b) / 2 for a, b in zip(left, right, strict=True))
+    along = ax * fx + ay * fy + az * fz
+    ax, ay, az = ax - along * fx, ay - along * fy, az - along * fz
+    apart_px = hypot(ax, ay, az) + 1e-9
+    ax, ay, az = ax / apart_px, ay / apart_px, az / apart_px
+    up = fy * az - fz * ay, fz * ax - fx * az, fx * ay - fy * ax
+    px_per_unit = apart_px / EYE_DISTANCE_MM
+    # Roll is taken first, so that yaw and pitch mean the same for a patient lying down.
+    pose = HeadPose(degrees(asin(-az)), degrees(atan2(-up[2], fz)), degrees(atan2(-ay, ax)))
+    return Head(view @ (np.array([(ax, ay, az), up]).T / px_per_unit), pose, px_per_unit, focal_px)
+
+
+def _look_at(view: NDArray, off_axis: NDArray, focal_px: float) -> None:
+    """Undoes the stretch that a wide lens gives a face away from the middle of the picture."""
+    slant, outward = 1 + off_axis @ off_axis, view[:, :2] @ off_axis
+    view[:, :2] -= np.outer(outward, off_axis) / (slant + sqrt(slant))
+    view[:, :2] *= 1 - outward[:, None] / (slant * focal_px)
 
 
 @cache
-def _average_face(missing: bytes) -> tuple[NDArray, NDArray, NDArray, float]:
-    """The anchors' weights, and the average face's centre, weighted shape and squared size."""
-    weights = _WEIGHTS[_ANCHORS] * ~np.frombuffer(missing, bool)
+def _average_depths(missing: bytes) -> tuple[NDArray, NDArray]:
+    weights = _FACING * ~np.frombuffer(missing, bool)
     weights /= weights.sum()
-    centre = weights @ NEUTRAL[_ANCHORS]
-    shape = NEUTRAL[_ANCHORS] - centre
-    weighted = shape * weights[:, None]
-    return weights, centre, weighted, float((weighted * shape).sum())
-
-
-def _even_depths(points: NDArray, sight_line: NDArray) -> None:
-    """Slides each pair of points along the line of sight to their mean depth.
-
-    Paired points lie equally deep more surely than the tracker can measure, and a false difference
-    in depth would read as one in height. The exception is a one-sided smile, whose higher corner
-    really is further back.
-    """
-    depths = points[:, 2]
-    forward = (depths.take(MIRROR) - depths) / 2
-    points += forward[:, None] * sight_line
-    lead = points[_CORNERS[0], 1] - points[_CORNERS[1], 1]
-    least, most = sorted((0.0, lead * _BACK_PER_UP / 2))
-    back = min(max(forward[_CORNERS[0]], least), most)
-    if back:
-        points[_CORNERS[0]] -= back * sight_line
-        points[_CORNERS[1]] += back * sight_line
-
-
-def _pose(rotation: NDArray) -> HeadPose:
-    """Roll is taken first, so that yaw and pitch mean the same for a patient lying down."""
-    (across_x, _, _), (across_y, _, _), (across_z, up_z, forward_z) = rotation.tolist()
-    return HeadPose(
-        yaw_deg=degrees(asin(max(-1.0, min(1.0, -across_z)))),
-        pitch_deg=degrees(atan2(-up_z, forward_z)),
-        roll_deg=degrees(atan2(-across_y, across_x)),
-    )
+    return weights, (NEUTRAL[_ANCHORS, 2] - weights @ NEUTRAL[_ANCHORS, 2])[:, None]
 
 
 def eye_centres(points: NDArray) -> NDArray:
     """The midpoint of each eye's corners, shaped (side, xy)."""
-    return points.take(_EYE_CORNERS, axis=0).sum(axis=1)[:, :2] / 2
+    return points.take(EYE_CORNERS, axis=0).sum(axis=1)[:, :2] / 2
 
 
-def level(points: NDArray, eyes: NDArray) -> NDArray:
-    """Front view in which the eyes' centres lie on the x axis, the average distance apart."""
-    (left_x, left_y), (right_x, right_y) = eyes.tolist()
-    dx, dy = left_x - right_x, left_y - right_y
-    gain = EYE_DISTANCE_MM / (dx * dx + dy * dy)
-    turn = np.array([[dx * gain, -dy * gain], [dy * gain, dx * gain]])
-    return (points[:, :2] - ((left_x + right_x) / 2, (left_y + right_y) / 2)) @ turn
+class Skull:
+    """This patient's firm points, as they usually lie. Laying each view on them keeps the frame
+    steady when an eye is covered, or its corners slide as it shuts."""
+
+    def __init__(self) -> None:
+        self._usual: NDArray[np.complex128] | None = None
+        self._views = 0
+
+    def align(self, points: NDArray, covered_eyes: tuple[bool, bool], learn: bool) -> NDArray:
+        flat = points.view(np.complex128)[:, 0]
+        seen = flat.take(_ANCHORS)
+        usual = seen if self._usual is None else self._usual
+        if learn:
+            self._views = min(self._views + 1, _MEMORY)
+            usual = self._usual = usual + (seen - usual) / self._views
+        missing = np.isnan(seen + usual)
+        weights = _placing_weights(missing.tobytes(), covered_eyes)
+        seen, usual = np.where(missing, 0, seen), np.where(missing, 0, usual)
+        centre, usual_centre = weights @ seen, weights @ usual
+        seen -= centre
+        weighted = weights * seen.conj()
+        aligned = (flat - centre) * ((weighted @ usual) / (weighted @ seen)) + usual_centre
+        return np.asarray(aligned).view(np.float64).reshape(-1, 2)
+
+
+@cache
+def _placing_weights(missing: bytes, covered_eyes: tuple[bool, bool]) -> NDArray:
+    weights = _PLACING * ~np.frombuffer(missing, bool)
+    weights[np.isin(_ANCHORS, EYE_CORNERS[list(covered_eyes)])] *= _COVERED_EYE_TRUST
+    return np.asarray(weights / weights.sum())

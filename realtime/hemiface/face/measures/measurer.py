@@ -1,32 +1,29 @@
 """From one patient's faces to their measures."""
 
-from math import isnan
-
+import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.face.measures import asymmetry, error, quality
-from hemiface.face.measures.head import eye_centres, level, locate
+from hemiface.face.measures.head import Skull, locate
+from hemiface.face.measures.parallax import Parallax
 from hemiface.face.measures.proportions import MouthDepth, Stretch
 from hemiface.face.measures.scale import IrisScale
 from hemiface.face.measures.sides import measure_sides
 from hemiface.face.measures.skin import with_skin
 from hemiface.face.measures.values import Measures
-from hemiface.tracking.face import Face
+from hemiface.tracking.face import Face, Visibility
 from hemiface.tracking.landmarks import row, rows
 from hemiface.tracking.neutral import EYE_DISTANCE_MM
 
 # Tracked eye corners slide when the lids close, so only eyes this open say where the eyes are.
 _OPEN_MM = 5.0
-_TRUST_OPEN_EYES = 0.7
-# The eyes' place is averaged over about this many views.
-_MEMORY = 600
 
 _LIDS = rows("lid_upper", "lid_lower")
 _CHIN, _PHILTRUM = row("chin"), row("lip_upper_middle")
 
 
 class FaceMeasurer:
-    """Measures faces, while learning where this patient's eyes sit and how far apart they are.
+    """One patient's measurer, which learns their skull, their scale and the lens as it goes.
 
     The first face is measured by its own eyes and irises.
     """
@@ -34,8 +31,7 @@ class FaceMeasurer:
     def __init__(self, eye_distance_mm: float | None = None) -> None:
         self._entered_mm = eye_distance_mm
         self._iris, self._depth, self._stretch = IrisScale(), MouthDepth(), Stretch()
-        self._eyes: NDArray | None = None
-        self._views = 0
+        self._skull, self.parallax = Skull(), Parallax()
 
     @property
     def learnt_scale_mm(self) -> float | None:
@@ -47,11 +43,11 @@ class FaceMeasurer:
         if face is not None:
             head = locate(face)
             seen = quality.seen(head.points, quality.region_visibility(face.sight, head))
-            front = level(seen, eye_centres(head.points))
-            self._iris.learn(front, head.px_per_unit)
+            self._iris.learn(seen, head.px_per_unit)
 
-    def measure(self, face: Face | None, learn: bool = True) -> Measures:
-        """With `learn` off, the face is measured against the earlier ones and changes nothing."""
+    def measure(self, face: Face | None, learn: bool = True, t_s: float | None = None) -> Measures:
+        """With `learn` off, the face is measured against the earlier ones and changes nothing.
+        `t_s` is given for the frames of a video."""
         if face is None:
             return Measures()
         head = locate(face)
@@ -60,8 +56,10 @@ class FaceMeasurer:
         if status != "ok":
             return Measures(status, sight, pose=head.pose)
 
-        eyes, points = eye_centres(head.points), quality.seen(head.points, sight)
-        front = level(points, self._place_eyes(points, eyes, learn))
+        front = quality.seen(self._aligned(head.points, sight, learn), sight)
+        if learn and t_s is not None:
+            self.parallax.learn(front, face, head, t_s)
+        lens_mm = self.parallax.allow_for(front, face, head)
         if learn:
             self._iris.learn(front, head.px_per_unit)
             self._depth.learn(front, head.pose)
@@ -85,16 +83,12 @@ class FaceMeasurer:
             right=right,
             chin_mm=float(front_mm[_CHIN, 1]),
             eye_distance_mm=eye_distance_mm,
-            error_mm=error.of_view(scale / head.px_per_unit, face.error_px, sight),
+            error_mm=error.of_view(scale / head.px_per_unit, face.error_px, sight, lens_mm),
             philtrum_mm=float(front_mm[_PHILTRUM, 0]),
         )
 
-    def _place_eyes(self, points: NDArray, seen: NDArray, learn: bool) -> NDArray:
-        """Where the eyes' centres are: partly as seen now, and partly as they usually are."""
-        gaps = [upper - lower for upper, lower in points[_LIDS, 1].tolist()]
-        open_share = 0.0 if isnan(sum(gaps)) else min(max(min(gaps) / _OPEN_MM, 0.0), 1.0)
-        usual = seen if self._eyes is None else self._eyes
-        if learn and open_share == 1:
-            self._views = min(self._views + 1, _MEMORY)
-            usual = self._eyes = usual + (seen - usual) / self._views
-        return usual + (seen - usual) * _TRUST_OPEN_EYES * open_share
+    def _aligned(self, points: NDArray, sight: Visibility, learn: bool) -> NDArray:
+        unseen = sight[0][1] != "ok", sight[1][1] != "ok"
+        gap_mm = min(upper - lower for upper, lower in points[_LIDS, 1].tolist())
+        learn = learn and not any(unseen) and gap_mm >= _OPEN_MM
+        return self._skull.align(np.ascontiguousarray(points), unseen, learn)

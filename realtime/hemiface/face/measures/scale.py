@@ -1,6 +1,6 @@
 """The millimetre scale, from the width of the iris."""
 
-from math import hypot, isnan
+from math import exp, hypot, isnan, log, sqrt
 
 from numpy.typing import NDArray
 
@@ -10,9 +10,10 @@ from hemiface.tracking.neutral import EYE_DISTANCE_MM
 
 IRIS_MM = 11.77
 
-# Relative spreads. Irises vary by 0.4 mm; eye distances vary more, children's included.
 _IRIS_SPREAD = 0.4 / IRIS_MM
-_EYE_DISTANCE_SPREAD = 0.08
+# Adults and children: their share of patients, and the mean and spread of their eyes' distance, as
+# the logarithm of its ratio to the average adult's. A child's iris is nearly full size.
+_AGES = ((0.85, 0.0, 0.07), (0.15, -0.2, 0.12))
 # The error in finding an iris's width that more frames do not average away.
 _IRIS_ERROR_PX = 0.5
 # Narrow lids leave enough of the iris's rim to tell its width, though less surely. Wider than this,
@@ -49,7 +50,18 @@ class IrisScale:
                 self._width += (width - self._width) * weight / self._irises
                 self._width_px += (width * px_per_unit - self._width_px) * weight / self._irises
         if self._irises:
-            # An iris of few pixels says little, so it is weighed against the average face.
             variance = _IRIS_SPREAD**2 + (_IRIS_ERROR_PX / self._width_px) ** 2
-            trust = _EYE_DISTANCE_SPREAD**2 / (_EYE_DISTANCE_SPREAD**2 + variance)
-            self.eye_distance_mm = EYE_DISTANCE_MM * (IRIS_MM / self._width) ** trust
+            self.eye_distance_mm = EYE_DISTANCE_MM * exp(
+                _likeliest(log(IRIS_MM / self._width), variance)
+            )
+
+
+def _likeliest(seen: float, variance: float) -> float:
+    """An iris of few pixels says little, so it is weighed against the faces that there are."""
+    total = weighted = 0.0
+    for share, mean, spread in _AGES:
+        both = spread**2 + variance
+        chance = share * exp(-0.5 * (seen - mean) ** 2 / both) / sqrt(both) + 1e-300
+        total += chance
+        weighted += chance * (mean + (seen - mean) * spread**2 / both)
+    return weighted / total

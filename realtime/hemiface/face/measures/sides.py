@@ -10,7 +10,7 @@ from math import atan2, degrees, hypot, isnan, nan, sqrt
 from numpy.typing import NDArray
 
 from hemiface.face.measures.values import SideMeasures
-from hemiface.tracking.landmarks import PAIRED, row, rows
+from hemiface.tracking.landmarks import INNER_LIPS, LIP_EDGES, PAIRED, rows
 
 Point = list[float]
 
@@ -30,19 +30,16 @@ _LOWER_LID = rows(
 _ROWS = [dict(zip(PAIRED, side, strict=True)) for side in rows(*PAIRED).tolist()]
 
 
-def _lip(middle: str, *outward: str) -> list[int]:
+def _lip(edge: str) -> list[int]:
     """One edge of a lip, from the right corner to the left."""
-    left, right = rows(*outward, "corner").tolist()
-    return [*right[::-1], row(middle), *left]
+    left, right = rows("corner", *LIP_EDGES[edge]).tolist()
+    return [*right, *left[-2::-1]]
 
 
-_UPPER_LIP = _lip("lip_upper_middle", "lip_upper", "lip_upper_outer")
+_UPPER_LIP, _LOWER_LIP = _lip("upper"), _lip("lower")
 _UPPER_LIP_FROM_CORNER = (_UPPER_LIP[::-1], _UPPER_LIP)  # the left corner first, and the right
-_LOWER_LIP = _lip("lip_lower_middle", "lip_lower", "lip_lower_outer")
-_INNER_LIPS = (
-    _lip("lip_upper_inner_middle", "lip_upper_inner"),
-    _lip("lip_lower_inner_middle", "lip_lower_inner"),
-)
+_INNER_LIPS = _lip("upper_inner"), _lip("lower_inner")
+_OPENINGS = INNER_LIPS.tolist()
 
 
 def measure_sides(front_mm: NDArray) -> tuple[SideMeasures, SideMeasures]:
@@ -77,7 +74,14 @@ def _side(points: list[Point], side: int, lip_at_midline: float) -> SideMeasures
         commissure_mm=hypot(out, up),
         smile_angle_deg=90 + degrees(atan2(up, out)),
         dental_show_mm=_at_least_zero(upper - lower),
+        opening_mm2=_at_least_zero((-1, 1)[side] * _area(points, _OPENINGS[side])),
     )
+
+
+def _area(points: list[Point], outline: list[int]) -> float:
+    """Positive for an outline that runs counter-clockwise."""
+    sides = pairwise(points[each] for each in (*outline, outline[0]))
+    return sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in sides) / 2
 
 
 def _height(points: list[Point], path: list[int], x: float) -> float:

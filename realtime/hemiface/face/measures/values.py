@@ -59,6 +59,7 @@ class SideMeasures(Struct, frozen=True):
     cheek_error_mm: float = nan
     chin_lift_mm: float = nan
     chin_error_mm: float = nan
+    opening_mm2: float = nan  # between the lips, from their own middle to this corner
 
 
 class Measures(Struct, frozen=True):

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from contextlib import suppress
+from math import hypot, nan
 from pathlib import Path
 
 import cv2
@@ -35,6 +36,8 @@ _TURNS = {
 }
 _ON_ITS_SIDE, _TOP_AT_THE_END = (5, 6, 7, 8), (3, 4, 7, 8)
 _MOST_ASPECT = 3.0  # densities that differ by more than this are a mistake in the tag
+_FOCAL_LENGTH_35, _FILM_DIAGONAL_MM = ExifTags.Base.FocalLengthIn35mmFilm, 43.27
+_WIDEST_MM, _SENSOR_SHAPES = 10.0, (4 / 3, 3 / 2, 16 / 9)
 _DIM = 64  # 14-bit values read no brighter than this when only the top 8 of 16 bits are kept
 
 
@@ -76,6 +79,18 @@ def read_photo(path: Path, mirrored: bool = False) -> Picture:
         raise HemifaceError(
             f"{name} is cut off, damaged or not a photo: copy it again, or save it as JPEG."
         ) from None
+
+
+def focal_px(path: Path, picture: Picture) -> float:
+    """The lens's focal length in this picture's pixels, or NaN if the camera did not say. A crop
+    keeps the tag and not its meaning, so the picture must have a sensor's shape."""
+    height, width = picture.shape[:2]
+    shape = max(width, height) / min(width, height)
+    with suppress(*_DAMAGE, KeyError, TypeError), Image.open(path, formats=_FORMATS) as image:
+        focal_mm = float(image.getexif().get_ifd(ExifTags.IFD.Exif)[_FOCAL_LENGTH_35])
+        if focal_mm >= _WIDEST_MM and any(abs(shape - each) < 0.01 for each in _SENSOR_SHAPES):
+            return focal_mm * hypot(width, height) / _FILM_DIAGONAL_MM
+    return nan
 
 
 def _pixels(image: Image.Image, mirrored: bool) -> Picture:

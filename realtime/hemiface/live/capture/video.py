@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +19,10 @@ from hemiface.errors import HemifaceError
 from hemiface.files import check_file, printable
 from hemiface.live.capture.clock import ArrivalClock, steady_s
 from hemiface.live.capture.limits import VIDEO_BYTES, VIDEO_HOURS, VIDEO_PIXELS
+from hemiface.live.capture.planes import planes_of
 from hemiface.live.capture.timing import LOOK_AHEAD, timed
 from hemiface.tracking.face import Picture
+from hemiface.tracking.planes import View
 
 # No playlists: a file must not make us open other files or the network.
 _FILE_OPTIONS = {
@@ -145,12 +148,25 @@ class Video:
         self._container.close()
 
     def __iter__(self) -> Iterator[tuple[Picture, float]]:
+        return ((self._picture(decoded), t_s) for decoded, t_s in self._frames())
+
+    def views(self) -> Iterator[tuple[View, float]]:
+        """As iterating, but with no picture converted if its planes can be read as they are."""
+        for decoded, t_s in self._frames():
+            if decoded.pixel_aspect == 1 and (planes := planes_of(decoded.frame)):
+                self._check_size(*planes.shape[:2])
+                turn = self._turn(decoded.frame)
+                yield replace(planes, yuv=tuple(_turned(each, *turn) for each in planes.yuv)), t_s
+            else:
+                yield self._picture(decoded), t_s
+
+    def _frames(self) -> Iterator[tuple[_Decoded, float]]:
         t_s = 0.0
         try:
             for decoded, t_s in self._as_stamped() if self.recorded else self._as_they_arrive():
                 if not self._remote:  # a recorder that was cut short states no length
                     self._check_length(t_s)
-                yield self._upright(decoded), t_s
+                yield decoded, t_s
         finally:
             self.close()
         if self._remote and not self._whole:
@@ -272,7 +288,7 @@ class Video:
         if width * height > VIDEO_PIXELS:
             raise HemifaceError(f"{self.name} is larger than 8K video: scale it down.")
 
-    def _upright(self, decoded: _Decoded) -> Picture:
+    def _picture(self, decoded: _Decoded) -> Picture:
         frame = decoded.frame
         width = max(1, round(frame.width * decoded.pixel_aspect))
         self._check_size(width, frame.height)
@@ -283,17 +299,25 @@ class Video:
                 f"{self.name} stores its colours in a rare way that cannot be read, such as YCgCo "
                 "or ICtCp: save it again as an ordinary MP4, with BT.709 colours."
             ) from None
-        picture: np.ndarray = converted.to_ndarray()
+        picture, (across, mirror, flip) = converted.to_ndarray(), self._turn(frame)
+        if across:
+            picture = cv2.transpose(picture)
+        if mirror or flip:  # OpenCV does this far faster than a copy of a reversed array.
+            picture = cv2.flip(picture, -1 if mirror and flip else int(mirror))
+        return np.ascontiguousarray(picture, np.uint8)
+
+    def _turn(self, frame: av.VideoFrame) -> tuple[bool, bool, bool]:
+        """Whether to transpose the picture, then to mirror it, and to flip it top to bottom."""
         # The display matrix, unlike the angle made from it, also tells of flips. One that is in
         # the pictures' own stream comes with a single frame, and holds until the next.
         if (matrix := frame.side_data.get("DISPLAYMATRIX")) is not None:
             a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
             self._matrix = a, b, c, d
         a, b, c, d = self._matrix
-        if abs(b) > abs(a):
-            picture, a, d = cv2.transpose(picture), c, b
-        if (a < 0) != self._mirrored:
-            picture = cv2.flip(picture, 1)
-        if d < 0:
-            picture = cv2.flip(picture, 0)
-        return np.ascontiguousarray(picture)
+        if across := abs(b) > abs(a):
+            a, d = c, b
+        return across, (a < 0) != self._mirrored, d < 0
+
+
+def _turned(plane: np.ndarray, across: bool, mirror: bool, flip: bool) -> np.ndarray:
+    return (plane.T if across else plane)[:: -1 if flip else 1, :: -1 if mirror else 1]

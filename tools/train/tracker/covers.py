@@ -1,4 +1,4 @@
-"""Things that hide the face. They vary so widely that the refiner must learn what a face is."""
+"""Things that hide the face. They vary so widely that the network must learn what a face is."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,7 +9,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hemiface.tracking.face import Picture
-from tools.train.refiner.paint import (
+from hemiface.tracking.patches import MOUTH
+from tools.train.tracker.paint import (
     Mask,
     arcs,
     blend,
@@ -21,23 +22,24 @@ from tools.train.refiner.paint import (
     strokes,
     tinted,
 )
-from tools.train.refiner.real_faces import PORTRAIT_PX
-from tools.train.refiner.tile import INNER, LOWER, OUTER, PX_PER_MM, UPPER, Tile
+from tools.train.tracker.tile import INNER, LOWER, OUTER, PX_PER_MM, UPPER, Tile
 
 MM = PX_PER_MM
+# A portrait is this many pixels square, with the point midway between the eyes at its centre.
+PORTRAIT_PX = 480
 
 # Each kind gives how opaque it is at each pixel, and its picture.
 Drawn = tuple[Mask, Picture]
 Portraits = Sequence[Picture]
 
 # In a portrait, in millimetres from midway between the eyes and with y down.
-_EYES_MM, _CORNERS_MM = np.array([(-31, 0), (31, 0)]), np.array([(-22, 68), (22, 68)])
+_EYES_MM, _CORNERS_MM = np.array([(-31, 0), (31, 0)]), np.array([(-14, 68), (14, 68)])
 
 
 def cover(tile: Tile, rng: Generator, kind: str, portraits: Portraits) -> None:
     """Put one of `KINDS` on or near the points, and note what it hides."""
     mask, paint = KINDS[kind][0](tile, rng, portraits)
-    if rng.random() < 0.65:
+    if kind not in ("blot", "glare") and rng.random() < 0.65:
         fall = np.column_stack([np.eye(2), rng.normal((0, 1), 2) * MM])
         shadow = cv2.warpAffine(mask, fall, mask.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
         blend(tile, np.zeros(3), cv2.blur(shadow, (9, 9)) * rng.uniform(0, 0.55))
@@ -179,6 +181,25 @@ def _shape(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
     return mask, _material(tile, rng, portraits, _relief(mask, rng.uniform(1, 8), rng))
 
 
+def _blot(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
+    """A flat bar or disc that only just hides the eye, as in a photo made anonymous."""
+    centre = tile.points[[UPPER[1], LOWER[1]]].mean(axis=0) + rng.normal(0, (2, 0.7)) * MM
+    gap = tile.points[LOWER[1], 1] - tile.points[UPPER[1], 1]
+    half = rng.uniform(7.5, 18 if rng.random() < 0.7 else 60) * MM, gap / 2 + rng.uniform(1, 6) * MM
+    mask = strokes(tile, rounded(centre, half, rng.normal(0, 0.04), rng.choice([2, 30])), -1)
+    colour = rng.uniform(0, 15) * np.ones(3) if rng.random() < 0.7 else _cloth_colour(rng)
+    return mask, tinted(colour, np.ones_like(mask))
+
+
+def _glare(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
+    """A lamp or a window mirrored in a lens, which can look like the white of an open eye."""
+    centre = tile.points[rng.choice([UPPER[1], LOWER[1]])] + rng.normal(0, (3.5, 1.8)) * MM
+    half = rng.uniform((5, 1.3), (17, 4 if rng.random() < 0.6 else 11)) * MM
+    outline = rounded(centre, half, rng.normal(0, 0.12), rng.uniform(2, 8))
+    mask = smooth(strokes(tile, outline, -1), rng.uniform(0.4, 1.8)) * rng.uniform(0.88, 1)
+    return mask, tinted(rng.uniform(225, 275) - rng.exponential(6, 3), np.ones_like(mask))
+
+
 def _censored(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
     """The face's own pixels in coarse blocks, or smeared, as in a photo made anonymous."""
     centre = _aim(tile, rng)[0] + rng.normal(0, 3, 2) * MM
@@ -195,7 +216,7 @@ def _censored(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
 
 
 def _elsewhere(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
-    """Some other part of a head, as when the mesh is wrong."""
+    """Some other part of a head, as when the face has been lost."""
     places = rng.uniform((-85, -90), (85, 120), (30, 2))
     avoided = _EYES_MM if tile.is_eye else _CORNERS_MM
     far = np.linalg.norm(places[:, None] - avoided, axis=2).min(axis=1) > 42
@@ -204,7 +225,7 @@ def _elsewhere(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
 
 
 def _upturned(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
-    """The eye upside down, as when the mesh has turned a face over and so swapped its sides."""
+    """The eye upside down, as when a face is taken the wrong way up, which swaps its sides."""
     height, width = tile.pixels.shape[:2]
     middle = tile.points[[INNER, OUTER], 1].mean() + rng.normal(0, 1) * MM
     flip = np.array([[1, 0, 0], [0, -1, 2 * middle]])
@@ -223,26 +244,32 @@ def _outside(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
     return mask, tile.pixels.take(source, axis=1 - axis)
 
 
-# name: how it is drawn, and how often over an eye and over the mouth
-KINDS: dict[str, tuple[Callable[[Tile, Generator, Portraits], Drawn], float, float]] = {
-    "pillow": (_pillow, 1, 2),
-    "sheet": (_sheet, 2, 3),
-    "tube": (_tube, 0.7, 3.5),
-    "tape": (_tape, 1.5, 1.5),
-    "fingers": (_fingers, 5, 5),
-    "sunglasses": (_sunglasses, 1.3, 0),
-    "hair": (_hair, 5, 1),
-    "shape": (_shape, 3, 3.5),
-    "censored": (_censored, 1, 0.7),
-    "elsewhere": (_elsewhere, 0.8, 1),
-    "upturned": (_upturned, 0.8, 0),
-    "outside": (_outside, 0.5, 0.5),
+# name: how it is drawn, and how often over an eye, the mouth and the whole head
+KINDS: dict[str, tuple[Callable[[Tile, Generator, Portraits], Drawn], tuple[float, ...]]] = {
+    "pillow": (_pillow, (1, 2, 1)),
+    "sheet": (_sheet, (3, 3, 1)),
+    "tube": (_tube, (0.7, 3.5, 4)),
+    "tape": (_tape, (1.5, 1.5, 3)),
+    "fingers": (_fingers, (5, 5, 1)),
+    "sunglasses": (_sunglasses, (1.3, 0, 0)),
+    "hair": (_hair, (3.5, 1, 0)),
+    "shape": (_shape, (3, 4, 3)),
+    "blot": (_blot, (2, 0, 0)),
+    "glare": (_glare, (2.5, 0, 0)),
+    "censored": (_censored, (1, 0.7, 0)),
+    "elsewhere": (_elsewhere, (0.8, 1, 0)),
+    "upturned": (_upturned, (0.8, 0, 0)),
+    "outside": (_outside, (0.5, 0.5, 2)),
 }
 
 
 def _aim(tile: Tile, rng: Generator) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     """One of the points that matter most, and two directions at right angles."""
-    number = rng.choice([2, UPPER[1], UPPER[1], LOWER[1]]) if tile.is_eye else 0
+    number = rng.integers(len(tile.points))
+    if tile.is_eye:
+        number = rng.choice([2, UPPER[1], UPPER[1], LOWER[1]])
+    elif tile.patch is MOUTH and rng.random() < 0.6:
+        number = 0
     angle = rng.uniform(0, 2 * np.pi)
     cos, sin = np.cos(angle), np.sin(angle)
     return tile.points[number], np.array([cos, sin]), np.array([-sin, cos])

@@ -1,5 +1,6 @@
 """Warping healthy faces into palsy: brows that hang or rise, lids that shut, corners that pull."""
 
+from collections.abc import Callable
 from typing import Any
 
 import cv2
@@ -7,54 +8,128 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from tools.train.refiner.paint import blend, smooth, strokes
-from tools.train.refiner.tile import BROW, INNER, IRIS, LOWER, OUTER, PX_PER_MM, UPPER, Tile
+from hemiface.tracking.patches import HEAD
+from tools.train.tracker.paint import blend, smooth, strokes
+from tools.train.tracker.tile import (
+    BROW,
+    FRAMES,
+    INNER,
+    IRIS,
+    LIPS,
+    LOWER,
+    OUTER,
+    PX_PER_MM,
+    UPPER,
+    Tile,
+)
 
 MM = PX_PER_MM
 
 
-def open_mouth(tile: Tile, rng: Generator) -> None:
-    """Part the lips as in speech: the sitters only rest or smile."""
+def close_lips(tile: Tile, rng: Generator) -> None:
+    """Let the lips fall over teeth that stay where they are, as on a smile's weak side."""
     x, y = _axes(tile)
-    middle_x, corner_x = tile.lower_lip[0, 0], tile.points[0, 0]
-    seam = np.interp(x, *np.vstack([tile.lower_lip, tile.points]).T)
-    out = np.clip(np.abs(x - middle_x) / (corner_x - middle_x - 0.5 * MM), 0, 1)
-    gap = rng.uniform(2, 20) * MM * (1 - out**2) ** rng.uniform(0.5, 1)
-    top = seam - gap * rng.uniform(0.15, 0.5)
-    _remap(tile, x, y[:, None] - np.where(y[:, None] < top + gap / 2, top - seam, top + gap - seam))
-    inside = np.clip(np.minimum(y[:, None] - top, top + gap - y[:, None]) + 0.5, 0, 1)
-    inside *= np.clip(gap, 0, 1)
-    blend(tile, rng.uniform(5, 45) * np.array([0.8, 0.8, 1.6]), inside)
-    teeth = np.clip(top + rng.uniform(-3, 8) * MM - y[:, None], 0, 1) * np.clip(
-        2.2 - 2.5 * out, 0, 1
+    y, points = y[:, None], tile.points
+    middle_x, corner_x = points[LIPS["upper_inner"][-1], 0], points[0, 0]
+    top, upper, lower, bottom = (_lip(points[[0, *edge]], x) for edge in LIPS.values())
+    out = np.clip((x - middle_x) / max(corner_x - middle_x, MM), -1, 1)
+    kept = np.clip(rng.uniform(0.1, 1.1) + rng.uniform(-1.3, 0.5) * out, 0, 1)
+    closing = cv2.blur((np.maximum(lower - upper, 0) * (1 - kept))[None], (7, 1))[0]
+    falls = closing * rng.uniform(0.3, 1)
+    rises = closing - falls
+    # The teachers' edges may lie a little inside the opening, which must not show when it is shut.
+    hem = np.minimum(closing / 3, 0.8 * MM)
+    above = _ramp(y, [top - 16 * MM, top + falls, upper + falls], [top - 16 * MM, top, upper - hem])
+    below = _ramp(
+        y,
+        [lower - rises, bottom - rises, bottom + 20 * MM],
+        [lower + hem, bottom, bottom + 20 * MM],
     )
-    blend(tile, rng.uniform(110, 210) * np.array([0.85, 0.95, 1]), inside * teeth)
+    teeth = tile.pixels
+    _remap(tile, x, np.where(y < (upper + falls + lower - rises) / 2, above, below))
+    blend(tile, teeth, np.clip(np.minimum(y - upper - falls, lower - rises - y), 0, 1))
+    for edge, own in LIPS.items():
+        points[own, 1] += np.interp(points[own, 0], x, falls if "upper" in edge else -rises)
 
 
 def purse(tile: Tile, rng: Generator) -> None:
     """Gather the lips toward the midline, and make them fuller."""
-    x, y = _axes(tile)
-    corner_x, corner_y = tile.points[0]
-    narrowing, fullness = rng.uniform(1.1, 1.7), rng.uniform(0.1, 0.5)
-    dy = y - corner_y
-    swell = np.outer(
-        dy * np.exp(-0.5 * (dy / (12 * MM)) ** 2), np.clip((corner_x - x) / (6 * MM), 0, 1)
-    )
-    _remap(tile, x + np.minimum(x - corner_x, 0) * (narrowing - 1), y[:, None] - fullness * swell)
+    (corner_x, corner_y), middle_x = tile.points[0], tile.points[LIPS["upper"][-1], 0]
+    narrowing, fullness = rng.uniform(0.1, 0.6), rng.uniform(0.1, 0.45)
+
+    def shift(x: NDArray, y: NDArray) -> tuple[NDArray, NDArray]:
+        reach = (corner_x - middle_x) / (1 + narrowing)
+        near = _bell(y - corner_y, 12 * MM)
+        inward = narrowing * np.clip(x - middle_x, -reach, reach) * _bell(y - corner_y, 20 * MM)
+        lips = np.clip((reach - np.abs(x - middle_x)) / (6 * MM), 0, 1)
+        return -inward, fullness * (y - corner_y) * near * lips
+
+    _warp(tile, shift)
 
 
 def move_corner(tile: Tile, rng: Generator) -> None:
-    """Pull the corner and the flesh around it, and thin or fill the lips."""
-    x, y = _axes(tile)
+    """Pull the corner and the flesh around it, drag the lips aside, and thin or fill them."""
     reach = rng.uniform(10, 22, 2) * MM
-    pull = np.clip(rng.normal((-0.05, 0.05), (0.25, 0.4)), -0.8, 0.8) * reach.min()
-    tile.points[0] += pull
-    dx, dy = x - tile.points[0, 0], y - tile.points[0, 1]
-    share = np.outer(
-        np.exp(-0.5 * (dy / (1.5 * reach[1])) ** 2), np.exp(-0.5 * (dx / reach[0]) ** 2)
-    )
-    thinning = rng.uniform(-0.2, 0.8) * dy * np.exp(-0.5 * (dy / (9 * MM)) ** 2)
-    _remap(tile, x - pull[0] * share, (y + thinning)[:, None] - pull[1] * share)
+    pull = np.clip(rng.normal((-0.05, 0.05), (0.25, 0.38)), -0.7, 0.7) * reach.min()
+    corner, middle = tile.points[0] + pull, tile.points[LIPS["upper_inner"][-1]].copy()
+    drag, thinning = rng.normal(0, (4, 1.5)).clip(-9, 9) * MM, rng.uniform(-0.2, 0.4)
+
+    def at_corner(x: NDArray, y: NDArray) -> tuple[NDArray, NDArray]:
+        share = _bell(x - corner[0], reach[0]) * _bell(y - corner[1], 1.5 * reach[1])
+        return pull[0] * share, pull[1] * share
+
+    def at_middle(x: NDArray, y: NDArray) -> tuple[NDArray, NDArray]:
+        dy = y - middle[1]
+        share = _bell(x - middle[0] + 5 * MM, 20 * MM) * _bell(dy, 20 * MM)
+        return drag[0] * share, drag[1] * share - thinning * dy * _bell(dy, 9 * MM)
+
+    _warp(tile, at_corner)
+    _warp(tile, at_middle)
+
+
+def pull_face(tile: Tile, rng: Generator) -> None:
+    """On a whole head: move each brow and each side of the mouth, and leave the skull alone."""
+    mm = FRAMES[HEAD][2]
+    own = dict(zip(HEAD.names, tile.points.copy(), strict=True))
+    eye, mouth = (own["eye_outer"] + own["eye_inner"]) / 2, own["lip_upper_inner_middle"]
+    both = rng.uniform(-5, 9) * (rng.random() < 0.5)
+    pulls = []
+    for sign in (1, -1):
+        brow = (own["nasion"][0] + sign * (eye[0] - own["nasion"][0]), eye[1] - 27 * mm)
+        corner = (mouth[0] + sign * (own["corner"][0] - mouth[0]), own["corner"][1])
+        pulls.append((brow, (20, 12), (0, -np.clip(both + rng.normal(0, 3.5), -8, 10))))
+        pulls.append((corner, (17, 17), rng.normal(0, 4, 2).clip(-8, 8)))
+
+    def shift(x: NDArray, y: NDArray) -> tuple[NDArray, NDArray]:
+        dx = dy = 0 * (x + y)
+        for at, (wide, tall), (right, down) in pulls:
+            share = mm * _bell(x - at[0], wide * mm) * _bell(y - at[1], tall * mm)
+            dx, dy = dx + right * share, dy + down * share
+        return dx, dy
+
+    skull = tile.points[: HEAD.names.index("nose_root")].copy()
+    _warp(tile, shift)
+    tile.points[: len(skull)] = skull
+
+
+def _bell(offset: NDArray, spread: float) -> NDArray:
+    return np.exp(np.float32(-0.5 / spread**2) * np.square(offset, dtype=np.float32))
+
+
+def _warp(tile: Tile, shift: Callable[[NDArray, NDArray], tuple[NDArray, NDArray]]) -> None:
+    """`shift` says how far the skin that ends at each place has come."""
+    x, y = _axes(tile)
+    dx, dy = shift(x, y[:, None])
+    _remap(tile, x - dx, y[:, None] - dy)
+    before = tile.points.copy()
+    for _ in range(10):
+        tile.points[:] = before + np.column_stack(shift(*tile.points.T))
+
+
+def _lip(edge: NDArray[np.float32], x: NDArray[np.float32]) -> NDArray[np.float32]:
+    """An edge of the lips from its points, corner first, mirrored beyond the midline."""
+    out = np.maximum.accumulate(edge[::-1, 0] - edge[-1, 0])
+    return np.interp(np.abs(x - edge[-1, 0]), out, edge[::-1, 1]).astype(np.float32)
 
 
 def move_brow(tile: Tile, rng: Generator) -> None:

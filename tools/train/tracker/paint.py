@@ -8,7 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hemiface.tracking.face import Picture
-from tools.train.refiner.tile import Tile
+from tools.train.tracker.tile import Tile
 
 Mask = NDArray[np.float32]
 

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from tools.train.refiner.paint import (
+from tools.train.tracker.paint import (
     arcs,
     blend,
     clouds,
@@ -15,7 +15,7 @@ from tools.train.refiner.paint import (
     smooth,
     strokes,
 )
-from tools.train.refiner.tile import BROW, INNER, LOWER, OUTER, PX_PER_MM, UPPER, Tile
+from tools.train.tracker.tile import BROW, INNER, LOWER, OUTER, PX_PER_MM, UPPER, Tile
 
 MM = PX_PER_MM
 
@@ -71,6 +71,23 @@ def glasses(tile: Tile, rng: Generator) -> None:
     frame = np.maximum(strokes(tile, rim, thickness, closed=True), strokes(tile, arms, thickness))
     colour = rng.uniform(0, 60, 3) + (rng.random() < 0.3) * rng.uniform(0, 170)
     blend(tile, colour, frame * rng.uniform(0.6, 1))
+
+
+def make_up(tile: Tile, rng: Generator) -> None:
+    """Shadow on the lids and a heavy line along them, neither of which shuts or opens an eye."""
+    points, colour = tile.points, skin_colour(tile)
+    upper, lower = (points[[INNER, *lid, OUTER]] for lid in (UPPER, LOWER))
+    skin = 1 - strokes(tile, np.vstack([upper, lower[::-1]])[None], -1)
+    if rng.random() < 0.7:
+        lid = rounded(points[UPPER[1]] - (0, 2 * MM), rng.uniform((13, 4), (19, 9)) * MM, 0, 2)
+        shadow = smooth(strokes(tile, lid, -1), rng.uniform(1, 3)) * rng.uniform(0.3, 0.85)
+        blend(tile, colour * rng.uniform(0.1, 0.5) + rng.uniform(0, 45, 3), shadow * skin)
+    wing = upper[-1] + rng.normal((4, -2), 1.5) * MM * (rng.random() < 0.6)
+    line = strokes(tile, np.vstack([upper, wing])[None], int(rng.integers(2, 9)))
+    if rng.random() < 0.6:
+        line = np.maximum(line, strokes(tile, lower[None], int(rng.integers(1, 6))))
+    skin = np.maximum(skin, rng.uniform(-1.5, 0.5))  # At times it smudges the eye too.
+    blend(tile, rng.uniform(5, 35) * np.ones(3), smooth(line, 0.6) * skin * rng.uniform(0.7, 1))
 
 
 def age_mouth(tile: Tile, rng: Generator) -> None:
