@@ -18,7 +18,15 @@ from typing import Any, Literal
 
 FOLDERS = ("bedside", "clinic", "lab", "practice", "store")
 Offer = Literal[
-    "bed_mode", "camera_mirrors", "conclude_for", "exported", "filmed_at", "reveal", "weakening"
+    "bed_mode",
+    "camera_mirrors",
+    "conclude_for",
+    "exported",
+    "filmed_at",
+    "keep_lens",
+    "kept_lens",
+    "reveal",
+    "weakening",
 ]
 
 

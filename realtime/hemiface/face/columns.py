@@ -19,7 +19,7 @@ Cell = str | int | float | None
 NUMBERS = (*MEASURES, *EXCURSIONS)  # a frame's row
 STATUSES = tuple(f"status_{region}_{side}" for side in SIDES for region in REGIONS)
 WORDS = ("status", *STATUSES, "movement")
-_UNITS = {"at": "s", "mm": "mm", "deg": "deg", "s": "s", "x": "px", "y": "px"}
+_UNITS = {"at": "s", "mm": "mm", "mm2": "mm2", "deg": "deg", "s": "s", "x": "px", "y": "px"}
 
 
 class Meaning(NamedTuple):
@@ -95,6 +95,7 @@ _FURTHER = {
         f"error_{region}_mm": f"Standard deviation of the {region}'s left-right difference"
         for region in REGIONS
     },
+    "opening_mm2": "Area between the lips, from their middle to this side's corner",
 }
 FRAME_COLUMNS = {
     **SOURCE,

@@ -21,6 +21,7 @@ from hemiface.live.capture.ring import RingReader
 from hemiface.live.modes import Context, Mode
 from hemiface.live.plan import Plan, Summary
 from hemiface.live.publisher import Publisher
+from hemiface.offers import offered
 
 if TYPE_CHECKING:
     from hemiface.face.analysis.core import Core
@@ -48,10 +49,12 @@ def run(pipe: Connection, name: str, plan: Plan, ring: RingReader) -> None:
         from hemiface.face.analysis.core import Core
 
         core = Core(plan.settings, "cpu" if plan.cpu else "auto", plan.mirrored)
+        core.lens = offered("kept_lens")(plan.source)
         loop = Loop(core, server, Publisher(server, feed, pipe.recv(), core.device, lab), lab)
         if lab:
             lab.wait_for_inlets()
         summary = loop.run(plan, ring, pipe)
+        offered("keep_lens")(plan.source, core.analyzer.learnt_lens)
     pipe.send(summary)
 
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from contextlib import suppress
+from math import isfinite, nan
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -25,6 +26,7 @@ class Preferences(Versioned, frozen=True):
     camera: str = ""  # by name
     bed: str = "Bed 1"
     mirrors: dict[str, bool] = {}  # noqa: RUF012 (msgspec copies it); by the camera's identity
+    lenses: dict[str, float] = {}  # noqa: RUF012; as `Core.lens`, likewise
     score_first: bool = False  # a new visit's estimate stays hidden until someone asks for it
     raters: tuple[str, ...] = ()  # those who have rated here, the chosen one first
     identifier_system: str = ""  # of patients' codes, in FHIR
@@ -78,3 +80,16 @@ def camera_mirrors(source: str) -> bool | None:
     """What its check found. None if it has had none, or if `source` is not a camera."""
     camera = device_of(source)
     return load_preferences().mirrors.get(camera.identity) if camera else None
+
+
+def kept_lens(source: str) -> float:
+    """What was learnt of a camera's lens, or NaN."""
+    camera = device_of(source)
+    lens = load_preferences().lenses.get(camera.identity, nan) if camera else nan
+    return lens if lens > 0 else nan
+
+
+def keep_lens(source: str, lens: float) -> None:
+    if isfinite(lens) and (camera := device_of(source)):
+        with suppress(HemifaceError):  # it is learnt again next time
+            remember(lenses={**load_preferences().lenses, camera.identity: round(lens, 3)})

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,7 +28,6 @@ from hemiface.tracking.patches import (
 from hemiface.tracking.runtime import ComputeDevice, open_model
 
 MODEL = MODELS / "tracker.onnx"
-_AVX512_VNNI, _NEON_DOT_PRODUCT = 23, 101  # OpenCV's numbers for these features
 
 ByRegion = list[list[float]]  # [side][region]
 
@@ -94,20 +92,14 @@ def eight_bit_copy(model: Path) -> Path:
     return model.with_stem(f"{model.stem}_8bit")
 
 
-def has_8_bit_instructions() -> bool:
-    """Whether the processor has VNNI or the like. Without it an 8-bit network is no faster, and on
-    x86 its sums overflow."""
-    return any(map(cv2.checkHardwareSupport, (_AVX512_VNNI, _NEON_DOT_PRODUCT)))
-
-
 class FaceReader:
-    """The tracker's network: in 8 bits for video where that pays, and in floats for a photo."""
+    """The tracker's network: in 8 bits for video on a CPU, and in floats for a photo."""
 
     def __init__(self, device: ComputeDevice, model: Path = MODEL) -> None:
         example = np.random.default_rng(0).integers(256, size=(2, *SHEET_SHAPE), dtype=np.uint8)
         self._model = self._quick_model = open_model(model, example, device)
         copy = eight_bit_copy(model)
-        if self._model.device == "cpu" and has_8_bit_instructions() and copy.exists():
+        if self._model.device == "cpu" and copy.exists():
             self._quick_model = open_model(copy, example, "cpu")
 
     @property

@@ -63,8 +63,12 @@ def test_a_jutting_brow_keeps_its_height_through_a_nod():
     jutting[OUTLINES["brow"], 2] += 8
     faces = [seen(jutting, 600, pitch=15 * sway) for sway in SWAYS]
     # The tracker sees no depth, and lends the average face's.
-    lent = (with_depths(f.points[:, :2], (0, 15 * sway)) for f, sway in zip(faces, SWAYS, strict=True))
-    _, series = watched(replace(face, points=points) for face, points in zip(faces, lent, strict=True))
+    lent = (
+        with_depths(f.points[:, :2], (0, 15 * sway)) for f, sway in zip(faces, SWAYS, strict=True)
+    )
+    _, series = watched(
+        replace(face, points=points) for face, points in zip(faces, lent, strict=True)
+    )
     heights = np.array([each.left.brow_mm for each in series])
     assert np.abs(heights[:20] - heights[0]).max() > 1.7
     assert np.abs(heights[-50:] - heights[0]).max() < 0.7

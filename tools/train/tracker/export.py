@@ -76,6 +76,7 @@ def _quantise(model: Path, sheets: NDArray) -> None:
         op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
         nodes_to_quantize=chosen,
         per_channel=True,
+        reduce_range=True,  # or the sums overflow on an x86 processor without VNNI
         activation_type=QuantType.QUInt8,
         weight_type=QuantType.QInt8,
         extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05},

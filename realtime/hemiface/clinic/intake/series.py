@@ -1,5 +1,6 @@
 """Photos as sittings: each one's points and picture, and which pose it shows."""
 
+import dataclasses
 import hashlib
 import io
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +28,7 @@ from hemiface.face.grading.mosaic import MosaicTile, tile
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.tables.movements import family
 from hemiface.live.capture.folders import counts_as_photo, media_in
-from hemiface.live.capture.photo import read_photo
+from hemiface.live.capture.photo import focal_px, read_photo
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.skin import SidePictures, halves
 from hemiface.vocabulary import Movement
@@ -155,6 +156,7 @@ class PhotoTracker:
             known |= {"faces": face.faces, "number": face.number}
             if self.pictures and len(faces) > len(series.candidates):
                 series.candidates = [cut_out(picture, f, name, self.mirrored) for f in faces]
+        face = face and dataclasses.replace(face, focal_px=focal_px(path, picture))
         return [(path, self._seen(picture, face, name, **known))]
 
     def _seen(self, picture: Picture, face: Face | None, name: str, **known: object) -> _Tracked:

@@ -20,8 +20,11 @@ from hemiface.tracking.tracker import Tracker
 
 
 class Core:
-    """It is warmed up once constructed. Pictures must be upright and unmirrored. `mirrored` says
-    that they had to be flipped for that; faces are still numbered as in the original."""
+    """The analysis of one source: a picture and its time go in, and a face and a result come out.
+
+    Pictures must be upright and unmirrored. `mirrored` says that they had to be flipped for that;
+    faces are still numbered as in the original. It is warmed up once constructed.
+    """
 
     def __init__(
         self,

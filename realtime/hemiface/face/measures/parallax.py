@@ -132,7 +132,7 @@ def _lens_doubt(face: Face) -> float:
 
 
 def _causes(head: Head) -> tuple[float, float, float]:
-    """The tilt that the assumed lens gives this view, and the slide of a unit of depth for each height."""
+    """The tilt that the assumed lens gives this view, and how far a unit of depth slides, twice."""
     nearness = head.px_per_unit / head.focal_px
     slide = tan(radians(head.pose.pitch_deg))
     return -2 * _CORNER_X * _CORNER_Y * sin(radians(head.pose.yaw_deg)) * nearness, slide, slide

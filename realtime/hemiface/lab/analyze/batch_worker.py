@@ -16,11 +16,12 @@ from hemiface.face.grading.conclusion import with_doubts
 from hemiface.lab.analyze.batch import Batch, FileOutcome, Job
 from hemiface.lab.analyze.indices import IndexSeries
 from hemiface.live.capture.frame import Frame
-from hemiface.live.capture.photo import is_photo, read_photo
+from hemiface.live.capture.photo import focal_px, is_photo, read_photo
 from hemiface.live.capture.video import Video
 from hemiface.live.modes import Context, Mode
 from hemiface.store.tables import Tables
 from hemiface.tracking.face import Face
+from hemiface.tracking.planes import whole
 
 PROGRESS_S = 0.2
 # Each decodes one frame ahead, and two more than the cores ride out a key frame.
@@ -87,7 +88,9 @@ class _File:
         own = None if sheet else panels.patient_among(faces, choice)
         shown: list[Face | None] = [*sheet] or [own]
         for each in shown:
-            face, measures = core.still(picture, each)
+            face, measures = core.still(
+                picture, each, nan if sheet else focal_px(self._job.path, picture)
+            )
             self._add(face, Result(0.0, measures))
         return PictureDoubts(own.faces, own.number) if own else PictureDoubts()
 
@@ -100,12 +103,12 @@ class _File:
         self._modes = [factory(context) for factory in batch.modes]
         at_bed = any(mode.name == BED for mode in self._modes)
         core.scene, found = "bed" if at_bed else "video", False
-        for seq, (picture, t_s) in enumerate(video):
+        for seq, (picture, t_s) in enumerate(video if self._modes else video.views()):
             face, result = core.process(picture, t_s)
             found |= face is not None
             self._add(face, result)
             for mode in self._modes:
-                mode.step(Frame(picture, seq, t_s, nan), face, result)
+                mode.step(Frame(whole(picture), seq, t_s, nan), face, result)
             for event in result.events:
                 self._emit(event)
             if time.monotonic() - told_s > PROGRESS_S:

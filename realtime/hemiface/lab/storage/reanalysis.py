@@ -17,7 +17,7 @@ from hemiface.store.metadata import this_software
 from hemiface.store.part import Part
 from hemiface.store.replay import REST, replay_part, source_origin_s
 from hemiface.store.session import Progress, Session
-from hemiface.tracking.landmarks import NAMES
+from hemiface.tracking.landmarks import NAMES, completed
 
 if TYPE_CHECKING:
     from hemiface.face.analysis.core import Core
@@ -110,7 +110,8 @@ def _forget(part: Part, number: int) -> None:
 
 
 def _check_points(part: Part) -> None:
-    if not set(NAMES) <= set(part.analysis.points):
+    lacking = np.array([0 if name in part.analysis.points else nan for name in NAMES], np.float32)
+    if np.isnan(completed(lacking)).any():
         raise HemifaceError(
             f"{printable(part.folder)} lacks points that this version measures from: "
             "analyse its video again if it has one, or keep its present analysis."
