@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 
 from hemiface.assets import DEMO_CLIP
 from hemiface.live.capture.video import Video
@@ -10,12 +9,11 @@ from hemiface.tracking.patches import EYE_DISTANCE_MM, eye_distance_px
 from hemiface.tracking.tracker import Tracker
 
 
-@pytest.mark.skipif(not reader.has_8_bit_instructions(), reason="needs 8-bit instructions")
 def test_the_8_bit_network_is_a_close_copy_of_the_shipped_one(monkeypatch):
     picture, _ = next(iter(Video.from_file(DEMO_CLIP)))
     tracker = Tracker("cpu")
     guess = tracker.photo(picture).points
-    monkeypatch.setattr(reader, "has_8_bit_instructions", lambda: False)
+    monkeypatch.setattr(reader, "eight_bit_copy", lambda model: model)
     quick, exact = (
         each(Pyramid(picture, crop_around(guess)), guess)
         for each in (tracker.reader, reader.FaceReader("cpu"))

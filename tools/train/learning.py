@@ -19,6 +19,7 @@ Loss = Callable[[list[Tensor]], dict[str, Tensor]]
 _RATE, _WARM_UP_SHARE, _MOST_GRADIENT = 3e-3, 0.02, 5.0
 _KERNEL_GAIN, _KERNEL_DECAY = 4.0, 0.08  # the first multiplies the rate
 _SAVE_EVERY_S = 30.0
+_USES_ON_A_CPU = 4  # of each example, since the same cores make them
 
 
 class _Examples(IterableDataset):
@@ -39,7 +40,8 @@ class _Pool:
         Thread(target=lambda: [self._waiting.put(each) for each in made], daemon=True).start()
         size -= size % len(first[0])
         self._fields = [each.new_empty(size, *each.shape[1:], device=device) for each in first]
-        self.count = 0
+        self.count = self._drawn = 0
+        self._least_uses = 0 if device == "cuda" else _USES_ON_A_CPU
         self._add(first)
 
     def _add(self, examples: list[Tensor]) -> None:
@@ -49,7 +51,10 @@ class _Pool:
         self.count += len(examples[0])
 
     def draw(self, count: int) -> list[Tensor]:
-        while self.count < 2 * count or not self._waiting.empty():
+        self._drawn += count
+        while self.count < 2 * count or (
+            self.count * self._least_uses < self._drawn and not self._waiting.empty()
+        ):
             self._add(self._waiting.get())
         held = min(self.count, len(self._fields[0]))
         chosen = torch.randint(held, (count,), device=self._fields[0].device)

@@ -12,7 +12,7 @@ from hemiface.tracking.likeness import colouring
 from hemiface.tracking.planes import View
 
 # In a photo, a face under the first share of the largest one's size is in the background. In a call
-# the patient may be the inset, so any face counts down to the second, if it is large enough to measure.
+# the patient may be the inset, so any face counts down to the second, if it can be measured.
 _RIVAL_SHARE, _INSET_SHARE, _MEASURABLE_PX = 0.4, 0.2, 160.0
 _IN_LINE = 0.25  # faces this near, in crops' widths, are in one column or row
 # A search costs about two frames' analysis. The second comes early, since a call may fade in.

@@ -1,4 +1,4 @@
-"""The lens and the patient's own depths are learnt from turns that come back, and from no others."""
+"""The lens and the patient's own depths are learnt from turns that come back, and no others."""
 
 from dataclasses import replace
 from math import isnan

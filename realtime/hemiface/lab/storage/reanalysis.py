@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from math import nan
 from typing import TYPE_CHECKING, Literal
+
+import numpy as np
 
 from hemiface.errors import HemifaceError, printable
 from hemiface.face.analysis.analyzer import Analyzer
