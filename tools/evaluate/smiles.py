@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from hemiface.clinic.logic.change import ChangeVerdict
-from hemiface.clinic.logic.stills import lone_poses
 from hemiface.clinic.results.comparison import compare
+from hemiface.face.account.recognise import lone_poses
 from hemiface.face.account.takes import Take
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.tracking.face import Face

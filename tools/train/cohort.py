@@ -61,6 +61,10 @@ def shots(number: int, split: Split, visit: int = 0, poor: bool = False) -> Shot
     return [(pose, shifted(shot)) for shot, pose in enumerate(POSES)]
 
 
+def training_shots(number: int, split: Split = "train") -> Shots:
+    return shots(number, split, poor=number % _POOR_EVERY == 0)
+
+
 def photographed(person: Patient, sitting: Shots) -> tuple[Faces, dict[Movement, MosaicTile]]:
     def make() -> tuple[Faces, dict[Movement, MosaicTile]]:
         pictures = filmed.rendered(person, sitting)
@@ -97,7 +101,7 @@ def cases(count: int, split: Split, pictures: bool) -> list[Case]:
 
 
 def _case(number: int, split: Split, pictures: bool) -> Case:
-    person, sitting = patient(number, split), shots(number, split, poor=number % _POOR_EVERY == 0)
+    person, sitting = patient(number, split), training_shots(number, split)
     faces, tiles = photographed(person, sitting)
     truth = performance(perfectly_tracked(person, sitting))
     return Case(

@@ -107,6 +107,7 @@ def words(
 ) -> Strip:
     """Wrapped at the width."""
     font = QFont(theme.font(round(size * FINE), bold))
+    font.setFeature(QFont.Tag("liga"), 0)  # or a PDF's "ff" is one character, which no search finds
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     # Right-to-left words are still shaped and ordered; Latin beside them keeps its brackets.
     flags = int(align | Qt.AlignmentFlag.AlignAbsolute) | int(Qt.TextFlag.TextWordWrap)

@@ -20,8 +20,8 @@ from hemiface.clinic.logic.photo_checks import mirrored_apart
 from hemiface.clinic.logic.photos import Photo, Shot, with_face
 from hemiface.clinic.logic.record import POSE_NAMES
 from hemiface.clinic.logic.sorting import misnamed, sort_poses
-from hemiface.clinic.logic.stills import lone_poses
 from hemiface.errors import HemifaceError, no_such_face, printable, unreadable
+from hemiface.face.account.recognise import lone_poses
 from hemiface.face.analysis import panels
 from hemiface.face.analysis.mirroring import SkinCrop, skin_crop
 from hemiface.face.grading.mosaic import MosaicTile, tile

@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from hemiface.clinic.logic.series import Faces, measure_series
-from hemiface.clinic.logic.stills import lone_poses
 from hemiface.face.account.closure import awake
-from hemiface.face.account.recognise import recognise
+from hemiface.face.account.recognise import lone_poses, recognise
 from hemiface.face.account.rest import resting_photo
 from hemiface.face.account.takes import performed
 from hemiface.face.measures.measurer import FaceMeasurer

@@ -1,112 +1,140 @@
-"""Which voluntary movement a face shows."""
+"""Naming what a face shows: its movement from rest, or the pose of a photo by itself.
 
+Two small networks choose, and `python -m tools.train.poses` fits them. Each sees the face and its
+mirror image alike, so that neither favours a side.
+"""
+
+import json
+from collections.abc import Sequence
+from functools import cache
 from math import isnan
-from typing import Literal
+from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from hemiface.assets import MODELS
+from hemiface.face.account.takes import size
 from hemiface.face.measures.motion import Motion
+from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits
-from hemiface.face.tables.movements import CLOSURES, MOVEMENT_TABLE, family
+from hemiface.face.tables.movements import family
+from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import SIDES, Movement, Side, larger
 
 # A frown, a wince or a yawn is a grimace. It counts as no movement, and triggers no synkinesis.
 Recognised = Movement | Literal["grimace"] | None
 
+MODEL = MODELS / "poses.json"
+FAMILIES: tuple[Movement, ...] = (
+    "brow_raise",
+    "eyes_gentle",
+    "smile_closed",
+    "pucker",
+    "snarl",
+    "lower_lip",
+)
+MOVES: tuple[Recognised, ...] = (*FAMILIES, "grimace", None)  # None is also a spasm or a glance
+# A raised brow cannot be told from a high one.
+STILLS: tuple[Movement, ...] = ("rest", "smile_closed", "eyes_gentle", "pucker")
+_ASKED_LOG_ODDS = 2.5
+
+Sides = list[list[float]]  # each side's inputs, with NaN for what was not seen
+
+
+class Network(NamedTuple):
+    """One layer of units, which is summed over the face and its mirror image."""
+
+    hidden: NDArray
+    bias: NDArray
+    output: NDArray
+    prior: NDArray
+
+    def logits(self, sides: Sides) -> NDArray:
+        left, right = ([0.0 if isnan(value) else value for value in side] for side in sides)
+        units = np.tanh(np.array([left + right, right + left]) @ self.hidden + self.bias)
+        return (units[0] + units[1]) @ self.output + self.prior
+
+
+@cache
+def _network(name: str) -> Network:
+    return Network(*map(np.array, json.loads(MODEL.read_text(encoding="utf-8"))[name]))
+
+
+def moving_sides(moved: Motion, given: Side | None) -> Sides:
+    return [
+        [
+            *(own.brow_mm, 10 * shut, own.corner_up_mm, own.corner_out_mm, own.upper_lip_mm),
+            *(own.lower_lip_mm, own.lip_gap_mm, moved.jaw_mm, side == given),
+            *(isnan(own.brow_mm), isnan(shut), isnan(own.mouth_mm)),
+        ]
+        for side, own, shut in zip(
+            SIDES, (moved.left, moved.right), moved.closed_share, strict=True
+        )
+    ]
+
+
+def still_sides(seen: Measures) -> Sides:
+    """On the average face's scale, and against each side's own lips, which a nod does not move."""
+    scale = EYE_DISTANCE_MM / seen.eye_distance_mm
+    width_mm = seen.left.corner_out_mm + seen.right.corner_out_mm
+    return [
+        [
+            scale * own.fissure_mm,
+            scale * width_mm,
+            scale * (own.corner_mm - own.upper_lip_mm),
+            scale * (own.corner_mm - own.lower_lip_mm),
+            scale * own.dental_show_mm,
+            *(isnan(own.fissure_mm), isnan(width_mm)),
+        ]
+        for own in (seen.left, seen.right)
+    ]
+
 
 def recognise(
-    motion: Motion, given: Side | None = None, asked: Movement | None = None
+    moved: Motion, given: Side | None = None, asked: Movement | None = None
 ) -> Recognised:
     """The one movement that best explains the face. What it does not explain may be involuntary.
 
     `given` is the side that the clinician named. An inferred side is never passed, because a wrong
     guess would then bias the evidence in its own favour. `asked` is what a prompt is waiting for.
     """
-    left, right = motion.left, motion.right
-    if larger((motion.jaw_mm, larger(motion.effort_mm("lower_lip")))) >= limits.GAPE_MM:
-        return "grimace"
-    moved = _brow_or_mouth(motion, asked)
-    shut = [share >= limits.CLOSURE_SHARE for share in motion.closed_share]
+    left, right = moved.left, moved.right
     frowning = larger((-left.brow_mm, -right.brow_mm)) >= limits.FORCED_MM
-    willed = all(shut) or asked in CLOSURES
-    if any(shut) and (willed or not _shut_unwillingly(motion, shut[0], moved, given)):
-        if all(shut):
-            cheeks_up = min(left.mouth_mm, right.mouth_mm) >= limits.FORCED_MM
-        else:
-            cheeks_up = larger((left.mouth_mm, right.mouth_mm)) >= 2 * limits.FORCED_MM
-        return "eyes_tight" if frowning or cheeks_up else "eyes_gentle"
-    return moved or ("grimace" if frowning else None)
-
-
-def _shut_unwillingly(
-    motion: Motion, left_shut: bool, moved: Movement | None, given: Side | None
-) -> bool:
-    """With one eye shut, whether that is synkinesis or spasm, and not a closure that only this eye
-    can make."""
-    shut, open_ = (0, 1) if left_shut else (1, 0)
-    if given == SIDES[open_]:
-        return False
-    # Synkinesis beside an eye that cannot shut looks similar, but in a real closure the weak lid
-    # sinks further.
-    if not motion.closed_share[open_] < MOVEMENT_TABLE[moved or "brow_raise"].narrows_share:
-        return False
-    if moved is None:
-        return given == SIDES[shut]
-    effort = motion.effort_mm(moved)
-    return moved == "pucker" or 0.2 * effort[open_] < effort[shut] < 1.25 * effort[open_]
-
-
-def _brow_or_mouth(motion: Motion, asked: Movement | None) -> Movement | None:
-    left, right = motion.left, motion.right
-    brow, smile, lip_up, lip_down = (
-        larger(motion.effort_mm(movement))
-        for movement in ("brow_raise", "smile_closed", "snarl", "lower_lip")
-    )
-    jaw_mm = 0.0 if isnan(motion.jaw_mm) else motion.jaw_mm
-    inward = motion.effort_mm("pucker")
-    sizes: dict[Movement, float] = {"brow_raise": brow}
-    if not _spasm_like(motion):
-        sizes["smile_closed"] = smile
-    # One corner coming in while the other goes out is a weak corner being dragged.
-    if min(inward) > 0.5 and jaw_mm < limits.GAPE_MM * 0.65:
-        sizes["pucker"] = sum(inward) / 2
-    if not sizes.get("pucker", 0) >= MOVEMENT_TABLE["pucker"].least_mm:
-        if lip_up > 0.9 * smile and lip_up > 2 * -min(inward):
-            # If a point rises together with the chin, the head's fitted frame has slipped, as it
-            # does in a tilt.
-            sizes["snarl"] = lip_up + min(jaw_mm, 0.0)
-        lowered = lip_down >= max(jaw_mm + limits.FORCED_MM, limits.LIP_OVER_JAW * jaw_mm)
-        if lowered and lip_down > 1.5 * smile:
-            sizes["lower_lip"] = lip_down
-
-    scores = {
-        movement: size / row.least_mm * _credibility(movement, motion, asked)
-        for movement, size in sizes.items()
-        if size >= (row := MOVEMENT_TABLE[movement]).least_mm
-        and size >= limits.BELIEVED_ERRORS * motion.error_mm(row.region) / 2
-    }
-    best = max(scores, key=scores.__getitem__, default=None)
-    if best == "smile_closed":
-        parted = larger((left.lip_gap_mm, right.lip_gap_mm)) >= limits.TEETH_SHOW_MM
-        return "smile_open" if parted else best
+    if larger((moved.jaw_mm, larger(moved.effort_mm("lower_lip")))) >= limits.GAPE_MM:
+        return "grimace"
+    logits = _network("moves").logits(moving_sides(moved, given))
+    if asked and family(asked) in FAMILIES:
+        logits[MOVES.index(family(asked))] += _ASKED_LOG_ODDS
+    best = MOVES[logits.argmax()]
+    if best is None or best == "grimace" or not size(best, moved) >= 1:
+        return "grimace" if frowning else None
+    if best == "eyes_gentle":
+        forced = frowning or left.mouth_mm + right.mouth_mm >= 2.5 * limits.FORCED_MM
+        return "eyes_tight" if forced else best
     if best == "snarl":
-        wrinkled = larger((-left.brow_mm, -right.brow_mm)) >= limits.FORCED_MM / 2 or (
-            larger((left.ala_mm, right.ala_mm)) >= lip_up / 2
-        )
+        lip_mm = larger(moved.effort_mm(best))
+        wrinkled = frowning or larger((left.ala_mm, right.ala_mm)) >= lip_mm / 2
         return best if wrinkled else "upper_teeth"
-    return best
+    return _parted(best, (left.lip_gap_mm, right.lip_gap_mm))
 
 
-def _credibility(movement: Movement, motion: Motion, asked: Movement | None) -> float:
-    """How likely a movement is to be the intended one. Synkinesis is one-sided, so the more even of
-    two movements scores higher."""
-    effort = motion.effort_mm(movement)
-    evenness = min(effort) / larger(effort)
-    prompted = asked is not None and family(asked) == movement
-    return (1 + prompted) * (1.0 if isnan(evenness) else 1 + min(max(2 * evenness, 0.0), 1.0))
+def still_chances(seen: Measures) -> NDArray:
+    """Of each of `STILLS`."""
+    odds = np.exp(_network("stills").logits(still_sides(seen)))
+    return odds / odds.sum()
 
 
-def _spasm_like(motion: Motion) -> bool:
-    """Whether a corner lifts with the eye above it and the eye leads. In a smile the mouth
-    leads."""
-    moving, still = sorted((motion.left, motion.right), key=lambda side: -side.mouth_mm)
-    one_sided = still.mouth_mm < 0.25 * moving.mouth_mm and still.eye_mm < 0.35 * moving.eye_mm
-    return one_sided and moving.eye_mm > 0.65 * moving.mouth_mm
+def lone_poses(photos: Sequence[Measures]) -> list[Movement | None]:
+    """For one person's photos of different days. What the others show makes a pose likelier."""
+    chances = {n: still_chances(seen) for n, seen in enumerate(photos) if seen.status == "ok"}
+    poses: list[Movement | None] = [None] * len(photos)
+    for n, own in chances.items():
+        best = STILLS[(own * (1 + sum(chances.values()) - own)).argmax()]
+        poses[n] = _parted(best, (photos[n].left.dental_show_mm, photos[n].right.dental_show_mm))
+    return poses
+
+
+def _parted(movement: Movement, gaps_mm: tuple[float, float]) -> Movement:
+    teeth = movement == "smile_closed" and larger(gaps_mm) >= limits.TEETH_SHOW_MM
+    return "smile_open" if teeth else movement

@@ -3,19 +3,20 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import exp, inf, isnan
+from math import copysign, exp, inf, isnan
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.face.account.closure import awake
 from hemiface.face.account.holds import MedianWindow
+from hemiface.face.account.recognise import still_chances
 from hemiface.face.measures.motion import motion
 from hemiface.face.measures.row import columns, from_row, median_row, to_row
 from hemiface.face.measures.values import Measures, SideMeasures
 from hemiface.face.tables import limits
 from hemiface.tracking.neutral import EYE_DISTANCE_MM
-from hemiface.vocabulary import Region, larger
+from hemiface.vocabulary import Region
 
 _LENGTHS = np.append(
     columns(*(name for name in SideMeasures.__struct_fields__ if name.endswith("_mm"))),
@@ -43,28 +44,6 @@ def same_face(one: Measures, another: Measures) -> bool:
         for name, region in _COMPARED.items()
         for side in (moved.left, moved.right)
     )
-
-
-def strain(measures: Measures) -> float:
-    """A penalty for looking unlike a resting face, in the same units as the evidence: returns to
-    the face.
-
-    A narrow mouth is penalised and a wide one is not, since a smile already shows in the corners'
-    lift.
-    """
-    seen, scale = (measures.left, measures.right), EYE_DISTANCE_MM / measures.eye_distance_mm
-    lift_mm = max(side.corner_mm - (side.upper_lip_mm + side.lower_lip_mm) / 2 for side in seen)
-    deviations = [
-        sign * (scale * mm - mean) / spread
-        for mm, (mean, spread), sign in (
-            (sum(side.corner_out_mm for side in seen), limits.RESTING_WIDTH_MM, -1),
-            (lift_mm, limits.RESTING_LIFT_MM, 1),
-            (max(side.dental_show_mm for side in seen), limits.RESTING_LIP_GAP_MM, 1),
-            (larger(measures.fissure_mm), limits.RESTING_FISSURE_MM, -1),
-            (min(measures.fissure_mm), limits.RESTING_FISSURE_MM, 1),
-        )
-    ]
-    return limits.REST_STRAIN_COST * sum(z * z for z in deviations if z > 0)
 
 
 def resting_photo(photos: Sequence[Measures]) -> int | None:
@@ -112,13 +91,14 @@ class RestFinder:
     """Rest is the still, open-eyed face to which the person most often returns from different
     movements.
 
-    `revisions` counts the times that another face has replaced it.
+    `revisions` counts the times that another face has replaced it, and `in_doubt` says that one
+    is about to.
     """
 
     def __init__(self, given: Measures | None = None, asked: bool = False) -> None:
         """Rest is the face that is `given` or, if it was `asked` for, the first still face, however
         that looks."""
-        self.revisions = 0
+        self.revisions, self.in_doubt = 0, False
         self._asked = asked
         self._faces: list[_Face] = []
         self._count = 0
@@ -141,14 +121,6 @@ class RestFinder:
     def resting(self) -> bool:
         """Whether the last still face was the resting one."""
         return self._rest is not None and self._present is self._rest
-
-    @property
-    def in_doubt(self) -> bool:
-        """Whether a face that looks more relaxed is about to take its place."""
-        rest, present = self._rest, self._present
-        if rest is None or present is None or present is rest:
-            return False
-        return _lead(present, rest) + 2 > present.evidence + limits.REST_SWITCH_LEAD
 
     def for_pose(self, now: Measures) -> Measures | None:
         """The resting face as it would be measured now."""
@@ -173,6 +145,7 @@ class RestFinder:
             return
         face = self._face_in(window)
         self._stay(face)
+        self.in_doubt = False
         if awake(face.measures) and face is not self._rest:
             self._challenge(face)
         if face is not self._rest or self._recent.add(window):
@@ -181,7 +154,7 @@ class RestFinder:
     def _hear(self, window: MedianWindow) -> None:
         """Learns from speech: a person who talks may seldom be still, but their brows are mostly at
         rest."""
-        self._present, self._come_from = None, _SPEECH
+        self._present, self._come_from, self.in_doubt = None, _SPEECH, False
         for face in self._faces:
             apart_mm = np.abs(window.row[_BROWS] - face.row[_BROWS])
             if (apart_mm <= limits.SAME_FACE_MM).all():
@@ -210,7 +183,8 @@ class RestFinder:
         least_s = limits.MOVEMENT_S if awake(face.measures) else limits.CLOSURE_S
         if self._come_from != face.number and self._stay_s >= least_s - 1e-6:
             new = self._come_from not in face.come_from
-            self._worth = 1.0 if new else limits.REST_SAME_RETURN
+            # Going to and fro between two faces says nothing against the one that is rest.
+            self._worth = 1.0 if new else limits.REST_SAME_RETURN * (face is self._rest)
             face.come_from.add(self._come_from)
             face.evidence += self._worth
             self._come_from = face.number
@@ -223,20 +197,22 @@ class RestFinder:
     def _challenge(self, face: _Face) -> None:
         if self._rest is None:
             face.evidence += limits.REST_GIVEN if self._asked else limits.REST_FIRST_SEEN
-        elif _lead(face, self._rest) <= limits.REST_SWITCH_LEAD:
+        elif (lead := _lead(face, self._rest)) <= limits.REST_SWITCH_LEAD:
+            self.in_doubt = lead + 2 > face.evidence + limits.REST_SWITCH_LEAD
             return
         self._rest, self._recent = face, _RecentRest()
         self.revisions += 1
 
 
 def _lead(face: _Face, rest: _Face) -> float:
-    """How much likelier a face is to be the resting one. Lower brows are favoured, since people
-    raise them more often than they knit them."""
+    """How much likelier a face is to be the resting one. Brows are raised further than they
+    are knitted, so a large difference speaks for the lower ones, and a small one for the higher."""
     moved = motion(face.measures, rest.measures)
-    raised_mm = larger((moved.left.brow_mm, moved.right.brow_mm))
-    raised_mm = 0.0 if isnan(raised_mm) else raised_mm
-    looks = strain(rest.measures) - strain(face.measures) - limits.REST_BROW_COST * raised_mm
-    return face.evidence - rest.evidence + looks
+    raised_mm = max(moved.left.brow_mm, moved.right.brow_mm, key=abs)
+    cost = limits.REST_BROW_COST * (raised_mm - copysign(limits.FROWN_MM, raised_mm))
+    cost = cost if abs(raised_mm) > limits.SAME_FACE_MM else 0.0
+    looks = still_chances(face.measures)[0] - still_chances(rest.measures)[0]
+    return float(face.evidence - rest.evidence + looks - cost)
 
 
 class _RecentRest:

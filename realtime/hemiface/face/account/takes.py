@@ -53,14 +53,17 @@ def effort(movement: Movement, moved: Motion) -> float:
     return sum(mm for mm in moved.effort_mm(movement) if mm > 0)
 
 
-def strength(movement: Movement, moved: Motion) -> float:
-    """The better side's effort, where 1 is enough to be recognised without a prompt, and for the
-    sides' ratio to mean much. NaN unless both sides are seen."""
-    if isnan(sum(moved.effort_mm(movement))):
-        return nan
+def size(movement: Movement, moved: Motion) -> float:
+    """The better side's effort, where 1 is enough to be recognised without a prompt."""
     if movement in CLOSURES:
         return larger(moved.closed_share) / limits.CLOSURE_SHARE
-    return larger(moved.effort_mm(movement)) / MOVEMENT_TABLE[movement].least_mm
+    error_mm = limits.BELIEVED_ERRORS * moved.error_mm(region_of(movement)) / 2
+    return larger(moved.effort_mm(movement)) / max(MOVEMENT_TABLE[movement].least_mm, error_mm)
+
+
+def strength(movement: Movement, moved: Motion) -> float:
+    """As `size`, but NaN unless both sides are seen. From 1 their ratio means something."""
+    return nan if isnan(sum(moved.effort_mm(movement))) else size(movement, moved)
 
 
 def performed(movement: Movement, moved: Motion) -> bool:

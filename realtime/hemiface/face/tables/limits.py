@@ -69,15 +69,11 @@ REST_FIRST_SEEN = 0.25
 REST_GIVEN = 6.0
 REST_FADES_S = 60.0
 REST_SWITCH_LEAD = 0.2
-# Healthy faces: a resting mouth's width, its corners' height above its middle, the gap between
-# its lips, and the eyes' gap. Each is (mean, standard deviation), on the average face's scale.
+# Healthy faces: a resting mouth's width, on the average face's scale.
 RESTING_WIDTH_MM = (51.0, 4.0)
-RESTING_LIFT_MM = (0.0, 1.5)
-RESTING_LIP_GAP_MM = (0.0, 2.5)
-RESTING_FISSURE_MM = (8.8, 1.5)
-# Footage: what a squared deviation from those costs, and each millimetre of brow height.
-REST_STRAIN_COST = 0.1
-REST_BROW_COST = 0.05
+# Footage: a frown lowers the brows less than this. Each millimetre beyond it counts this much.
+FROWN_MM = 4.5
+REST_BROW_COST = 0.12
 # Simulator: rest is measured over its last seconds, leaving out those next to a movement, which
 # is under way for a while before it is large enough to be noticed.
 REST_MEMORY_S = 4.0
@@ -138,10 +134,8 @@ ONSET_MOVED_MM = 2.0
 TEETH_SHOW_MM = 3.0
 # Healthy faces: a forced closure, like a frown, pulls the brows down or the cheeks up this far.
 FORCED_MM = 2.0
-# Footage and healthy faces: a jaw or a lower lip that drops this far is yawning or gaping. A lip
-# that is lowered by itself goes this many times as far as the jaw.
+# Footage and healthy faces: a jaw or a lower lip that drops this far is yawning or gaping.
 GAPE_MM = 14.0
-LIP_OVER_JAW = 1.4
 
 # Efforts
 
