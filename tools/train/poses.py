@@ -215,13 +215,13 @@ def _trained(found: list[Example], read: Callable, vary: Vary) -> tuple[Network,
 
 _CARD = """# poses.json
 
-Two networks of {units} units each. One names a movement from rest, and the other the pose of a photo by
-itself. Each sums over the face and its mirror image, so neither favours a side.
+Two networks of {units} units each. One names a movement from rest, and the other the pose of a
+photo by itself. Each sums over the face and its mirror image, so neither favours a side.
 
-They learn from the measures of simulated patients (with synkinesis, winks, spasms, laughs, frowns and
-yawns) and of real healthy people: the London Set and the Young Adult White Faces (DeBruine & Jones,
-CC BY), ten people of the Auto-eFACE project (MIT), and model-labelled photos of FairFace (Kärkkäinen
-and Joo 2021, CC BY 4.0). No real patient is among them.
+They learn from the measures of simulated patients (with synkinesis, winks, spasms, laughs, frowns
+and yawns) and of real healthy people: the London Set and the Young Adult White Faces (DeBruine &
+Jones, CC BY), ten people of the Auto-eFACE project (MIT), and model-labelled photos of FairFace
+(Kärkkäinen and Joo 2021, CC BY 4.0). No real patient is among them.
 
 ```
 python -m tools.train.poses
