@@ -1,5 +1,5 @@
-"""Faces that are hard to see rightly, through the commands. Each is also given mirrored, and smaller
-and more compressed."""
+"""Faces that are hard to see rightly, through the commands. Each is also given mirrored, and
+smaller and more compressed."""
 
 import csv
 import json

@@ -22,7 +22,6 @@ SCREENS = {
     "recording": "tools.screenshots.monitor:recording",
     "review": "tools.screenshots.review:review",
     "exam-prompt": "tools.screenshots.exam:prompt",
-    "exam-result": "tools.screenshots.exam:result",
     "exercise": "tools.screenshots.practice:exercise",
     "programme": "tools.screenshots.practice:programme",
     "progress": "tools.screenshots.practice:progress",

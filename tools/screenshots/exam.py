@@ -24,7 +24,3 @@ def _shoot(path: Path, wanted: Callable[[ExamWindow], object]) -> None:
 
 def prompt(path: Path) -> None:
     _shoot(path, lambda w: w.state.prompt.movement == "smile_open" and w.state.prompt.held > 0.5)
-
-
-def result(path: Path) -> None:
-    _shoot(path, lambda window: window.result)

@@ -2,12 +2,13 @@
 
 python -m tools.train.evidence
 
-It prints the values for `hemiface.face.account.evidence`. The healthy are real; the patients are made
-from real footage and photos.
+It prints the values for `hemiface.face.account.evidence`. The healthy are real, and the patients
+are made from real footage and photos.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,7 +105,7 @@ def calibration(left_out: list[Sitting]) -> None:
     said = np.array([[Evidence(each.observations).weak(s) for s in SIDES] for each in left_out])
     true = np.array([[each.side == side for side in SIDES] for each in left_out])
     print("Probability that a side is weak | sides | mean said | truly weak")
-    for low, high in zip(_BINS, _BINS[1:], strict=False):
+    for low, high in pairwise(_BINS):
         if (within := (said >= low) & (said < high)).any():
             shares = f"{said[within].mean():.0%} | {true[within].mean():.0%}"
             print(f"{low:.2f} to {min(high, 1):.2f} | {within.sum()} | {shares}")

@@ -57,7 +57,7 @@ def start(
 ) -> None:
     """A real-time monitor for facial palsy. Not clinically validated.
 
-    With no command, it opens the start screen.
+    With no command, it opens the caseload.
     """
     if version:
         say(f"hemiface {__version__}")

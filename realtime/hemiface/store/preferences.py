@@ -1,4 +1,4 @@
-"""What the start screen remembers, and which cameras give a mirror image."""
+"""What the window remembers, and which cameras give a mirror image."""
 
 import unicodedata
 from contextlib import suppress
@@ -42,7 +42,7 @@ def load_preferences() -> Preferences:
 
 
 def remember(**choices: object) -> None:
-    """Reads the file afresh, so that another start screen's choices are not lost."""
+    """Reads the file afresh, so that another window's choices are not lost."""
     old = load_preferences()
     if (new := replace(old, **choices)) != old:
         write_json(preferences_path(), new)

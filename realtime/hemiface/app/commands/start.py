@@ -12,7 +12,7 @@ from hemiface.store.holdings import clear_abandoned
 def start_screen(context: typer.Context) -> None:
     if not has_display():
         print(context.get_help(), flush=True)
-        warn("There is no display, so the start screen cannot open: give one of these commands.")
+        warn("There is no display, so the window cannot open: give one of these commands.")
         return
     start_qt()
     clear_abandoned()

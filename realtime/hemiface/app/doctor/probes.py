@@ -51,7 +51,7 @@ def _camera(device: Device) -> DoctorCheck:
         "Add light, for cameras slow down in the dark, and plug it in without a hub.": (
             fps < GOOD_FPS
         ),
-        "Check its left and right on the start screen.": mirrored is None,
+        "Check its left and right on the Camera page.": mirrored is None,
     }
     fix = " ".join(words for words, needed in fixes.items() if needed)
     mirror = {None: "", True: " It mirrors, which is undone.", False: " It does not mirror."}

@@ -75,7 +75,7 @@ class Camera:
                 now_s = time.perf_counter()
                 origin_s = now_s if origin_s is None else origin_s
                 if slow_fps := rate.step(now_s):
-                    # The terminal shows this, and so does the start screen.
+                    # The terminal shows this, and so does the main window.
                     _log.warning(_SLOW, self.name.capitalize(), slow_fps)
                 yield picture, now_s - origin_s
             raise HemifaceError(f"Lost {self.name}: check its cable and start again.")

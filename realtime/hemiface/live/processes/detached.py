@@ -1,7 +1,7 @@
-"""One of our own commands, run for the start screen.
+"""One of our own commands, run for the main window.
 
 Its arguments go through standard input, because any user of the machine can read a command line. It
-outlives the start screen, so that closing that never ends a bed's watch or a recording.
+outlives the main window, so that closing that never ends a bed's watch or a recording.
 """
 
 import json
@@ -80,7 +80,7 @@ class DetachedCommand:
             self.status = 1
 
     def _follow(self) -> int:
-        # A file, since writing to a pipe would fail once the start screen has gone. In append
+        # A file, since writing to a pipe would fail once the main window has gone. In append
         # mode our reading does not move the place where it writes.
         with tempfile.TemporaryFile("a+b", buffering=0) as log:
             self._process = process = subprocess.Popen(
