@@ -2,7 +2,7 @@
 
 import cv2
 
-from hemiface.clinic.ui.exam.prompts import PICTURES
+from hemiface.clinic.ui.exam.window import PICTURES
 from hemiface.vocabulary import MOVEMENTS
 from tools.simulate import Controls, Light, Patient, Scene, Traits, still
 

@@ -3,7 +3,7 @@ import pytest
 from hemiface.clinic.logic.guide import Guide, Prompt, framing_of
 from hemiface.clinic.logic.protocol import BUILT_IN, load_protocol, protocol_file
 from hemiface.clinic.mode import prompts
-from hemiface.clinic.mode.narration import ExamNarrator
+from hemiface.clinic.mode.examination import ExamNarrator
 from hemiface.errors import HemifaceError
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.face.analysis.result import Settings

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hemiface.clinic.logic.photo_checks import agreement, days_apart, mirrored_apart
+from hemiface.clinic.logic.from_photos import agreement, days_apart, mirrored_apart
 from hemiface.face.analysis.mirroring import skin_crop
 from hemiface.live.capture.photo import read_photo
 from hemiface.tracking.tracker import Tracker

@@ -9,8 +9,7 @@ from PySide6.QtTest import QTest
 
 from hemiface.assets import DEMO_CLIP
 from hemiface.clinic.logic.protocol import load_protocol
-from hemiface.clinic.mode.examination import ExamMode
-from hemiface.clinic.mode.examine import Examine
+from hemiface.clinic.mode.examination import Examine, ExamMode
 from hemiface.clinic.storage.examination import stored
 from hemiface.clinic.storage.photos import photos_of
 from hemiface.clinic.ui.reports import visit_report

@@ -12,9 +12,8 @@ from hemiface.errors import HemifaceError
 from hemiface.screens import theme
 from hemiface.screens.controls import Button, More, Text, for_fingers, for_patient
 from hemiface.screens.dialogs import Form, Question
-from hemiface.screens.forms import DayField
+from hemiface.screens.forms import DayField, read_day
 from hemiface.screens.pages import Page, Window, open_page
-from hemiface.screens.typed_days import read_day
 
 TODAY = date(2026, 5, 20)
 

@@ -13,7 +13,7 @@ from hemiface.face.event import Event
 from hemiface.face.measures.values import Indices, Measures, SideMeasures
 from hemiface.face.tables.regions import FLAG_TABLE
 from hemiface.lab.analyze import indices
-from hemiface.store.output import Output
+from hemiface.store.saving import Output
 from hemiface.store.tables import Tables, cell
 from hemiface.tracking import landmarks
 from hemiface.tracking.face import Face

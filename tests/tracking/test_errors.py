@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hemiface.face.account.closure import is_shut
+from hemiface.face.account.takes import is_shut
 from hemiface.tracking.face import CLEAR
 from hemiface.tracking.landmarks import NAMES, OUTLINES, rows
 from hemiface.tracking.patches import EYE, MOUTH, eye_distance_px

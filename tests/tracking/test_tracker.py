@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hemiface.face.account.closure import is_shut
+from hemiface.face.account.takes import is_shut
 from hemiface.live.capture.video import Video
 from hemiface.tracking.face import CLEAR
 from hemiface.tracking.landmarks import MIRROR, rows

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.clinic.logic.photo_checks import mirrored_apart
+from hemiface.clinic.logic.from_photos import mirrored_apart
 from hemiface.face.analysis.mirroring import SkinCrop, skin_crop
 from hemiface.live.capture.photo import read_photo
 from hemiface.tracking.tracker import Tracker

@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from hemiface.bus.client import Client
 from hemiface.bus.server import Server
 from hemiface.clinic.logic.protocol import load_protocol
-from hemiface.clinic.mode.examine import Examine
+from hemiface.clinic.mode.examination import Examine
 from hemiface.clinic.ui.exam.window import ExamWindow
 from hemiface.face.analysis.core import Core
 from hemiface.live.analysis_process import Loop

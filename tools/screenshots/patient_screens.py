@@ -28,8 +28,7 @@ from hemiface.bus.server import Server
 from hemiface.clinic.logic.guide import Prompt
 from hemiface.clinic.logic.protocol import load_protocol
 from hemiface.clinic.mode import prompts as examination
-from hemiface.clinic.ui.exam.prompts import PICTURES
-from hemiface.clinic.ui.exam.window import ExamWindow
+from hemiface.clinic.ui.exam.window import PICTURES, ExamWindow
 from hemiface.language import NAMES, Language, current_language, in_language, tr
 from hemiface.live.capture.frame import Frame
 from hemiface.live.preview import Previewer
@@ -40,7 +39,7 @@ from hemiface.practice.mode import PRACTICE, PracticeState
 from hemiface.practice.storage.practice import practice_of, programme_path, save_programme
 from hemiface.practice.storage.step_media import first_picture, media_folder
 from hemiface.practice.ui import pack_actions
-from hemiface.practice.ui.at_home.hand_check import HandCheck
+from hemiface.practice.ui.at_home.camera import HandCheck
 from hemiface.practice.ui.at_home.window import PatientWindow
 from hemiface.practice.ui.sheet import sheet_pdf
 from hemiface.practice.ui.window import PracticeWindow

@@ -7,20 +7,16 @@ from typing import Literal, NamedTuple
 
 from hemiface.bedside.logic.advisory import (
     PATIENT_LABELS,
-    Action,
     Advisory,
-    BedQuestion,
-    EndReason,
     Fault,
     Finding,
-    LogEntry,
     NurseFinding,
     WatchedPart,
 )
 from hemiface.bedside.logic.board import ASSESS_WITHIN_S
 from hemiface.bedside.logic.check import Check, CheckPrompt
 from hemiface.bedside.logic.droop import UNEVEN_MM
-from hemiface.bedside.logic.history import HANDOVER_MINUTES, Handover
+from hemiface.bedside.logic.history import HANDOVER_MINUTES
 from hemiface.bedside.logic.state import BedState, Mishap, Shortfall
 from hemiface.screens.wording import NOTHING, number
 from hemiface.vocabulary import ADVICE, Pair, Region
@@ -42,51 +38,6 @@ FAULT_WORDS: dict[Fault, tuple[str, str]] = {
     "no_face": ("No face", "Check the patient, and point the camera at their face."),
     "poor_view": ("Poor view", "Move the camera to see the whole face, near and sharp."),
     "too_slow": ("Camera too slow", "Blinks need 5 frames a second: add light, or raise its rate."),
-}
-_ACTION_WORDS: dict[Action, str] = {
-    "started": "Watch began",
-    "restarted": "Watch carried on after a break",
-    "baseline_taken": "Baseline taken",
-    "baseline_retaken": "New baseline asked for",
-    "confirmed": "Confirmed",
-    "raised": "",
-    "acknowledged": "Acknowledged",
-    "snoozed": "Paused",
-    "reminded": "Still waiting",
-    "worsened": "Worse",
-    "cleared": "Cleared",
-    "paused": "Paused for care or privacy",
-    "resumed": "Resumed",
-    "switched_off": "Switched off",
-    "switched_on": "Switched on",
-    "new_patient": "New patient",
-    "clock_changed": "The machine's clock was changed",
-    "picture_changed": "The picture changed size",
-    "camera_changed": "The camera or its mirroring changed, so the baseline was set aside",
-    "state_lost": "The saved baseline could not be read",
-    "gap": "Not watched: the computer was asleep, or the watch was not running",
-    "check_started": "Check started",
-    "checked": "Check",
-    "another_face": "Another face in view: nothing measured",
-    "found_again": "The patient is in view again",
-}
-_ANSWER_WORDS: dict[BedQuestion, str] = {
-    "same_patient": "the same patient",
-    "camera_changed": "the new baseline is their usual face",
-    "state_lost": "the new baseline is their usual face",
-    "look": "the mouth is as usual in a new posture",
-    "uneven": "the uneven mouth is known",
-    "still_off": "parts stay switched off",
-}
-_REASON_WORDS: dict[EndReason, str] = {
-    "resolved": "it has gone",
-    "acknowledged": "answered, and not showing",
-    "replaced": "another took its place",
-    "paused": "the watch was paused",
-    "switched_off": "that part was switched off",
-    "baseline_retaken": "a new baseline",
-    "new_patient": "a new patient",
-    "stopped": "the watch was stopped",
 }
 SEEN_WORDS: dict[NurseFinding | None, str] = {
     None: "Not assessed yet",
@@ -378,28 +329,6 @@ def reading(state: BedState, part: WatchedPart) -> str:
     return f"{'Right' if state.tilt_mm > 0 else 'Left'} {abs(state.tilt_mm):.1f} mm lower"
 
 
-def entry(each: LogEntry) -> str:
-    action = _ACTION_WORDS[each.action]
-    if each.minutes is not None:
-        action += f", {each.minutes:g} min"
-    about = (
-        title(each.advisory.finding)
-        if each.advisory
-        else PART_WORDS[each.part]
-        if each.part
-        else ""
-    )
-    if each.question:
-        about = _ANSWER_WORDS[each.question]
-    if each.check:
-        about = f"{verdict(each.check)}. {measured(each.check)}"
-    seen = SEEN_WORDS[each.seen] if each.seen else ""
-    who = ", ".join(filter(None, (each.initials, each.by and f"from {each.by}")))
-    why = _REASON_WORDS[each.reason] if each.reason else who
-    said = ": ".join(filter(None, (action, about))) + (f" ({why})" if why else "")
-    return ". ".join(filter(None, (said, seen, each.note)))
-
-
 def verdict(check: Check) -> str:
     made = [region for region in _CHECK_WORDS if check.made(region)]
     if not made:
@@ -422,18 +351,6 @@ def sides(pair: Pair) -> str:
 def measured(check: Check) -> str:
     smile, brows, eyes = map(sides, (check.smile_mm, check.brow_mm, check.gap_mm))
     return f"Right / left, in mm: smile {smile}, brows {brows}, eyes left open {eyes}"
-
-
-def summary(handover: Handover, patient: str) -> str:
-    hours, minutes = divmod(round(sum(each.seen_s for each in handover.minutes) / 60), 60)
-    if handover.examined_ago_s is not None:
-        examined = f"{age(handover.examined_ago_s)} ago"
-    else:
-        examined = "none on this machine" if patient else "not known without a code"
-    return (
-        f"Measured {hours} h {minutes} min of {age(min(handover.now_s, 60 * HANDOVER_MINUTES))}; "
-        f"the rest is hatched.   Last examination: {examined}."
-    )
 
 
 def age(seconds: float) -> str:

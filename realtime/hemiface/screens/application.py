@@ -1,19 +1,65 @@
 """Starting Qt in our theme, at a scale that fits the screen."""
 
 import os
+import secrets
 from collections.abc import Callable
 
-from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QtMsgType, QTranslator, qInstallMessageHandler
+from PySide6.QtCore import (
+    QByteArray,
+    QLibraryInfo,
+    QLocale,
+    QObject,
+    Qt,
+    QtMsgType,
+    QTranslator,
+    qInstallMessageHandler,
+)
 from PySide6.QtGui import QPixmap, QScreen
+from PySide6.QtNetwork import QLocalServer, QLocalSocket
 from PySide6.QtWidgets import QApplication, QWidget
 
 from hemiface.language import current_language
 from hemiface.screens import theme
 from hemiface.screens.icons import icon_image
-from hemiface.screens.stand_in import take_place
 
+_VARIABLE = "HEMIFACE_IN_PLACE_OF"
 _SCALE = "QT_SCALE_FACTOR"
 _LEAST_ROOM_PX = (1280, 680)  # what the most crowded screen needs, with its title bar
+
+
+class Place(QLocalServer):
+    """A window's place on the screen, for the command that is run with `environment`."""
+
+    def __init__(self, window: QWidget, parent: QObject) -> None:
+        super().__init__(parent, socketOptions=QLocalServer.SocketOption.UserAccessOption)
+        self._window = window
+        self.listen(f"hemiface-{secrets.token_hex(8)}")
+        self.newConnection.connect(self._give_way)
+        geometry = bytes(window.saveGeometry().data()).hex()
+        self.environment = {_VARIABLE: f"{geometry} {self.fullServerName()}"}
+
+    def _give_way(self) -> None:
+        other = self.nextPendingConnection()
+        self.close()
+        if not QApplication.activeModalWidget():
+            geometry = self._window.saveGeometry()
+            other.disconnected.connect(lambda: self._come_back(geometry))
+            self._window.hide()
+
+    def _come_back(self, geometry: QByteArray) -> None:
+        self._window.restoreGeometry(geometry)
+        self._window.show()
+        self._window.activateWindow()
+
+
+def take_place(window: QWidget) -> bool:
+    """Shows a window in place of the one that started this command, if one did."""
+    geometry, _, name = os.environ.pop(_VARIABLE, "").partition(" ")
+    if name:
+        window.restoreGeometry(bytes.fromhex(geometry))
+        window.show()
+        QLocalSocket(window).connectToServer(name)
+    return bool(name)
 
 
 def application(on_fatal: Callable[[], None] | None = None) -> QApplication:

@@ -24,10 +24,9 @@ from hemiface.clinic.storage.scores import change_note, read_note, reveal, save_
 from hemiface.clinic.storage.treatments import save_treatment
 from hemiface.clinic.storage.visits import keep_unmeasured, keep_visit
 from hemiface.clinic.study.gathering import StudyInputs, gather_study
-from hemiface.clinic.study.reasons import REASONS
+from hemiface.clinic.study.reading import sources_in
 from hemiface.clinic.study.score_table import read_scores
-from hemiface.clinic.study.sources import sources_in
-from hemiface.clinic.study.table import study_tables
+from hemiface.clinic.study.table import REASONS, study_tables
 from hemiface.clinic.study.validation import validate
 from hemiface.errors import HemifaceError
 from hemiface.face.grading.estimate import Withheld

@@ -91,7 +91,7 @@ def test_a_camera_is_checked_for_mirroring_before_the_first_practice(qt, window,
         check.yes.click()
 
     monkeypatch.setattr("hemiface.practice.ui.at_home.window.DetachedCommand", Started)
-    monkeypatch.setattr("hemiface.practice.ui.at_home.hand_check.COUNT_S", 0.01)
+    monkeypatch.setattr("hemiface.practice.ui.at_home.camera.COUNT_S", 0.01)
     QTimer.singleShot(0, answer)
     window.start.click()
     assert load_preferences().mirrors == {"usb-1": True}

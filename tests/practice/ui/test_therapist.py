@@ -77,7 +77,7 @@ def test_a_step_takes_the_therapists_words_and_a_picture_without_its_tags(
     tags[ExifTags.Base.Artist] = "Zelda"
     Image.new("RGB", (2000, 1000), "blue").save(tmp_path / "mine.jpg", exif=tags)
     monkeypatch.setattr(
-        "hemiface.practice.ui.step_fields.choose_media", lambda *_, **__: [tmp_path / "mine.jpg"]
+        "hemiface.practice.ui.fields.choose_media", lambda *_, **__: [tmp_path / "mine.jpg"]
     )
     form = open_form(PUCKER)
     form.add_step.click()

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from hemiface.app.ui.camera_page import CameraPage
-from hemiface.app.ui.practice_chart import PracticeChart, smooth_shares
 from hemiface.bedside.ui.handover import PastStays
 from hemiface.clinic import needs
 from hemiface.clinic.caseload import CaseRow, acknowledge, case_of
@@ -19,21 +18,29 @@ from hemiface.clinic.storage.examination import visits_of
 from hemiface.clinic.ui import captions, save_reports
 from hemiface.clinic.ui import record_forms as forms
 from hemiface.clinic.ui.compare_page import INKS, ComparePage, leading_verdict, verdict_words
-from hemiface.clinic.ui.conflicts import settle_conflicts
 from hemiface.clinic.ui.course_view import CourseView
 from hemiface.clinic.ui.faces import Filmstrip
 from hemiface.clinic.ui.intake import take_in
+from hemiface.clinic.ui.record_forms import settle_conflicts
 from hemiface.clinic.ui.treatment_form import TreatmentForm
 from hemiface.clinic.ui.visit_page import VisitPage
 from hemiface.lab.ui.exporting import export
 from hemiface.lab.ui.window import open_review
 from hemiface.practice.logic.progress import Practice, trends
-from hemiface.practice.ui.practice_trend import trend_blocks
+from hemiface.practice.ui.practice_trend import smooth_chart, trend_blocks
 from hemiface.practice.ui.progress import ProgressPage
 from hemiface.screens import theme
 from hemiface.screens.choosing import choose_folder, choose_media
-from hemiface.screens.controls import Actions, Button, Heading, More, Text, WarningBox
+from hemiface.screens.controls import (
+    Actions,
+    Button,
+    Heading,
+    More,
+    Text,
+    WarningBox,
+)
 from hemiface.screens.dialogs import Question, ask, confirm, show_message
+from hemiface.screens.document_view import DocumentView
 from hemiface.screens.jobs import Background, run_job
 from hemiface.screens.layout import across, card, down
 from hemiface.screens.pages import Page, open_page
@@ -61,7 +68,11 @@ class PatientPage(Page):
         self.warnings, self.told = WarningBox(), Text(colour=theme.TEXT)
         self.acknowledge = Button("Acknowledge", self._acknowledge)
         self.settle = Button("Settle the differences", self._settle)
-        self.filmstrip, self.charts, self.practice = Filmstrip(), CourseView(), PracticeChart()
+        self.filmstrip, self.charts, self.practice = (
+            Filmstrip(),
+            CourseView(),
+            DocumentView("Practice"),
+        )
         self.filmstrip.opened.connect(self._open_visit)
         self.verdict, self.compare = Text(), Button("Compare visits", self._compare)
         self.trend = Button("Each exercise", self._open_trend)
@@ -75,8 +86,9 @@ class PatientPage(Page):
         self._practised = card(
             across((Heading("Smooth repetitions"), 1), self.trend), (self.practice, 1)
         )
+        self.practice.setFixedHeight(118)
         left = down(self.filmstrip, (card((self.rows, 1)), 1))
-        body = across((left, 1), (down((course, 2), (self._practised, 1)), 1))
+        body = across((left, 1), (down((course, 1), self._practised), 1))
         tools = (self.more, self.add, self.photos)
         self.lay_out(down(self._alerts, (body, 1)), *tools, main=self.camera)
         for waiting in (self._alerts, self._practised):
@@ -120,7 +132,7 @@ class PatientPage(Page):
         self.rows.show_rows(list(map(_row, self.items)))
         self.filmstrip.show_visits(record.visits)
         self.charts.show_charts(record.charts, record.treated_days)
-        self.practice.set(smooth_shares(self.practices))
+        self.practice.show_blocks([smooth_chart(self.practices, 80)] if self.practices else [])
         self._practised.setVisible(bool(self.practices))
         self.compare.setEnabled(len(record.dated) > 1)
         self.verdict.clear()

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from hemiface.bedside.ui.stopped_beds import ending_question
 from hemiface.live.processes.detached import DetachedCommand
 from hemiface.screens import theme
+from hemiface.screens.application import Place
 from hemiface.screens.controls import Button, Text
 from hemiface.screens.dialogs import confirm, show_message
 from hemiface.screens.layout import across, fill
-from hemiface.screens.stand_in import Place
 from hemiface.store.patients import Patient, sessions_of
 
 _POLL_MS = 150

@@ -28,7 +28,7 @@ from hemiface.bedside.logic.presence import UNSEEN_S, Presence
 from hemiface.bedside.logic.state import BedState
 from hemiface.bedside.logic.weakness import Seen, WeaknessWatch
 from hemiface.errors import HemifaceError
-from hemiface.face.account.closure import awake, is_ajar
+from hemiface.face.account.takes import awake, is_ajar
 from hemiface.face.analysis.result import Result
 from hemiface.face.measures.values import Measures
 from hemiface.vocabulary import SIDES, Region, Side, Status, other

@@ -6,8 +6,8 @@ from statistics import median
 from msgspec import Struct
 
 from hemiface.bedside.logic.advisory import Finding
-from hemiface.face.account.closure import is_ajar, is_shut
 from hemiface.face.account.observations import Observation
+from hemiface.face.account.takes import is_ajar, is_shut
 from hemiface.vocabulary import SIDES, Side
 
 _UNSURE_WORTH = 0.5  # seconds cancelled by each second between shut and open

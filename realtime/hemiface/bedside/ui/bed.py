@@ -18,7 +18,6 @@ from hemiface.bedside.logic.advisory import NO_PICTURE, Advisory, WatchedPart
 from hemiface.bedside.logic.advisory import BedQuestion as Asked
 from hemiface.bedside.logic.check import PROMPTS, CheckPrompt
 from hemiface.bedside.logic.history import Handover
-from hemiface.bedside.ui.attention import Attention
 from hemiface.bedside.ui.following import BedDisplay, Bell, FollowedBed, OutputReport
 from hemiface.bedside.ui.forms import MessagesForm, NewPatientForm, NoteForm
 from hemiface.bedside.ui.handover import HandoverPage, PastStays
@@ -27,6 +26,7 @@ from hemiface.bedside.ui.night import NightView
 from hemiface.bedside.ui.panels import (
     PAUSE_MINUTES,
     AdvisoryRow,
+    Attention,
     BedHeadline,
     ButtonChoice,
     Chip,

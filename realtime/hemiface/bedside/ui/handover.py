@@ -9,7 +9,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from hemiface.bedside import words
+from hemiface.bedside import log_words, words
 from hemiface.bedside.logic.advisory import LogEntry
 from hemiface.bedside.logic.history import Handover
 from hemiface.bedside.storage.store import StayStore, peek
@@ -57,7 +57,7 @@ def handover_document(handover: Handover, shown: BedDisplay) -> Document:
         body=[
             *([Notice("\n".join(standing), urgent)] if standing else []),
             Text(f"{shown.watching.title}. {shown.watching.detail}", "strong"),
-            Text(words.summary(handover, state.patient)),
+            Text(log_words.summary(handover, state.patient)),
             Chart(partial(draw_handover, handover, clock), 290),
             Heading("Bedside checks, in mm: right / left"),
             Table(heads, checks, (2, 2, 2, 2, 6))
@@ -78,7 +78,7 @@ def _log(entries: Sequence[LogEntry], clock: words.Clock) -> Log:
         each = entry.advisory
         rank = each.about_patient + each.stroke_sign if each else 0
         tone = tones[rank] if entry.action == "raised" else "quiet"
-        lines.append(Text(f"{clock(entry.t_s)}   {words.entry(entry)}", tone))
+        lines.append(Text(f"{clock(entry.t_s)}   {log_words.entry(entry)}", tone))
         ranks.append(rank - place / len(entries))
     return Log(lines, ranks, "And {} more, on the bed's screen.")
 

@@ -1,11 +1,11 @@
 """The parts of a bed's screen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
 from hemiface.bedside import words
 from hemiface.bedside.logic import orders
@@ -32,6 +32,32 @@ COLOURS: dict[Tone, tuple[theme.Ink, theme.Ink, theme.Ink]] = {
     "good": ("#17614f", "#ffffff", "#ffffff"),
     "attended": ("#4a3d22", theme.on_dark(theme.FLAG), "#ffffff"),
 }
+
+
+class Attention:
+    """Raises a window for each alarm that begins, or comes back. A desktop may refuse that, as
+    Wayland's do, so the window asks for attention too."""
+
+    def __init__(self, window: QWidget) -> None:
+        self._window = window
+        self._alarms: set[tuple[str, int]] = set()
+
+    def step(self, beds: Iterable[BedDisplay]) -> None:
+        before, self._alarms = (
+            self._alarms,
+            {
+                (bed.name, each.id)
+                for bed in beds
+                for each in bed.state.advisories
+                if bed.alarm and each.waiting and each.about_patient
+            },
+        )
+        if self._alarms - before:
+            window = self._window
+            window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+            window.raise_()
+            window.activateWindow()
+            QApplication.alert(window)
 
 
 class BedHeadline(Painted[Words]):

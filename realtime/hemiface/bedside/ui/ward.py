@@ -15,12 +15,11 @@ from PySide6.QtWidgets import QScrollArea, QScroller, QStackedWidget, QVBoxLayou
 from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.state import Urgency
 from hemiface.bedside.network.pairing import Pairing
-from hemiface.bedside.ui.attention import Attention
 from hemiface.bedside.ui.bed import BedScreen
 from hemiface.bedside.ui.following import BedDisplay, Bell, Ward
 from hemiface.bedside.ui.forms import MessagesForm
 from hemiface.bedside.ui.messenger import NOWHERE, WARD, Addresses, Messenger
-from hemiface.bedside.ui.panels import COLOURS, DROOP, TOP_LEFT, chip
+from hemiface.bedside.ui.panels import COLOURS, DROOP, TOP_LEFT, Attention, chip
 from hemiface.bedside.words import SHORTFALL_WORDS, Words
 from hemiface.bus.address import Address
 from hemiface.bus.messages import Reply

@@ -14,7 +14,7 @@ from hemiface.clinic.commands import reading
 from hemiface.clinic.intake import dates
 from hemiface.clinic.logic.protocol import Protocol, load_protocol, protocol_file
 from hemiface.clinic.logic.record import Examination
-from hemiface.clinic.mode.examine import Examine
+from hemiface.clinic.mode.examination import Examine
 from hemiface.clinic.mode.messages import EXAM, ExamState
 from hemiface.clinic.mode.pose_pictures import PosePictures
 from hemiface.clinic.mode.prompts import said

@@ -12,7 +12,7 @@ from hemiface.clinic.logic.course import Answers
 from hemiface.clinic.logic.record import POSE_NAMES, Examination
 from hemiface.clinic.results.assessment import Assessment, assessment
 from hemiface.clinic.results.comparison import Comparison, compare
-from hemiface.face.account.closure import is_shut
+from hemiface.face.account.takes import is_shut
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.screens.document import Block, Document, Gap, Heading, Row, Text, section, warnings
 from hemiface.screens.wording import number

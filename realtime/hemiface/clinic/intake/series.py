@@ -15,8 +15,8 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
+from hemiface.clinic.logic.from_photos import mirrored_apart
 from hemiface.clinic.logic.names import poses_named, poses_spelt
-from hemiface.clinic.logic.photo_checks import mirrored_apart
 from hemiface.clinic.logic.photos import Photo, Shot, with_face
 from hemiface.clinic.logic.record import POSE_NAMES
 from hemiface.clinic.logic.sorting import misnamed, sort_poses

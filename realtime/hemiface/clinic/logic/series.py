@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from hemiface.face.account.closure import awake, is_shut
+from hemiface.face.account.takes import awake, is_shut
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.measures.values import Measures, SideMeasures
 from hemiface.face.tables.limits import AWAKE_MM

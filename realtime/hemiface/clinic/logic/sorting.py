@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from hemiface.clinic.logic.series import Faces, measure_series
-from hemiface.face.account.closure import awake
 from hemiface.face.account.recognise import lone_poses, recognise
 from hemiface.face.account.rest import resting_photo
-from hemiface.face.account.takes import performed
+from hemiface.face.account.takes import awake, performed
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.measures.motion import Motion, motion
 from hemiface.face.tables.movements import family

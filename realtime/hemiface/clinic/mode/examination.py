@@ -2,16 +2,17 @@
 
 from contextlib import ExitStack
 from datetime import datetime
-from math import inf
+from math import ceil, inf
+from typing import TYPE_CHECKING
 
 from msgspec.msgpack import decode
 from msgspec.structs import replace
 
 from hemiface.clinic.logic.guide import Guide, Prompt
+from hemiface.clinic.logic.protocol import Protocol
 from hemiface.clinic.logic.record import VERSION, Examination, graded
 from hemiface.clinic.mode import prompts
 from hemiface.clinic.mode.messages import EXAM, ExamOptions, ExamState, Redo, Skip
-from hemiface.clinic.mode.narration import ExamNarrator
 from hemiface.clinic.storage.examination import EXAMINATION
 from hemiface.face.account.observations import Observation
 from hemiface.face.account.takes import Take
@@ -27,9 +28,70 @@ from hemiface.store.recorder import recorder_of
 from hemiface.tracking.face import Face
 from hemiface.vocabulary import Movement
 
+if TYPE_CHECKING:
+    from hemiface.live.modes import Context, Mode
+_LASTING_S, _REMIND_S = 1.0, 10.0  # before a fault in the framing is mentioned, and again
 _TILES_KEPT_S = 20.0  # longer than any pose
 _TILE_EVERY_S = 0.1
 _LAST_WORDS_S = 6.0
+
+
+class Examine(ExamOptions, frozen=True):
+    """Makes the mode, in the analysis process. Put it in `Plan.modes`, after the recording."""
+
+    def __call__(self, context: "Context") -> "Mode":
+        from hemiface.clinic.mode.examination import ExamMode  # only the analysis process loads it
+
+        return ExamMode(context, self)
+
+
+class ExamNarrator:
+    def __init__(self, protocol: Protocol) -> None:
+        self._protocol = protocol
+        self._before = Prompt("finished")
+        self._advise_s = inf
+
+    def step(self, prompt: Prompt, t_s: float, talking: bool) -> tuple[tuple[str, ...], bool]:
+        """Phrases, and whether they cut off what is being said."""
+        before, self._before = self._before, prompt
+        if prompt.framing != before.framing:
+            self._advise_s = inf if prompt.framing == "ok" else t_s + _LASTING_S
+        if (prompt.phase, prompt.movement) != (before.phase, before.movement):
+            phrases = self._entering(before, prompt)
+            return phrases, bool(phrases)
+        if talking:
+            return (), False
+        if prompt.phase == "hold" and prompt.movement not in ("rest", "sentence"):
+            hold_s = self._protocol.pose(prompt.movement).hold_s
+            left, was = (ceil((1 - each.held) * hold_s) for each in (prompt, before))
+            return prompts.NUMBERS[left - 1 : left] if 0 < left < was else (), False
+        if prompt.phase in ("framing", "ask") and t_s >= self._advise_s:
+            self._advise_s = inf if prompt.framing == "eye_covered" else t_s + _REMIND_S
+            return (prompts.ADVICE[prompt.framing],), False
+        return (), False
+
+    def _entering(self, before: Prompt, prompt: Prompt) -> tuple[str, ...]:
+        movement, same = prompt.movement, prompt.movement == before.movement
+        if prompt.phase == "ask" and before.phase == "hold" and same:  # it was only a twitch
+            return ()
+        if prompt.phase == "hold" and movement != "rest":
+            return () if movement == "sentence" else (prompts.HOLD_IT,)
+        # Also when the pose was skipped, or another is asked for in its place.
+        were_shut = before.movement in CLOSURES and before.phase in ("ask", "hold")
+        opening = (prompts.OPEN_AND_RELAX,) * were_shut
+        match prompt.phase:
+            case "relax":
+                return opening or (prompts.RELAX,)
+            case "framing":
+                return *opening, prompts.LOOK
+            case "finished":
+                return *opening, prompts.FINISHED
+        return (
+            *opening,
+            *[prompts.AGAIN] * prompt.again,
+            self._protocol.pose(movement).say,
+            *[prompts.UNTIL_THE_CHIME] * (movement in CLOSURES),
+        )
 
 
 class ExamMode(Mode):

@@ -16,9 +16,8 @@ from hemiface.clinic.logic.course import in_course
 from hemiface.clinic.logic.record import on_day
 from hemiface.clinic.storage.examination import in_record, visits_of
 from hemiface.clinic.storage.treatments import answers_of
-from hemiface.clinic.study.reading import VisitReader
+from hemiface.clinic.study.reading import SourceIndex, StudySource, VisitReader, sources_in
 from hemiface.clinic.study.score_table import ScoreRow
-from hemiface.clinic.study.sources import SourceIndex, StudySource, sources_in
 from hemiface.clinic.study.visit import RaterScore, StudyPatient, StudyVisit
 from hemiface.errors import HemifaceError, printable
 from hemiface.store.log import key_from

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from hemiface.clinic import words
 from hemiface.clinic.documents.charts import plain_axes
-from hemiface.clinic.study.reasons import REASONS
 from hemiface.clinic.study.statistics import RESAMPLES, Estimate
+from hemiface.clinic.study.table import REASONS
 from hemiface.clinic.study.validation import BIN, LEAST_PATIENTS, Agreement, Section, Validation
 from hemiface.clinic.study.visit import Blinding
 from hemiface.screens.document import (

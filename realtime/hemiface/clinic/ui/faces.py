@@ -18,7 +18,7 @@ from hemiface.screens import theme
 from hemiface.screens.controls import CENTRE, Brush, Heading, Painted, pen
 from hemiface.screens.forms import Choice, Segments
 from hemiface.screens.layout import down, fill
-from hemiface.screens.pictures.map_legend import WIDTH_PX, draw_legend
+from hemiface.screens.pictures.movement_map import WIDTH_PX, draw_legend
 from hemiface.vocabulary import MOVEMENTS, Movement
 
 _GAP_PX, _CAPTION_PX = 6, 34

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QRadioButton, QVBoxLayout, QWidget
 
 from hemiface.clinic import words
+from hemiface.clinic.conflicts import Conflict, conflicts_of, settle
 from hemiface.clinic.logic.course import QUESTIONNAIRES, Answers, parse_total
 from hemiface.clinic.storage import scores, visits
 from hemiface.clinic.storage.examination import Visit
@@ -17,7 +18,7 @@ from hemiface.screens import theme
 from hemiface.screens.controls import Line, Text
 from hemiface.screens.dialogs import Form, Question, ask, confirm
 from hemiface.screens.forms import SIDE_CHOICES, Choice, DayField, Field, Segments, Tick
-from hemiface.screens.layout import across, down, scrolling
+from hemiface.screens.layout import across, down, fill, scrolling
 from hemiface.store.holding_words import STAYS, described
 from hemiface.store.holdings import check_unused, holdings
 from hemiface.store.patients import (
@@ -28,6 +29,36 @@ from hemiface.store.patients import (
     list_patients,
     save_patient,
 )
+
+
+class ConflictForm(Form):
+    """One field's values, of which none is chosen beforehand."""
+
+    def __init__(self, parent: QWidget | None, code: str, conflict: Conflict) -> None:
+        self._code, self._conflict, self.choices = code, conflict, QButtonGroup()
+        rows = []
+        for number, said in enumerate(conflict.choices):
+            self.choices.addButton(button := QRadioButton("Other" if number else "In use"), number)
+            button.setMinimumWidth(90)
+            rows.append(
+                fill(QWidget(), QHBoxLayout(), (button, (Text(said, colour=theme.TEXT), 1)))
+            )
+        detail = "This was edited on two computers, and both edits are kept. Which is right?"
+        listed = scrolling(fill(QWidget(), QVBoxLayout(), (*rows, None)))
+        super().__init__(parent, conflict.about, detail, listed, yes="Keep this one")
+        self.no.say("Later")
+
+    def save(self) -> None:
+        if self.choices.checkedId() < 0:
+            raise HemifaceError("Choose one.")
+        settle(self._code, self._conflict, self.choices.checkedId())
+
+
+def settle_conflicts(parent: QWidget | None, code: str) -> None:
+    """Asks about each in turn."""
+    for key in [each.key for each in conflicts_of(code)]:
+        for conflict in (each for each in conflicts_of(code) if each.key == key):
+            ask(ConflictForm(parent, code, conflict))
 
 
 class PatientForm(Form):

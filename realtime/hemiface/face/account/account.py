@@ -11,7 +11,6 @@ import numpy as np
 from msgspec.structs import astuple, replace
 
 from hemiface.face.account.blinks import BlinkDetector, Blinks
-from hemiface.face.account.closure import is_shut
 from hemiface.face.account.doubts import PictureDoubts
 from hemiface.face.account.efforts import Attempt, best_takes
 from hemiface.face.account.evidence import Evidence
@@ -24,7 +23,7 @@ from hemiface.face.account.recognise import Recognised, recognise
 from hemiface.face.account.rest import RestFinder, same_face
 from hemiface.face.account.speech import SpeechDetector
 from hemiface.face.account.synkinesis import observe_synkinesis
-from hemiface.face.account.takes import Moment, Take, effort, least_s, performed
+from hemiface.face.account.takes import Moment, Take, effort, is_shut, least_s, performed
 from hemiface.face.event import Event
 from hemiface.face.measures.motion import Motion, motion
 from hemiface.face.measures.skin import without_lifts

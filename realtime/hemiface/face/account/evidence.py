@@ -16,8 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.face.account.closure import is_ajar, is_shut
 from hemiface.face.account.observations import Observation, Source
+from hemiface.face.account.takes import is_ajar, is_shut
 from hemiface.face.tables.movements import SMILES, family
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import REGIONS, SIDES, Region, Side

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hemiface.face.account.closure import awake
+from hemiface.face.account.takes import awake
 from hemiface.face.measures.motion import Motion
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits

@@ -8,9 +8,9 @@ from math import copysign, exp, inf, isnan
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.face.account.closure import awake
 from hemiface.face.account.holds import MedianWindow
 from hemiface.face.account.recognise import still_chances
+from hemiface.face.account.takes import awake
 from hemiface.face.measures.motion import motion
 from hemiface.face.measures.row import columns, from_row, median_row, to_row
 from hemiface.face.measures.values import Measures, SideMeasures

@@ -5,7 +5,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hemiface.face.account.closure import awake
 from hemiface.face.measures.motion import Motion, motion
 from hemiface.face.measures.values import Indices, Measures
 from hemiface.face.tables import limits
@@ -15,6 +14,22 @@ from hemiface.vocabulary import Movement, larger
 TakeOutcome = Literal["done", "not_performed", "not_seen", "missing"]
 # Simulator: a head that nods this far moves both brows or both corners as much as a small effort.
 _HIDING_TURN_DEG = 12.0
+
+
+def awake(measures: Measures) -> bool:
+    """False only if the eyes are seen, and neither is open."""
+    return not larger(measures.fissure_mm) < limits.AWAKE_MM
+
+
+def is_shut(gap_mm: float) -> bool:
+    return gap_mm < limits.SHUT_MM
+
+
+def is_ajar(gap_mm: float, twin_mm: float, error_mm: float = 0.0) -> bool:
+    """Whether a lid that should be shut surely leaves a gap. A gap that is neither ajar nor
+    `is_shut` is undecided. `twin_mm` is the other eye's gap, or NaN."""
+    least_mm = max(limits.SHUT_MM, limits.BELIEVED_ERRORS * error_mm)
+    return gap_mm >= max(limits.OPEN_MM, least_mm) or gap_mm - twin_mm >= least_mm
 
 
 class Moment(Struct, frozen=True, array_like=True):

@@ -3,10 +3,10 @@ withheld."""
 
 from math import nan
 
-from hemiface.face.account.closure import is_ajar, is_shut
 from hemiface.face.account.evidence import SURE
 from hemiface.face.account.observations import Observation, observe
 from hemiface.face.account.performance import Performance
+from hemiface.face.account.takes import is_ajar, is_shut
 from hemiface.face.grading.estimate import Warnings
 from hemiface.face.tables import limits
 from hemiface.face.tables.movements import CLOSURES

@@ -6,8 +6,7 @@ from numpy.typing import NDArray
 from hemiface.face.measures import asymmetry, error, quality
 from hemiface.face.measures.head import Skull, locate
 from hemiface.face.measures.parallax import Parallax
-from hemiface.face.measures.proportions import MouthDepth, Stretch
-from hemiface.face.measures.scale import IrisScale
+from hemiface.face.measures.scale import IrisScale, MouthDepth, Stretch
 from hemiface.face.measures.sides import measure_sides
 from hemiface.face.measures.skin import with_skin
 from hemiface.face.measures.values import Measures

@@ -1,13 +1,39 @@
-"""The millimetre scale, from the width of the iris."""
+"""The millimetre scale, from the width of the iris, and the face's own proportions."""
 
-from math import exp, hypot, isnan, log, sqrt
+from math import exp, hypot, isnan, log, radians, sqrt, tan
 
+import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.face.tables.limits import OPEN_MM
-from hemiface.tracking.landmarks import rows
-from hemiface.tracking.neutral import EYE_DISTANCE_MM
+from hemiface.face.measures.values import HeadPose
+from hemiface.face.tables.limits import AWAKE_MM, OPEN_MM
+from hemiface.tracking.landmarks import NAMES, row, rows
+from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 
+# Learning stops after this many views, since a value that kept changing would read as movement.
+_ENOUGH_VIEWS = 600
+
+# Training heads: how the wings of the nose and the chin tell where a turned mouth's middle is.
+_MIDDLE = [*rows("ala").ravel(), row("chin")]
+_MIDDLE_SHARES = np.array([0.34, 0.34, 0.41])
+# Standard deviations, from the London Set and the footage: of that middle in a face seen squarely,
+# of one view's error in it, and of the tracker's error in the mouth's depth.
+_ASIDE_MM, _VIEW_MM, _DEPTH_MM = 1.1, 0.5, 16.0
+# Palsy photos: a mouth that is tilted also lies aside, by about this share of its tilt.
+_ASIDE_PER_TILT = 0.8
+_CORNERS = rows("corner")[:, 0]
+# Each point's share of that depth: none down to the eyes, and all at the corners of the mouth.
+_DEPTH_SHARES = np.maximum(NEUTRAL[:, 1] / NEUTRAL[row("corner", "left"), 1], 0)
+_DEPTH_SHARES[[name.startswith(("eye", "lid", "iris")) for name in NAMES]] = 0
+
+# From the base of the nose to the top of the forehead, in millimetres and in widths of the iris. In
+# 209 real photos those are 98 ± 6 and 8.1 ± 0.5, and none passes both limits. In a picture three
+# quarters as wide they are about 126 and 10.3. One that is too wide looks like a round face.
+_HEIGHT = [row("forehead_top"), row("subnasale")]
+_IRISES = rows("iris_outer", "iris_inner").ravel()
+_LIDS = rows("lid_upper", "lid_lower")
+_MOST_HEIGHTS = (118.0, 9.6)
+_SQUARE_ON_DEG = 13.0  # beyond this, a forehead reads taller as the chin sinks
 IRIS_MM = 11.77
 
 _IRIS_SPREAD = 0.4 / IRIS_MM
@@ -25,6 +51,64 @@ _WHOLE_MM = 8.0
 _SURE_IRISES, _ENOUGH_IRISES = 4, 600
 
 _EYES = rows("iris_outer", "iris_inner", "lid_upper", "lid_lower")
+
+
+class MouthDepth:
+    """One camera cannot see how far a mouth juts out, so in a turned head it seems pushed aside:
+    by 4 mm at 12°. The nose and the chin are pushed with it, in proportion to the turn, and a
+    mouth that truly lies aside does so in every view. This fits those two causes."""
+
+    def __init__(self) -> None:
+        self._views, self._depth_mm = 0, 0.0
+        self._means = [0.0] * 5
+
+    def learn(self, front: NDArray, pose: HeadPose) -> None:
+        if self._views == _ENOUGH_VIEWS or isnan(aside := front[_MIDDLE, 0] @ _MIDDLE_SHARES):
+            return
+        self._views += 1
+        turn = tan(radians(pose.yaw_deg))
+        seen = (
+            turn,
+            turn * turn,
+            aside,
+            aside * turn,
+            abs(front[_CORNERS[0], 1] - front[_CORNERS[1], 1]),
+        )
+        self._means = [
+            mean + (float(now) - mean) / self._views
+            for mean, now in zip(self._means, seen, strict=True)
+        ]
+        turn, squared, aside, product, tilt_mm = self._means
+        kept = 1 / (1 + (_VIEW_MM / hypot(_ASIDE_MM, _ASIDE_PER_TILT * tilt_mm)) ** 2)
+        spread = squared - kept * turn * turn + (_VIEW_MM / _DEPTH_MM) ** 2
+        self._depth_mm = (product - kept * turn * aside) / spread
+
+    def allow_for(self, front: NDArray, pose: HeadPose) -> None:
+        front[:, 0] -= _DEPTH_SHARES * (self._depth_mm * tan(radians(pose.yaw_deg)))
+
+
+class Stretch:
+    """Detects a stretched picture. Stretching makes every height wrong, though no single point
+    looks wrong."""
+
+    def __init__(self) -> None:
+        self._views, self._height_mm, self._iris_mm = 0, 0.0, 0.0
+
+    @property
+    def found(self) -> bool:
+        most_mm, most_irises = _MOST_HEIGHTS
+        return self._height_mm > max(most_mm, most_irises * self._iris_mm)
+
+    def learn(self, front: NDArray, pose: HeadPose) -> None:
+        # A shut eye's iris is a guess, and a long face alone is no sign of a stretched picture.
+        if not min(upper - lower for upper, lower in front[_LIDS, 1].tolist()) >= AWAKE_MM:
+            return
+        (top, base), (a, b, c, d) = front[_HEIGHT, 1].tolist(), front[_IRISES, 0].tolist()
+        height_mm, iris_mm = top - base, (abs(a - b) + abs(c - d)) / 2
+        if not isnan(height_mm + iris_mm) and pose.turned_deg(HeadPose(0, 0, 0)) < _SQUARE_ON_DEG:
+            self._views = min(self._views + 1, _ENOUGH_VIEWS)
+            self._height_mm += (height_mm - self._height_mm) / self._views
+            self._iris_mm += (iris_mm - self._iris_mm) / self._views
 
 
 class IrisScale:

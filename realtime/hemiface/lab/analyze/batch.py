@@ -20,7 +20,7 @@ from hemiface.lab.analyze.indices import plot_indices
 from hemiface.live.capture.folders import expand, files_in
 from hemiface.live.modes import ModeFactories
 from hemiface.live.processes.child import Child, usable_cores
-from hemiface.store.output import Output
+from hemiface.store.saving import Output
 from hemiface.store.tables import TABLES, Tables
 
 RESULTS = (*TABLES, "indices.png", "indices-photos.png", "indices-[0-9][0-9][0-9]*.png")

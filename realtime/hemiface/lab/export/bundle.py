@@ -18,9 +18,9 @@ from hemiface.lab.export.sheets import DICTIONARY, TABLES, write_bids, write_she
 from hemiface.offers import all_offered
 from hemiface.private_files import legible_json
 from hemiface.store.metadata import VIDEO
-from hemiface.store.output import Output
 from hemiface.store.places import is_session
 from hemiface.store.ratings import rater_name
+from hemiface.store.saving import Output
 from hemiface.store.session import Progress, Session
 
 VERSION = 2

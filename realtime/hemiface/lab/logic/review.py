@@ -241,10 +241,6 @@ class Review:
     def can_undo(self) -> bool:
         return bool(self._done)
 
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._undone)
-
     def _edit(self, old: Annotation, new: Annotation) -> Annotation:
         if new == old:
             return old

@@ -12,8 +12,7 @@ from hemiface.lab.ui.player import Player
 from hemiface.screens import theme
 from hemiface.screens.controls import CENTRE, Brush, Painted, pen
 from hemiface.screens.pictures import stored_frame as portrait
-from hemiface.screens.pictures.map_legend import WIDTH_PX, draw_legend
-from hemiface.screens.pictures.movement_map import MovementMap
+from hemiface.screens.pictures.movement_map import WIDTH_PX, MovementMap, draw_legend
 from hemiface.screens.pictures.stored_frame import MEASURES_PX, Viewport
 from hemiface.store.ratings import Correction
 from hemiface.tracking.landmarks import NAMES, OUTLINES, rows

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import platform
+import socket
 import threading
 import time
 from collections import deque
@@ -20,10 +21,12 @@ from hemiface.face.event import Event
 from hemiface.live.capture.clock import ahead_s, steady_s
 from hemiface.live.capture.devices import is_live, public_source
 from hemiface.live.capture.frame import Frame
-from hemiface.live.lsl.relay import QueryRelay
 from hemiface.live.lsl.settings import load_lsl
 from hemiface.live.plan import Plan
 
+_HERE = "127.0.0.1"
+_QUERY = b"LSL:shortinfo"
+_WAKE_S = 0.2
 VERSION = 2
 MEASURES, EVENTS, DETAILS = "Hemiface", "Hemiface events", "Hemiface details"  # the streams' names
 CAUTION = "Not clinically validated. Not made to drive a device that acts on a patient."
@@ -36,6 +39,35 @@ _FAREWELL_S = 0.3  # for the last samples to leave
 _LISTEN_S, _ANSWER_S = 0.02, 2.0
 _MOST_MARKERS = 1000  # that wait to be stored
 _log = logging.getLogger(__name__)
+
+
+class QueryRelay:
+    """A listener on the shared port, which passes each query on to the streams' own ports."""
+
+    def __init__(self, shared_port: int, own_ports: range) -> None:
+        self._ports = [port for port in own_ports if port != shared_port]
+        self._closing = threading.Event()
+        self._socket = socket.socket(type=socket.SOCK_DGRAM)
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._socket.settimeout(_WAKE_S)
+        self._thread = threading.Thread(target=self._relay, name="lsl queries", daemon=True)
+        with suppress(OSError):  # on macOS, another run has the port, and relays for both
+            self._socket.bind((_HERE, shared_port))
+            self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread.is_alive():
+            self._thread.join()
+        self._socket.close()
+
+    def _relay(self) -> None:
+        while not self._closing.is_set():
+            # Besides the timeout, Windows reports here each port on which nothing listened.
+            with suppress(OSError):
+                if (query := self._socket.recv(1 << 16)).startswith(_QUERY):
+                    for port in self._ports:
+                        self._socket.sendto(query, (_HERE, port))
 
 
 class LslBridge:

@@ -17,7 +17,7 @@ from hemiface.practice.storage.step_media import media_folder, missing_media
 from hemiface.practice.ui.practice_trend import change_words
 from hemiface.practice.words import TITLES, part_title
 from hemiface.screens.cli import options, recording
-from hemiface.screens.cli.language import Language
+from hemiface.screens.cli.options import Language
 from hemiface.screens.cli.output import print_json, say, warn
 from hemiface.screens.cli.own_window import start_qt
 from hemiface.screens.display import has_display

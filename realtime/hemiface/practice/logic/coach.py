@@ -14,11 +14,14 @@ from hemiface.face.measures.values import Measures
 from hemiface.face.tables.movements import family, region_of
 from hemiface.practice.logic.feedback import CoachPhase, Cue, Feedback, ItemOutcome, QuietRegion
 from hemiface.practice.logic.programme import Exercise, Programme, Step
-from hemiface.practice.logic.repetition import Repetition, working_side
-from hemiface.practice.logic.repetition_detector import BRIEF_LOSS_S, RepetitionDetector
-from hemiface.practice.logic.signals import Signals
+from hemiface.practice.logic.repetition import (
+    BRIEF_LOSS_S,
+    Repetition,
+    RepetitionDetector,
+    working_side,
+)
+from hemiface.practice.logic.signals import Signals, covered_eyes, lids_shut, visibility_for
 from hemiface.practice.logic.step_timer import INTRODUCTION_S, StepTimer
-from hemiface.practice.logic.visibility import covered_eyes, lids_shut, visibility_for
 from hemiface.vocabulary import SIDES, Side
 
 # An eye that is hidden for this long is taped, and not just being wiped. The notice follows a

@@ -1,5 +1,6 @@
 """The fields of one exercise in the therapist's form."""
 
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,17 +11,34 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QGridLayout,
     QHBoxLayout,
+    QVBoxLayout,
     QWidget,
 )
 
 from hemiface.face.tables.movements import MOVEMENT_TABLE
 from hemiface.practice.logic import programme as limits
-from hemiface.practice.logic.programme import DRILLS, Exercise, plain_exercise
-from hemiface.practice.words import TITLES
+from hemiface.practice.logic.programme import (
+    DRILLS,
+    DURATION_S,
+    LONGEST_NAME,
+    LONGEST_WORDS,
+    STEP_KINDS,
+    Exercise,
+    Step,
+    plain_exercise,
+)
+from hemiface.practice.storage.step_media import add_media
+from hemiface.practice.ui.step_panel import Media
+from hemiface.practice.words import STEP_TITLES, STEP_WORDS, TITLES
 from hemiface.screens import theme
-from hemiface.screens.controls import Button, Line
-from hemiface.screens.forms import Choice, Field, Tick
+from hemiface.screens.choosing import choose_media
+from hemiface.screens.controls import Button, Line, Text
+from hemiface.screens.forms import Choice, Field, Notes, Tick
+from hemiface.screens.jobs import run_job
+from hemiface.screens.layout import across, down, fill
 from hemiface.vocabulary import ALL_REGIONS
+
+_WORDS = "Your own words, in the patient's language"
 
 
 def caption(text: str) -> Line:
@@ -169,5 +187,73 @@ class ExerciseFields(QWidget):
             self._edited()
 
     def _edited(self) -> None:
+        if not self._filling:
+            self.changed.emit()
+
+
+class StepFields(QWidget):
+    """Pictures and clips are copied into `folder`."""
+
+    changed = Signal()
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._folder, self._media, self._filling = folder, "", False
+        self.kind = Choice("Kind of step", {STEP_TITLES[kind]: kind for kind in STEP_KINDS})
+        self.duration = Number("Time", DURATION_S, 5, " s")
+        self.title = Field("Its own title, if any", longest=LONGEST_NAME)
+        self.words, self.note, self.preview = Notes(_WORDS), Text(), Media()
+        self.choose = Button("Choose a picture or clip", self._choose)
+        self.remove = Button("No picture", lambda: self._set_media(""))
+        first = across(
+            (down(caption("Kind of step"), self.kind), 1),
+            (down(caption("Time"), self.duration), 1),
+            (down(caption("Title"), self.title), 1),
+        )
+        media = across(down(self.choose, self.remove, None), (self.preview, 1), None)
+        fill(self, QVBoxLayout(), [first, caption(_WORDS), self.words, self.note, (media, 1)])
+        for signal in (
+            self.kind.activated,
+            self.duration.box.valueChanged,
+            self.title.textChanged,
+            self.words.textChanged,
+        ):
+            signal.connect(self._edited)
+
+    @property
+    def step(self) -> Step:
+        title, words = self.title.text().strip(), self.words.toPlainText().strip()
+        kind = STEP_KINDS[self.kind.currentIndex()]
+        return Step(kind, self.duration.box.value(), title, words, self._media)
+
+    def fill(self, step: Step) -> None:
+        self._filling = True
+        self.kind.choose(step.step)
+        self.duration.box.setValue(step.duration_s)
+        self.title.setText(step.title)
+        self.words.setPlainText(step.words)
+        self._set_media(step.media)
+        self._filling = False
+
+    def _choose(self) -> None:
+        for path in choose_media(self, "Choose a picture or a short clip", several=False):
+            if name := run_job(self, "Copying", lambda _, path=path: add_media(path, self._folder)):  # type: ignore[misc]
+                self._set_media(name)
+
+    def _set_media(self, name: str) -> None:
+        self._media = name
+        self.preview.play(self._folder / name if name else None)
+        self.remove.setEnabled(bool(name))
+        self._edited()
+
+    def _edited(self) -> None:
+        step = self.step
+        self.words.setPlaceholderText(f"{STEP_WORDS[step.step]}.")
+        if (over := len(step.words) - LONGEST_WORDS) > 0:
+            self.note.say(f"That is {over} characters too long.", theme.FLAG)
+        elif step.media and self.preview.image is None:
+            self.note.say("Its picture or clip is missing: choose it again.", theme.FLAG)
+        else:
+            self.note.say("Without your words, the grey ones are used, translated.")
         if not self._filling:
             self.changed.emit()

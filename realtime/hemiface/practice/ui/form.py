@@ -30,10 +30,9 @@ from hemiface.practice.storage.practice import programme_path, read_trends, save
 from hemiface.practice.storage.programme_file import STARTERS, read_programme, starter
 from hemiface.practice.storage.step_media import media_folder
 from hemiface.practice.ui import pack_actions
-from hemiface.practice.ui.fields import ExerciseFields
+from hemiface.practice.ui.fields import ExerciseFields, StepFields
 from hemiface.practice.ui.language_choice import LanguageChoice
 from hemiface.practice.ui.notice import Notice
-from hemiface.practice.ui.step_fields import StepFields
 from hemiface.practice.ui.trial import Trial
 from hemiface.practice.words import TITLES, title_of
 from hemiface.screens.controls import Button

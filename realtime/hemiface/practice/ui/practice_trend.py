@@ -1,13 +1,20 @@
 """The trend of one exercise, drawn once for both the window and the report."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hemiface.practice.logic.progress import DailySeries, TargetChange, Trend, smooth_words
+from hemiface.practice.logic.progress import (
+    DailySeries,
+    Practice,
+    TargetChange,
+    Trend,
+    smooth_words,
+)
 from hemiface.practice.words import TITLES
 from hemiface.screens.document import Block, Chart
-from hemiface.vocabulary import SIDES
+from hemiface.vocabulary import SIDES, written_day
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -182,3 +189,23 @@ def _style_axes(axis: "Axes", trend: Trend, title: str, top: float | None, inks:
             handletextpad=0.4,
             columnspacing=0.8,
         )
+
+
+def smooth_chart(practices: Sequence[Practice], height: float) -> Chart:
+    """The share of repetitions that were smooth, day by day."""
+    days = defaultdict(list)
+    for practice in practices:
+        days[practice.started_at.date()] += (each.clean for each in practice.repetitions)
+    shares = {day: sum(made) / len(made) for day, made in sorted(days.items())}
+    ends = sorted({min(shares), max(shares)})
+
+    def draw(figure: Figure, inks: Inks) -> None:
+        axes = figure.add_axes((0.1, 0.25, 0.82, 0.66), frameon=False, ylim=(0, 1))
+        places = [day.toordinal() for day in shares]
+        axes.plot(places, list(shares.values()), "o-", color=inks.accent, ms=5, clip_on=False)
+        axes.set_xticks([day.toordinal() for day in ends], [written_day(day) for day in ends])
+        axes.set_yticks((0, 0.5, 1), ("0%", "50%", "100%"))
+        axes.tick_params(length=0, pad=6, colors=inks.muted, labelsize=8)
+        axes.grid(axis="y", color=inks.rule, clip_on=False)
+
+    return Chart(draw, height, f"{shares[ends[-1]]:.0%} smooth on {written_day(ends[-1])}")

@@ -1,21 +1,29 @@
 """The therapist's view of practice over the weeks."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
-from PySide6.QtWidgets import QListWidget, QStackedWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QListWidget,
+    QStackedWidget,
+    QTableWidget,
+    QTableWidgetItem,
+)
 
 from hemiface.errors import HemifaceError
 from hemiface.practice.logic.adherence import Day, totals
 from hemiface.practice.logic.progress import Trend, smooth_words, trends
 from hemiface.practice.storage.practice import days_in, read_practice
 from hemiface.practice.ui import pack_actions
-from hemiface.practice.ui.days_table import DaysTable
 from hemiface.practice.ui.notice import Notice
 from hemiface.practice.ui.practice_trend import draw_trend
-from hemiface.practice.words import TITLES
+from hemiface.practice.words import TITLES, part_title
 from hemiface.screens import theme
 from hemiface.screens.controls import Button
 from hemiface.screens.dialogs import show_message
@@ -24,9 +32,54 @@ from hemiface.screens.layout import across, card
 from hemiface.screens.pages import Page
 from hemiface.store.packs.words import unpacked_sentences
 from hemiface.store.places import find_sessions, patient_folder
-from hemiface.vocabulary import counted
+from hemiface.vocabulary import counted, written_day
 
 _DPI = 125  # makes the report's type the size of the window's
+
+
+class DaysTable(QTableWidget):
+    """The newest comes first. An exercise counts repetitions, and a step the times it was done."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Done against prescribed")
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(40)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.horizontalHeader().setMinimumSectionSize(100)
+
+    def show_days(self, days: Sequence[Day]) -> None:
+        newest = days[::-1]
+        titles = list(dict.fromkeys(part_title(part) for day in newest for part in day.parts))
+        self.clear()
+        self.setRowCount(len(days))
+        self.setColumnCount(2 + len(titles))
+        self.setHorizontalHeaderLabels(
+            ["Day", "Sittings", *(t.replace(" ", "\n", 1) for t in titles)]
+        )
+        for row, day in enumerate(newest):
+            done, prescribed = totals(day.parts)
+            text = f"{day.day:%a} {written_day(day.day)}:  {done} of {prescribed} done"
+            self._put(row, 0, text, done, prescribed)
+            text = f"{day.whole} of {day.times_a_day}"
+            if day.sittings > day.whole:
+                text += f", and {day.sittings - day.whole} partial"
+            self._put(row, 1, text, day.whole, day.times_a_day)
+            for part in day.parts:
+                text = f"{part.done} of {part.prescribed}" + ", eye covered" * part.eye_covered
+                self._put(row, 2 + titles.index(part_title(part)), text, part.done, part.prescribed)
+
+    def _put(self, row: int, column: int, text: str, done: int, prescribed: int) -> None:
+        item = QTableWidgetItem(text)
+        whole = done >= prescribed
+        item.setForeground(QColor(theme.ACCENT if whole else theme.TEXT if done else theme.MUTED))
+        if column:
+            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setItem(row, column, item)
 
 
 class ProgressPage(Page):

@@ -11,7 +11,7 @@ from hemiface.practice.logic.programme import Item, Programme, Step
 from hemiface.practice.prompts import SMALL_AND_SLOW
 from hemiface.practice.storage.step_media import step_picture
 from hemiface.practice.ui import drawn_face
-from hemiface.practice.ui.demonstration import shown_movement
+from hemiface.practice.ui.drawn_face import shown_movement
 from hemiface.practice.ui.step_panel import as_image, centred
 from hemiface.screens.document import (
     Block,

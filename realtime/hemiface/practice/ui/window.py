@@ -17,9 +17,8 @@ from hemiface.practice.logic.feedback import Feedback
 from hemiface.practice.logic.programme import Exercise, Programme, Step
 from hemiface.practice.mode import PRACTICE, PracticeState
 from hemiface.practice.ui import gauges
-from hemiface.practice.ui.demonstration import Demonstration
-from hemiface.practice.ui.ending import Ending
-from hemiface.practice.ui.feeling import Feeling
+from hemiface.practice.ui.drawn_face import Demonstration
+from hemiface.practice.ui.ending import Ending, Feeling
 from hemiface.practice.ui.mirror import Mirror, MirrorMode
 from hemiface.practice.ui.step_panel import StepPanel
 from hemiface.screens import theme

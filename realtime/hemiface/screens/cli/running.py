@@ -19,7 +19,7 @@ from hemiface.live.processes.supervised import SupervisedChild
 from hemiface.live.run import LiveRun
 from hemiface.screens import wording
 from hemiface.screens.cli import options, recording
-from hemiface.screens.cli.language import Language
+from hemiface.screens.cli.options import Language
 from hemiface.screens.cli.output import print_json, say
 from hemiface.screens.cli.recording import fail_if_cut_short
 from hemiface.screens.cli.screen import Screen, StartWindow, Terminal

@@ -35,9 +35,8 @@ from hemiface.screens.forms import bind
 from hemiface.screens.layout import across, card, down, fill
 from hemiface.screens.live_window import LiveWindow
 from hemiface.screens.monitor.flag_list import FlagList
-from hemiface.screens.monitor.history import SPAN_S, History, Moment
 from hemiface.screens.monitor.record_bar import RecordBar
-from hemiface.screens.monitor.traces import Traces
+from hemiface.screens.monitor.traces import SPAN_S, History, Moment, Traces
 from hemiface.screens.pages import MARGIN_PX, Page, Pages
 from hemiface.screens.pictures.movement_map import MovementMap
 from hemiface.screens.recording import may_close, recorder_state

@@ -11,8 +11,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QLinearGradient
 
 from hemiface.face.measures.values import Excursion
+from hemiface.screens import theme
+from hemiface.screens.controls import LEFT, RIGHT, Brush
 from hemiface.tracking.face import MAP_SHAPE, MAP_STEP_MM, MAP_UNIT_MM
 from hemiface.tracking.landmarks import row, rows
 from hemiface.tracking.neutral import NEUTRAL
@@ -58,6 +62,7 @@ _OVALS_MM: dict[Region, tuple[tuple[float, float], tuple[float, float]]] = {
     "chin": ((12, -97), (11, 11)),
 }
 _TURN = np.linspace(0, 2 * np.pi, 25)
+WIDTH_PX = 290
 
 
 class MovementMap(NamedTuple):
@@ -95,3 +100,18 @@ def skin_outline(points: NDArray, region: Region, side: int) -> NDArray:
     centre, axes = _OVALS_MM[region]
     oval = centre + np.column_stack([np.cos(_TURN), np.sin(_TURN)]) * axes
     return np.column_stack([oval, np.ones(len(oval))]) @ _FIT @ points[_PLACED_BY[side], :2]
+
+
+def draw_legend(brush: Brush, box: QRectF) -> None:
+    least_mm, most_mm = min(RAMP), max(RAMP)
+    bar = QRectF(box.right() - 126, box.center().y() - 5, 80, 10)
+    ramp = QLinearGradient(bar.topLeft(), bar.topRight())
+    for mm, (red, green, blue, alpha) in RAMP.items():
+        ramp.setColorAt(
+            (mm - least_mm) / (most_mm - least_mm), QColor(red, green, blue, alpha + 70)
+        )
+    brush.fillRect(bar, ramp)
+    before = QRectF(box.left(), box.top(), bar.left() - box.left() - 6, box.height())
+    brush.text(before, "Skin moved from rest   1", theme.SMALL_PX, theme.MUTED, RIGHT)
+    after = QRectF(bar.right() + 6, box.top(), 42, box.height())
+    brush.text(after, f"{most_mm:.0f} mm", theme.SMALL_PX, theme.MUTED, LEFT)

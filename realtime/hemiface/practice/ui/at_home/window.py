@@ -19,8 +19,7 @@ from hemiface.practice.prompts import standing_sentence
 from hemiface.practice.storage.practice import practice_of, prescription, programme_path
 from hemiface.practice.storage.step_media import media_folder
 from hemiface.practice.ui import pack_actions
-from hemiface.practice.ui.at_home.camera import NO_CAMERA, CameraMirror
-from hemiface.practice.ui.at_home.hand_check import HandCheck
+from hemiface.practice.ui.at_home.camera import NO_CAMERA, CameraMirror, HandCheck
 from hemiface.practice.ui.language_choice import LanguageChoice
 from hemiface.practice.ui.week import WeekTicks
 from hemiface.screens import theme
