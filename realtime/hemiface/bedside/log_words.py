@@ -1,7 +1,5 @@
 """A stay's log and its handover, in words."""
 
-from typing import Literal
-
 from hemiface.bedside.logic.advisory import (
     Action,
     BedQuestion,
@@ -9,8 +7,6 @@ from hemiface.bedside.logic.advisory import (
     LogEntry,
 )
 from hemiface.bedside.logic.history import HANDOVER_MINUTES, Handover
-
-Tone = Literal["calm", "droop", "eye", "blind", "question", "paused", "attended", "good"]
 from hemiface.bedside.words import PART_WORDS, SEEN_WORDS, age, measured, title, verdict
 
 _ACTION_WORDS: dict[Action, str] = {

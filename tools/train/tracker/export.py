@@ -21,6 +21,7 @@ from tools.train.tracker.sources import cached, real_faces
 
 _Z_90 = 1.645
 _PAIRS, _RANGE_SHEETS = 200, 160
+_LEAST_HALVED = 400
 
 
 def export(path: Path = MODEL) -> None:
@@ -39,6 +40,7 @@ def export(path: Path = MODEL) -> None:
     network.error_gains[:, 0] = torch.tensor(gains)
     network.export(path)
     _quantise(path, torch.cat(pixels, dim=2).permute(0, 2, 3, 1).byte().numpy())
+    _halve(path)
 
 
 def _examples(patch: Patch) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
@@ -81,3 +83,15 @@ def _quantise(model: Path, sheets: NDArray) -> None:
         weight_type=QuantType.QInt8,
         extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.05},
     )
+
+
+def _halve(path: Path) -> None:
+    """Stores the kernels in 16 bits. ONNX Runtime widens them again as it loads."""
+    model = onnx.load(path)
+    for tensor in model.graph.initializer:
+        if (values := onnx.numpy_helper.to_array(tensor)).size > _LEAST_HALVED:
+            name = tensor.name
+            tensor.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}16"))
+            cast = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+            model.graph.node.insert(0, cast)
+    onnx.save(model, path)

@@ -1,7 +1,7 @@
 """The trend of one exercise, drawn once for both the window and the report."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,12 +13,12 @@ from hemiface.practice.logic.progress import (
     smooth_words,
 )
 from hemiface.practice.words import TITLES
-from hemiface.screens.document import Block, Chart
+from hemiface.screens.document import Block, Chart, Inks
 from hemiface.vocabulary import SIDES, written_day
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import FigureBase
+    from matplotlib.figure import Figure, FigureBase
 
 NOISE_NOTE = (
     "Joined: each day's median. ×: its worst. Shaded: the first days' noise; only a median outside "
@@ -199,7 +199,7 @@ def smooth_chart(practices: Sequence[Practice], height: float) -> Chart:
     shares = {day: sum(made) / len(made) for day, made in sorted(days.items())}
     ends = sorted({min(shares), max(shares)})
 
-    def draw(figure: Figure, inks: Inks) -> None:
+    def draw(figure: "Figure", inks: Inks) -> None:
         axes = figure.add_axes((0.1, 0.25, 0.82, 0.66), frameon=False, ylim=(0, 1))
         places = [day.toordinal() for day in shares]
         axes.plot(places, list(shares.values()), "o-", color=inks.accent, ms=5, clip_on=False)
