@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -75,6 +76,9 @@ _SHAKES = np.array(
 )
 
 
+_MIRRORED = np.array([[-1, 0, SHEET_SHAPE[1]], [0, 1, 0], [0, 0, 1]])
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """What the network made of one picture."""
@@ -115,6 +119,8 @@ class FaceReader:
     def carefully(self, pyramid: Pyramid, guess: NDArray[np.float32]) -> Reading:
         """The mean of several readings in full precision."""
         matrices = placed(_TO_MM, _ANCHORING, guess) @ _SHAKES[:, None, None]
+        # The head's second view is its first, mirrored.
+        matrices[:, 1, -1] = matrices[:, 0, -1] @ _MIRRORED
         sheets = np.concatenate([_cut(pyramid, each) for each in matrices])
         found, whole = (each.reshape(-1, 2, *each.shape[1:]) for each in self._model(sheets))
         places = np.mean(list(map(_in_picture, found, matrices)), axis=0)
@@ -122,10 +128,13 @@ class FaceReader:
 
 
 def _cut(pyramid: Pyramid, matrices: NDArray[np.float64]) -> Picture:
-    sheets = np.empty((2, *SHEET_SHAPE), np.uint8)
-    for sheet, own in zip(sheets, matrices.tolist(), strict=True):
-        for band, matrix in zip(_BANDS, own, strict=True):
-            pyramid.cut(matrix, sheet[band])
+    left, right = sheets = np.empty((2, *SHEET_SHAPE), np.uint8)
+    for patch, band, own, twin in zip(SHEET, _BANDS, *matrices.tolist(), strict=True):
+        pyramid.cut(own, left[band])
+        if patch.central:
+            cv2.flip(left[band], 1, right[band])
+        else:
+            pyramid.cut(twin, right[band])
     return sheets
 
 

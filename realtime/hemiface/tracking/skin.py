@@ -53,6 +53,7 @@ _REST_OVER_S = 0.8
 _BROWS = rows("brow")[:, 0]
 # Of a plain brow's own error, this much is the same at rest and raised, and cancels in its travel.
 _STEADY_ERROR_MM = 0.8
+_LEAST_LIFT_MM = 0.03
 
 
 def measure_folds(halves: NDArray[np.uint8], face: Face) -> NDArray[np.float32]:
@@ -98,6 +99,8 @@ def _brows_mm(face: Face) -> NDArray[np.float32]:
 
 
 def _lifted(face: Face, lifts_mm: NDArray) -> Face:
+    if max(map(abs, lifts_mm.tolist())) < _LEAST_LIFT_MM:
+        return face
     points = face.points.copy()
     up = -HALF_FACE.matrices(points)[0, :, 1]
     points[OUTLINES["brow"], :2] += np.outer(lifts_mm, up)[:, None]

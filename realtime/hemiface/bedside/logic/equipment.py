@@ -43,7 +43,7 @@ def unseen(measures: Measures, off: Collection[WatchedPart]) -> dict[WatchedPart
     """The parts that should be watched and cannot be, each with its reason."""
     left, right = measures.sight
     mouth = right[_MOUTH] if left[_MOUTH] == "ok" else left[_MOUTH]
-    if mouth == "ok" and measures.error_mm[_MOUTH] > _MOST_MOUTH_ERROR_MM:
+    if mouth == "ok" and measures.noise_mm[_MOUTH] > _MOST_MOUTH_ERROR_MM:
         mouth = "blurred"
     statuses = zip(PARTS, (left[_EYE], right[_EYE], mouth), strict=True)
     return {part: status for part, status in statuses if status != "ok" and part not in off}

@@ -56,7 +56,7 @@ def mouth_of(measures: Measures) -> Mouth | None:
         scale * (left.corner_out_mm + right.corner_out_mm),
         scale * lips_mm / 2,
         *(pose.yaw_deg, pose.pitch_deg, pose.roll_deg),
-        measures.error_mm[REGIONS.index("mouth")],
+        measures.noise_mm[REGIONS.index("mouth")],
     )
     return None if isnan(sum(mouth)) else mouth
 

@@ -69,7 +69,7 @@ def of_photo(pose: Movement, seen: Measures) -> Iterator[Observation]:
         region, place, sign, _, doubt_mm = PARTS[name]
         lead_mm = sign * (getattr(seen.left, place) - getattr(seen.right, place))
         turn_mm = of_turn(region, seen.pose.yaw_deg)
-        error_mm = hypot(seen.error_mm[REGIONS.index(region)], turn_mm, doubt_mm)
+        error_mm = hypot(seen.noise_mm[REGIONS.index(region)], turn_mm, doubt_mm)
         yield _leading(lead_mm, effort_mm, region, error_mm, source, pose, name)
 
 

@@ -78,7 +78,7 @@ class BlinkDetector:
     def step(self, measures: Measures, t_s: float) -> list[Event]:
         fissure_mm, self.observed = measures.fissure_mm, None
         if self._dip is None:
-            self._error_mm = measures.error_mm[_EYE]
+            self._error_mm = measures.noise_mm[_EYE]
         elapsed_s = min(t_s - self._recent[-1][0], limits.CLOSURE_S) if self._recent else 0.0
         while len(self._recent) > 1 and t_s - self._recent[0][0] > limits.BLINK_CLOSING_S:
             self._recent.popleft()

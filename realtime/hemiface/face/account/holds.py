@@ -91,7 +91,7 @@ class Segmenter:
         rows = np.array([row for _, row, _ in frames])
         row, (middle_s, _, middle) = median_row(rows), frames[len(frames) // 2]
         typical, shape = from_row(row, middle.sight), row[_COLUMNS]
-        error_mm = np.take(typical.error_mm, _REGIONS)
+        error_mm = np.take(typical.noise_mm, _REGIONS)
         spread = median_row(np.abs(rows[:, _COLUMNS] - shape).reshape(len(rows), -1))
         still = not (spread.reshape(shape.shape) > np.hypot(_STILL_MM, error_mm)).any()
         window = MedianWindow(middle_s, typical, row, still and not talking, talking)

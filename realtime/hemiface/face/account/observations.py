@@ -120,7 +120,7 @@ def observe_rest(rest: Measures) -> Observation:
 def observe_still(pose: Movement, seen: Measures) -> Observation | None:
     """Of a photo by itself. The better side is taken to have made the usual movement."""
     if pose in CLOSURES:
-        usual_mm, error_mm = REGION_TABLE["eye"].usual_mm, seen.error_mm[REGIONS.index("eye")]
+        usual_mm, error_mm = REGION_TABLE["eye"].usual_mm, seen.noise_mm[REGIONS.index("eye")]
         willed = min(seen.fissure_mm) < limits.OPEN_MM
         both = usual_mm, usual_mm
         return closing(both, seen.fissure_mm, error_mm, "still", nan, pose) if willed else None
@@ -133,7 +133,7 @@ def observe_still(pose: Movement, seen: Measures) -> Observation | None:
 def lead_mm(seen: Measures, region: Region) -> Pair:
     """How much higher the left of a brow or a mouth is, or how much wider the left eye, and how
     far that differs among healthy faces. Lips that part on one side only lead on that side."""
-    height, error_mm = REGION_TABLE[region].height, seen.error_mm[REGIONS.index(region)]
+    height, error_mm = REGION_TABLE[region].height, seen.noise_mm[REGIONS.index(region)]
     higher_mm = getattr(seen.left, height) - getattr(seen.right, height)
     if region == "eye":
         return higher_mm, hypot(error_mm, _UNEVEN_MM / 2)

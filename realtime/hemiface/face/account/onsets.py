@@ -60,7 +60,7 @@ class OnsetDetector:
         recent.append((t_s, now))
         if not falls_mm:
             return []
-        noise_mm = limits.BELIEVED_ERRORS * now.error_mm[_EYE]
+        noise_mm = limits.BELIEVED_ERRORS * now.noise_mm[_EYE]
         both = len(falls_mm) == 2 and fmean(falls_mm.values()) >= max(
             limits.ONSET_BOTH_LIDS_MM, noise_mm
         )

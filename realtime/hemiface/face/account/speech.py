@@ -51,7 +51,7 @@ class SpeechDetector:
 
     def step(self, measures: Measures, t_s: float) -> bool:
         left, right = measures.left, measures.right
-        swing_mm = hypot(limits.SPEECH_SWING_MM, measures.error_mm[_MOUTH] / 2)
+        swing_mm = hypot(limits.SPEECH_SWING_MM, measures.noise_mm[_MOUTH] / 2)
         self._gap.step((left.dental_show_mm + right.dental_show_mm) / 2, swing_mm, t_s)
         self._width.step((left.corner_out_mm + right.corner_out_mm) / 2, swing_mm, t_s)
         turned_s = max(self._gap.turns_s[0], min(self._width.turns_s[0], self._gap.turns_s[-1]))

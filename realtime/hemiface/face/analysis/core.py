@@ -1,6 +1,8 @@
 """The one analysis that live use, files and examinations share."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import starmap
 from math import isnan, nan
 
 from hemiface.face.analysis.analyzer import Analyzer
@@ -48,17 +50,35 @@ class Core:
         return self.tracker.device
 
     def process(self, picture: View, t_s: float) -> tuple[Face | None, Result]:
+        return self._account_for(*self._find(picture, t_s), t_s)
+
+    def process_all(
+        self, frames: Sequence[tuple[View, float]]
+    ) -> Iterator[tuple[Face | None, Result]]:
+        """As `process` on each. Tracking them all first keeps each stage in the processor's cache,
+        which saves about a sixth."""
+        found = [(*self._find(picture, t_s), t_s) for picture, t_s in frames]
+        return starmap(self._account_for, found)
+
+    def _find(self, picture: View, t_s: float) -> tuple[View, Face | None, bool]:
+        """The picture without its flicker, its face, and whether it has just been mirrored."""
         tracker, raw, picture = self.tracker, picture, self._flicker.remove(picture, t_s)
         tracker.choice, tracker.counts_faces = self.settings.face, self.scene == "video"
-        face = tracker.track(picture, t_s)
+        face, flipped = tracker.track(picture, t_s), False
         if self.scene != "bed":
             frozen = self._stalls.frozen(raw, face, t_s)
-            if self._mirror.step(picture, face, self._stalls.jumped, t_s):
-                self.skin.reset()
+            flipped = self._mirror.step(picture, face, self._stalls.jumped, t_s)
             if face and (frozen or self._mirror.changes):
                 face = replace(face, frozen=frozen, mirror_changes=self._mirror.changes)
         if face and not isnan(self.lens):
             face = replace(face, focal_px=self.lens * max(face.picture_px))
+        return picture, face, flipped
+
+    def _account_for(
+        self, picture: View, face: Face | None, flipped: bool, t_s: float
+    ) -> tuple[Face | None, Result]:
+        if flipped:
+            self.skin.reset()
         if face and face.person != self._person:
             self._person = face.person
             self.skin.reset()

@@ -30,16 +30,20 @@ _POINTS = [
 
 def of_view(
     mm_per_px: float, error_px: NDArray | None, sight: Visibility, lens_mm: float
-) -> Errors:
-    """From the picture's resolution, or from the points' own errors if those are larger. `lens_mm`
-    is the doubt that the lens leaves in the mouth's tilt."""
+) -> tuple[Errors, Errors]:
+    """The errors, and their lasting parts. They come from the picture's resolution, or from the
+    points' own errors if those are larger. `lens_mm` is the doubt that the lens leaves."""
     stated = error_px.tolist() if error_px is not None else None
     shares = [hypot(*(stated[n] for n in points)) if stated else 0.0 for points in _POINTS]
     brow, eye, mouth = (
         max(limits.ERROR_PX, limits.POINT_ERROR_SHARE * px) * mm_per_px for px in shares
     )
     tilt_mm = limits.ONE_EYE_ERROR_MM * any(side[_EYE] == "covered" for side in sight)
-    return hypot(brow, tilt_mm, _BROW_TILT * lens_mm), eye, hypot(mouth, tilt_mm, lens_mm)
+    noise = hypot(brow, tilt_mm, _BROW_TILT * lens_mm), eye, hypot(mouth, tilt_mm, lens_mm)
+    lasting = tuple(
+        share * px * mm_per_px for share, px in zip(limits.LASTING_SHARES, shares, strict=True)
+    )
+    return tuple(map(hypot, noise, lasting)), lasting
 
 
 def of_turn(region: Region, turned_deg: float) -> float:
@@ -51,7 +55,7 @@ def of_change(now: Measures, before: Measures) -> Errors:
     turned_deg = now.pose.turned_deg(before.pose)
     left, right = now.left, now.right
     views_mm = (
-        *map(hypot, now.error_mm, before.error_mm),
+        *map(hypot, now.noise_mm, before.noise_mm),
         hypot(left.cheek_error_mm, right.cheek_error_mm),
         hypot(left.chin_error_mm, right.chin_error_mm),
     )

@@ -72,6 +72,7 @@ class FaceMeasurer:
         left, right = measure_sides(front_mm)
         if face.skin:
             left, right = with_skin((left, right), face.skin, sight, scale)
+        errors, lasting = error.of_view(scale / head.px_per_unit, face.error_px, sight, lens_mm)
         return Measures(
             status=status,
             sight=sight,
@@ -82,7 +83,10 @@ class FaceMeasurer:
             right=right,
             chin_mm=float(front_mm[_CHIN, 1]),
             eye_distance_mm=eye_distance_mm,
-            error_mm=error.of_view(scale / head.px_per_unit, face.error_px, sight, lens_mm),
+            error_mm=errors,
+            lasting_brow_mm=lasting[0],
+            lasting_eye_mm=lasting[1],
+            lasting_mouth_mm=lasting[2],
             philtrum_mm=float(front_mm[_PHILTRUM, 0]),
         )
 

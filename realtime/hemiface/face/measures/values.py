@@ -1,6 +1,6 @@
 """The measures of one frame. NaN means not measured; it is never written as zero."""
 
-from math import hypot, nan
+from math import hypot, nan, sqrt
 
 from msgspec import Struct
 
@@ -76,6 +76,19 @@ class Measures(Struct, frozen=True):
     eye_distance_mm: float = nan  # between the eyes' centres: the scale in use
     error_mm: Errors = _NO_ERRORS
     philtrum_mm: float = nan  # the middle of the upper lip, from the midline toward the left
+    # The part of each of `error_mm` that is the same all through one sitting.
+    lasting_brow_mm: float = nan
+    lasting_eye_mm: float = nan
+    lasting_mouth_mm: float = nan
+
+    @property
+    def noise_mm(self) -> Errors:
+        """The rest of `error_mm`, which alone counts in a change from this face's own rest."""
+        lasting = self.lasting_brow_mm, self.lasting_eye_mm, self.lasting_mouth_mm
+        return tuple(
+            sqrt(max(whole * whole - part * part, 0.0)) if part > 0 else whole
+            for whole, part in zip(self.error_mm, lasting, strict=True)
+        )
 
     def side(self, side: Side) -> SideMeasures:
         return self.left if side == "left" else self.right

@@ -20,6 +20,8 @@ JITTER_OVER_S = 1.5
 # Simulator: most of a point's stated error is the same in every picture of one sitting, and on both
 # sides. This share of it is not.
 POINT_ERROR_SHARE = 0.3
+# Photos with manually placed points: this much more of it lasts, at the brows, eyes and corners.
+LASTING_SHARES = (0.9, 0.9, 0.9)
 # Footage: with one eye covered, the line through the eyes is a guess, which tilts brows and corners
 # by about this much.
 ONE_EYE_ERROR_MM = 1.2

@@ -1,7 +1,9 @@
 """A process that analyses one file after another, every frame of each."""
 
 import time
-from math import nan
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from math import nan, prod
 from multiprocessing.connection import Connection
 
 from hemiface.bus.messages import BED
@@ -21,11 +23,13 @@ from hemiface.live.capture.video import Video
 from hemiface.live.modes import Context, Mode
 from hemiface.store.tables import Tables
 from hemiface.tracking.face import Face
-from hemiface.tracking.planes import whole
+from hemiface.tracking.planes import View, whole
+
+Timed = tuple[View, float]
 
 PROGRESS_S = 0.2
-# Each decodes one frame ahead, and two more than the cores ride out a key frame.
-_MOST_THREADS = 8
+_MOST_THREADS = 8  # of the decoder
+_BLOCK_FRAMES, _BLOCK_PIXELS = 24, 20_000_000
 
 
 def run(pipe: Connection, batch: Batch, cores: int) -> None:
@@ -97,14 +101,14 @@ class _File:
     def _video(self, pipe: Connection, cores: int) -> None:
         batch, core, told_s = self._batch, self._core, 0.0
         video = Video.from_file(self._job.path, batch.mirrored)
-        video.decode_on(1 if cores == 1 else min(cores + 2, _MOST_THREADS))
+        video.decode_on(min(cores, _MOST_THREADS))
         self._notes = video.notes
         context = Context(core, batch.settings, self._job.source, batch.mirrored, self._emit)
         self._modes = [factory(context) for factory in batch.modes]
         at_bed = any(mode.name == BED for mode in self._modes)
         core.scene, found = "bed" if at_bed else "video", False
-        for seq, (picture, t_s) in enumerate(video if self._modes else video.views()):
-            face, result = core.process(picture, t_s)
+        frames = iter(video) if self._modes else video.views()
+        for seq, ((picture, t_s), (face, result)) in enumerate(_processed(core, frames, cores > 1)):
             found |= face is not None
             self._add(face, result)
             for mode in self._modes:
@@ -128,3 +132,32 @@ class _File:
         self._series.add(result.t_s, result.measures)
         self._frames += 1
         self._measured += result.measures.status == "ok"
+
+
+def _processed(
+    core: Core, frames: Iterator[Timed], ahead: bool
+) -> Iterator[tuple[Timed, tuple[Face | None, Result]]]:
+    """A few frames at a time. With `ahead`, the next few are decoded meanwhile."""
+    with ThreadPoolExecutor(1) as decoder:
+        block, fault = _block(frames)
+        while block:
+            coming = decoder.submit(_block, frames) if ahead else None
+            yield from zip(block, core.process_all(block), strict=True)
+            if fault:
+                break
+            block, fault = coming.result() if coming else _block(frames)
+    if fault:
+        raise fault
+
+
+def _block(frames: Iterator[Timed]) -> tuple[list[Timed], HemifaceError | None]:
+    """With any fault in the file that ended it, so that the frames before that are not lost."""
+    block: list[Timed] = []
+    try:
+        for frame in frames:
+            block.append(frame)
+            if len(block) >= min(_BLOCK_FRAMES, _BLOCK_PIXELS / prod(frame[0].shape[:2])):
+                break
+    except HemifaceError as fault:
+        return block, fault
+    return block, None
