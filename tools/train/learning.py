@@ -82,7 +82,7 @@ class _Muon:
 def learn(network: nn.Module, supply: Supply, loss: Loss, path: Path, minutes: float) -> None:
     """Goes on from the weights in `path`, and with the same run if that was cut short."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    batch, held = (256, 30_000) if device == "cuda" else (24, 2_000)
+    batch, held = (256, 30_000) if device == "cuda" else (24, 6_000)
     pool = _Pool(supply, held, max((os.cpu_count() or 1) // 4, 1), device)
     torch.backends.cudnn.benchmark = True
     torch.set_flush_denormal(True)

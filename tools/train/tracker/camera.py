@@ -75,7 +75,8 @@ def photograph(views: Tensor, mm_per_px: float) -> tuple[Tensor, Tensor]:
     views = views ** (0.03 + dice.normal(0.22, *one)).exp()
 
     def clouds(cells: int) -> Tensor:
-        return interpolate(dice.normal(1, 1, cells, cells), size, mode="bicubic")
+        coarse = interpolate(dice.normal(1, 1, cells, cells), (12, 12), mode="bicubic")
+        return interpolate(coarse, size, mode="bilinear")
 
     edge = (clouds(3) * dice.uniform(2, 12, *one)).tanh() * dice.uniform(0.1, 0.45, *one)
     light = clouds(4) * dice.uniform(0, 0.22, *one) + dice.sometimes(0.18, edge, 0.0)

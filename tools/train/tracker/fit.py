@@ -50,8 +50,8 @@ def loss(network: PatchNetwork, patch: Patch, pairs: list[Tensor]) -> dict[str, 
         "moving": 0.6 * scale * (moved * axis_weights).mean(),
         "voting": 0.15 * (voting * weights).mean(),
         "doubting": 0.3 * (doubting * (weights > 0.02)).mean(),
-        "covered": (1 if patch is HEAD else 3) * _flag_loss(covered_logits, covered),
-        "cells": _flag_loss(network.covered_cells(outputs.features)[..., 0], cells),
+        "covered": (1 if patch is HEAD else 6) * _flag_loss(covered_logits, covered),
+        "cells": 2 * _flag_loss(network.covered_cells(outputs.features)[..., 0], cells),
     }
     if patch is HEAD:
         return parts | _posing(outputs, pose_deg, real, weights)

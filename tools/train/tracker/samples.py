@@ -18,7 +18,7 @@ Sources = dict[str, Sequence[Labelled]]
 Step = tuple[Callable[[Tile, Generator], None], float]  # and its chance
 
 _SHARES = {"ordinary": 0.46, "covered": 0.09, "studio": 0.05, "draped": 0.32, "avatar": 0.08}
-_DRAWN_COVER_SHARE = 0.24
+_DRAWN_COVER_SHARE = 0.3
 # Shut lids are taught as overlapping, which the tracker reads as no gap. Taught as just touching,
 # half of all shut eyes would read as open.
 _OVERLAP_MM = 0.4
