@@ -259,7 +259,7 @@ def test_follow_a_patient_through_an_injection_and_then_delete_them(desk, patien
         desk.click("^Show our estimate")
         desk.click("^Show it")
         desk.see(f"^Warning: The smile is lost on the {side}.*injected there")
-        desk.see(f"'{side.capitalize()} mouth'.*weaker'")
+        desk.see(f"{side.capitalize()} mouth.*weaker")
         desk.click("^Map$")
         desk.choose("More", "Save the full report")
         desk.click("^Save$", "QFileDialog")
