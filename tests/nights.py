@@ -10,6 +10,7 @@ from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.advisory import LogEntry
 from hemiface.bedside.logic.bed import Bed
 from hemiface.bedside.logic.history import Minute
+from hemiface.bedside.logic.obeying import obey
 from hemiface.bedside.logic.picture import PictureSigns
 from hemiface.bedside.storage.stay import BedFolder
 from hemiface.bedside.storage.store import StayStore
@@ -89,7 +90,7 @@ class Night:
         return self
 
     def tell(self, order):
-        self.news += self.bed.obey(order, self.t_s)
+        self.news += obey(self.bed, order, self.t_s)
         return self
 
     def assess(self, seen="changed"):

@@ -14,6 +14,7 @@ import numpy as np
 from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.advisory import Advisory, LogEntry
 from hemiface.bedside.logic.bed import Bed
+from hemiface.bedside.logic.obeying import obey
 from hemiface.bedside.logic.picture import PictureSigns
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.face.analysis.result import Result
@@ -66,7 +67,7 @@ def watch(
         for news in bed.step(result, signs, t_s):
             if isinstance(news, LogEntry) and news.action == "raised" and news.advisory:
                 made.raised += [news.advisory] * news.advisory.about_patient
-                bed.obey(orders.Acknowledge(news.advisory.id, seen="changed"), t_s)
+                obey(bed, orders.Acknowledge(news.advisory.id, seen="changed"), t_s)
         state = bed.state()
         if state.fault and t_s >= nights.MISHAP_S:
             made.first_s.setdefault(state.fault, t_s - nights.MISHAP_S)
@@ -77,7 +78,7 @@ def watch(
             made.watching += not (doubted or any(a.stroke_sign for a in state.advisories))
         asked_s, before_s = asked_s + (t_s - before_s) * (state.question == "look"), t_s
         if asked_s > nurse_s and state.question == "look" and not bed.hidden and not state.blind:
-            bed.obey(orders.Confirm("look"), t_s)
+            obey(bed, orders.Confirm("look"), t_s)
             made.looks, asked_s = made.looks + 1, 0.0
     made.unchanged_s = bed.droop.unchanged_s
     return made

@@ -6,7 +6,6 @@ from typing import Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.advisory import (
     EYES,
     LABELS,
@@ -18,7 +17,7 @@ from hemiface.bedside.logic.advisory import (
     WatchedPart,
 )
 from hemiface.bedside.logic.board import AdvisoryBoard
-from hemiface.bedside.logic.check import PROMPTS, Check, CheckUnderWay
+from hemiface.bedside.logic.check import Check, CheckUnderWay
 from hemiface.bedside.logic.droop import LOOK_AFTER_S, UNEVEN_MM, DroopWatch
 from hemiface.bedside.logic.equipment import GONE_S, EquipmentWatch, unseen
 from hemiface.bedside.logic.eyes import EyeWatch, blinked
@@ -27,7 +26,6 @@ from hemiface.bedside.logic.picture import PictureSigns
 from hemiface.bedside.logic.presence import UNSEEN_S, Presence
 from hemiface.bedside.logic.state import BedState
 from hemiface.bedside.logic.weakness import Seen, WeaknessWatch
-from hemiface.errors import HemifaceError
 from hemiface.face.account.takes import awake, is_ajar
 from hemiface.face.analysis.result import Result
 from hemiface.face.measures.values import Measures
@@ -99,17 +97,17 @@ class Bed(Struct):
             self.glimpse = was_seen and self.equipment.passing
             if not self.equipment.stale and self.presence.other is None:
                 news += self._watch(result, elapsed_s)
-        return [*news, *self._post()]
+        return [*news, *self.post()]
 
     def idle(self, t_s: float) -> LogEntries:
         """Time passes with no picture."""
         if t_s - self.frame_s < GONE_S:
             return []
         elapsed_s, news = self._advance(t_s)
-        self._go_blind()
+        self.go_blind()
         if self.paused_until_s is None:
             self.equipment.note("camera_gone", PARTS, elapsed_s)
-        return [*news, *self._post()]
+        return [*news, *self.post()]
 
     def restart(self, t_s: float) -> LogEntries:
         """Carry on from a saved state."""
@@ -117,7 +115,7 @@ class Bed(Struct):
         self.presence.person = self.presence.other = None
         _, news = self._advance(t_s)
         self.frame_s = t_s
-        self._go_blind()
+        self.go_blind()
         self.equipment.restart()
         return [*news, LogEntry(t_s, "restarted")]
 
@@ -134,26 +132,21 @@ class Bed(Struct):
         if old.mirrored != geometry.mirrored:
             # After a flip, a switched-off eye would be the other one.
             for part in [each for each in self.off if each != "mouth"]:
-                self._switch(part, True, t_s)
+                self.switch(part, True, t_s)
                 news.append(LogEntry(t_s, "switched_on", part=part))
         if self.droop.learnt == 1:
             self.held += (*self.droop.found.values(), *self.weakness.found)
             self.renewed = "camera_changed"
-        self._forget_baseline(t_s)
+        self.forget_baseline(t_s)
         return news
-
-    def obey(self, order: orders.BedOrder, t_s: float) -> LogEntries:
-        entry, reason = self._carry_out(order, t_s)
-        logged = [replace(entry, by=order.by)] if entry else []
-        return [*logged, *self._post(t_s, reason)]
 
     def state(self) -> BedState:
         droop, equipment, paused = self.droop, self.equipment, self.paused_until_s is not None
         left_mm, right_mm = (
-            round(eye.gap_mm, 1) if self._sees(EYES[eye.side]) else nan for eye in self.eyes
+            round(eye.gap_mm, 1) if self.sees(EYES[eye.side]) else nan for eye in self.eyes
         )
         hidden = {} if self.glimpse else self.hidden
-        question = self._question()
+        question = self.question()
         return BedState(
             # Otherwise the state would change, and be sent again, with every frame.
             now_s=self.t_s // 0.5 * 0.5,
@@ -196,7 +189,7 @@ class Bed(Struct):
             return None
         return "right" if self.droop.uneven_mm > 0 else "left"
 
-    def _question(self) -> BedQuestion | None:
+    def question(self) -> BedQuestion | None:
         droop = self.droop
         if self.presence.doubted or self.presence.other is not None:
             return "same_patient"
@@ -208,17 +201,17 @@ class Bed(Struct):
             return "uneven"
         return "still_off" if self.off and self.t_s - self.reviewed_s > REVIEW_OFF_S else None
 
-    def _go_blind(self) -> None:
+    def go_blind(self) -> None:
         self.hidden, self.glimpse = unseen(Measures(), self.off), False
 
-    def _sees(self, part: WatchedPart) -> bool:
+    def sees(self, part: WatchedPart) -> bool:
         working = self.paused_until_s is None and not self.equipment.frozen
         theirs = self.presence.other is None
         return working and theirs and part not in self.hidden and part not in self.off
 
     def _tilt_mm(self) -> float:
         droop = self.droop
-        if not (droop.recent and self._sees("mouth")):
+        if not (droop.recent and self.sees("mouth")):
             return nan
         unsure = droop.doubt_s >= _UNSURE_S and not droop.found
         return nan if unsure else droop.scale * droop.change.tilt_mm
@@ -236,7 +229,7 @@ class Bed(Struct):
             self.paused_until_s = None
             news.append(LogEntry(t_s, "resumed"))
         if self.checking and self.checking.left(t_s):
-            news.append(self._finish_check(self.checking))
+            news.append(self.finish_check(self.checking))
         return elapsed_s, news
 
     def _follow_presence(
@@ -250,14 +243,14 @@ class Bed(Struct):
         alive = not (signs.lifeless or signs.repeated or self.equipment.frozen)
         presence.see(signs, alive, known, self.t_s)
         if person not in (None, presence.person):  # the baseline was begun on someone else
-            self._forget_baseline(self.t_s)
+            self.forget_baseline(self.t_s)
         if was_other == (presence.other is not None):
             return []
         return [LogEntry(self.t_s, "found_again" if was_other else "another_face")]
 
     def _watch(self, result: Result, elapsed_s: float) -> LogEntries:
         measures, tally, learning = result.measures, self.tally, self.droop.learnt < 1
-        mouth = measures if self._sees("mouth") else Measures()
+        mouth = measures if self.sees("mouth") else Measures()
         face_s = self.presence.face_s
         alive_s = face_s if self._vouched and not isnan(face_s) else -inf
         self._improve(self.droop.step(mouth, self.t_s, alive_s))
@@ -292,7 +285,7 @@ class Bed(Struct):
     def _watch_eyes(self, result: Result, elapsed_s: float) -> None:
         tally, slow = self.tally, self.equipment.slow_s > 0
         gaps_mm = {
-            side: result.measures.side(side).fissure_mm if self._sees(EYES[side]) else nan
+            side: result.measures.side(side).fissure_mm if self.sees(EYES[side]) else nan
             for side in SIDES
         }
         wet = {side for seen in result.observed for side in SIDES if blinked(seen, side)}
@@ -311,7 +304,7 @@ class Bed(Struct):
                 blinks.seen_s += elapsed_s * (not slow)
                 blinks.total += own and not slow
 
-    def _finish_check(self, checking: CheckUnderWay) -> LogEntry:
+    def finish_check(self, checking: CheckUnderWay) -> LogEntry:
         check = checking.result([each for each in self.checks if each.t_s >= self.checks_from_s])
         self.checking = None
         self.checks.append(check)
@@ -329,9 +322,9 @@ class Bed(Struct):
             self._improve(Finding("improved", each.side, weak=(each.region,)))
         return LogEntry(self.t_s, "checked", check=check)
 
-    def _post(self, t_s: float | None = None, reason: EndReason = "resolved") -> list[LogEntry]:
+    def post(self, t_s: float | None = None, reason: EndReason = "resolved") -> list[LogEntry]:
         t_s = self.t_s if t_s is None else t_s
-        if (question := self._question()) != self.asked[0]:
+        if (question := self.question()) != self.asked[0]:
             self.asked = question, t_s
         moved_s = self.weakness.unchanged_s
         signs = [replace(each, moved_s=moved_s) for each in self.droop.found.values()]
@@ -345,89 +338,13 @@ class Bed(Struct):
         findings += (eye.found for eye in self.eyes)
         return self.board.step(filter(None, findings), t_s, reason)
 
-    def _carry_out(self, order: orders.BedOrder, t_s: float) -> tuple[LogEntry | None, EndReason]:
-        """Carries out an order. Returns its entry in the log, and the reason for any advisory that
-        it ends."""
-        match order:
-            case orders.Acknowledge():
-                return self._acknowledge(order, t_s), "acknowledged"
-            case orders.Snooze():
-                return self.board.snooze(order.advisory, order.minutes, t_s), "resolved"
-            case orders.Pause():
-                self.paused_until_s, self.checking = t_s + 60 * order.minutes, None
-                self.equipment = EquipmentWatch(seen_s=self.equipment.seen_s)
-                self._go_blind()
-                return LogEntry(t_s, "paused", minutes=order.minutes), "paused"
-            case orders.Resume():
-                self.paused_until_s = None
-                return LogEntry(t_s, "resumed"), "resolved"
-            case orders.Switch():
-                self._switch(order.part, order.on, t_s)
-                entry = LogEntry(
-                    t_s, "switched_on" if order.on else "switched_off", part=order.part
-                )
-                return entry, "switched_off"
-            case orders.Confirm():
-                return self._confirm(order.question, t_s), "baseline_retaken"
-            case orders.RetakeBaseline():
-                self._forget_baseline(t_s)
-                self.held, self.renewed = [], None
-                self.presence.confirm()
-                return LogEntry(t_s, "baseline_retaken"), "baseline_retaken"
-            case orders.StartCheck():
-                if self.state().blind:
-                    raise HemifaceError("The face cannot be seen: bring it into view first.")
-                self.checking = CheckUnderWay([t_s])
-                return LogEntry(t_s, "check_started"), "resolved"
-            case orders.NextPrompt():
-                if self.checking is None:
-                    raise HemifaceError("That check is over: start another.")
-                if self.checking.prompt == PROMPTS[-1]:
-                    return self._finish_check(self.checking), "resolved"
-                self.checking.prompted_s.append(t_s)
-                return None, "resolved"
-
-    def _acknowledge(self, order: orders.Acknowledge, t_s: float) -> LogEntry:
-        entry = self.board.acknowledge(order.advisory, order.seen is not None, t_s)
-        assert entry.advisory
-        side = entry.advisory.finding.side
-        if entry.advisory.finding.label == "improved":
-            self.improved = [each for each in self.improved if each.side != side]
-        elif entry.advisory.stroke_sign and order.seen:
-            self.checked = [each for each in self.checked if each.side != side]
-            # Someone has now assessed the face, which is what the question at set-up asks for.
-            self.confirmed |= self.droop.learnt == 1
-            # The nurse found the face as usual, so the posture caused the apparent droop.
-            if order.seen == "as_usual" and self._sees("mouth") and self.droop.moved:
-                self.droop.trust_posture()
-        return replace(entry, initials=order.initials, seen=order.seen, note=order.note)
-
-    def _confirm(self, meant: BedQuestion | None, t_s: float) -> LogEntry:
-        question = self._question()
-        if question is None or meant not in (None, question):
-            raise HemifaceError("That question no longer stands.")
-        match question:
-            case "same_patient":
-                self.presence.confirm()
-            case "camera_changed" | "state_lost":
-                self.renewed, self.held, self.confirmed = None, [], True
-            case "look":
-                if not self._sees("mouth"):
-                    raise HemifaceError("The mouth cannot be seen: bring it into view first.")
-                self.droop.trust_posture()
-            case "uneven":
-                self.confirmed = True
-            case "still_off":
-                self.reviewed_s = t_s
-        return LogEntry(t_s, "confirmed", question=question)
-
-    def _forget_baseline(self, t_s: float) -> None:
+    def forget_baseline(self, t_s: float) -> None:
         self.droop = DroopWatch(unchanged_s=self.droop.unchanged_s)
         self.weakness = WeaknessWatch()
         self.arrived_weak, self.improved = None, []
         self.confirmed, self.checking, self.checks_from_s = False, None, t_s
 
-    def _switch(self, part: WatchedPart, on: bool, t_s: float) -> None:
+    def switch(self, part: WatchedPart, on: bool, t_s: float) -> None:
         """Switches a part on or off. The mouth keeps its baseline and findings, so that a droop
         which began under a mask is still found afterwards."""
         self.off_s = self.off_s if self.off else t_s

@@ -15,6 +15,7 @@ from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.advisory import Advisory, BedQuestion, EndReason, LogEntry
 from hemiface.bedside.logic.bed import Bed, Geometry, LogEntries
 from hemiface.bedside.logic.history import Handover
+from hemiface.bedside.logic.obeying import obey
 from hemiface.bedside.logic.picture import PictureReader
 from hemiface.bedside.logic.state import BedState, Mishap, Shortfall
 from hemiface.bedside.storage.stay import note_leaving
@@ -213,7 +214,7 @@ class LiveBedMode(BedMode):
             self._next = order
             self.done = True  # the supervisor starts again, so that nothing at all carries over
         else:
-            self._take(self._bed.obey(order, self._now_s))
+            self._take(obey(self._bed, order, self._now_s))
         return None
 
     def state(self) -> BedState:
