@@ -17,7 +17,7 @@ from scipy import stats
 
 from hemiface.face.account import evidence
 from hemiface.face.account.evidence import HEALTHY_LEAN, LEANS, SOURCES, Evidence
-from hemiface.face.account.observations import Observation
+from hemiface.face.account.observations import Observation, Source
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.live.capture.photo import read_photo
 from hemiface.live.capture.video import Video
@@ -80,7 +80,7 @@ def _log_likelihood(seen: list[list[Observation]], scale: float) -> float:
 
 
 def fit(healthy: list[Sitting]) -> None:
-    differences = defaultdict(list)
+    differences: dict[Source, list[float]] = defaultdict(list)
     for region in REGIONS:
         seen = [evidence.counted(each.observations, region) for each in healthy]
         seen = [[one for one in own if one.source != "rest"] for own in seen]

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from queue import Queue
@@ -37,7 +38,7 @@ class _Pool:
         made = iter(DataLoader(_Examples(supply), None, num_workers=workers))
         self._waiting: Queue[list[Tensor]] = Queue(4 * workers)
         first = next(made)
-        Thread(target=lambda: [self._waiting.put(each) for each in made], daemon=True).start()
+        Thread(target=lambda: deque(map(self._waiting.put, made), 0), daemon=True).start()
         size -= size % len(first[0])
         self._fields = [each.new_empty(size, *each.shape[1:], device=device) for each in first]
         self.count = self._drawn = 0
@@ -105,7 +106,7 @@ def learn(network: nn.Module, supply: Supply, loss: Loss, path: Path, minutes: f
         optimiser.param_groups[0]["lr"] = rate
         parts = loss(pool.draw(batch))
         network.zero_grad()
-        sum(parts.values()).backward()
+        torch.stack([*parts.values()]).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), _MOST_GRADIENT)
         optimiser.step()
         muon.step(_KERNEL_GAIN * rate)

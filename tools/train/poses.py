@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,7 +114,8 @@ def examples() -> list[Example]:
     found += (_single(path, "rest") for path in sorted((DATA / "canada").glob("*.jpg")))
     with Path(__file__).with_name("fairface_poses.csv").open(encoding="utf-8") as file:
         for line in csv.DictReader(text for text in file if not text.startswith("#")):
-            found.append(_single(REAL / "fairface/train" / f"{line['photo']}.jpg", line["pose"]))
+            pose = cast(Movement, line["pose"])
+            found.append(_single(REAL / "fairface/train" / f"{line['photo']}.jpg", pose))
     return [each for each in found if each.seen.status == "ok"]
 
 
@@ -130,8 +131,9 @@ def _move(each: Example) -> tuple[int, list[list[float]]] | None:
 
 def _still(each: Example) -> tuple[int, list[list[float]]] | None:
     shown = "rest" if each.shown == "brow_raise" else each.shown
-    slight = each.rest and shown != "rest" and shown in STILLS
-    if shown not in STILLS or (slight and not size(shown, motion(each.seen, each.rest)) >= 1.2):
+    if shown not in STILLS:
+        return None
+    if each.rest and shown != "rest" and not size(shown, motion(each.seen, each.rest)) >= 1.2:
         return None
     return STILLS.index(shown), recognise.still_sides(each.seen)
 

@@ -11,12 +11,13 @@ from hemiface.face.measures.motion import Motion
 from hemiface.face.measures.values import Excursion, SideMeasures
 from hemiface.vocabulary import Movement
 
-# Live, a grade rests on a brow raise, either closure and either smile.
+# Live, a grade rests on a brow raise, either closure and either smile, or on two of those.
 _ONE_OF: tuple[tuple[Movement, ...], ...] = (
     ("brow_raise",),
     ("eyes_gentle", "eyes_gentle", "eyes_tight"),
     ("smile_closed", "smile_open"),
 )
+_UNTESTED_SHARE = 0.5
 _MOUTH = ("mouth_mm", "corner_up_mm", "corner_out_mm", "upper_lip_mm", "lower_lip_mm")
 
 
@@ -24,6 +25,9 @@ def with_fewer_poses(performance: Performance, rng: np.random.Generator) -> Perf
     needed = {choices[rng.integers(len(choices))] for choices in _ONE_OF}
     chance = rng.choice([0.0, 0.5, 0.85])
     kept = {m: p for m, p in performance.peaks.items() if m in needed or rng.random() < chance}
+    if rng.random() < _UNTESTED_SHARE:
+        untested = _ONE_OF[rng.integers(len(_ONE_OF))]
+        kept = {m: peak for m, peak in kept.items() if m not in untested}
     return replace(performance, peaks=kept)
 
 

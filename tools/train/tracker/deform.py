@@ -93,7 +93,7 @@ def pull_face(tile: Tile, rng: Generator) -> None:
     own = dict(zip(HEAD.names, tile.points.copy(), strict=True))
     eye, mouth = (own["eye_outer"] + own["eye_inner"]) / 2, own["lip_upper_inner_middle"]
     both = rng.uniform(-5, 9) * (rng.random() < 0.5)
-    pulls = []
+    pulls: list[tuple] = []
     for sign in (1, -1):
         brow = (own["nasion"][0] + sign * (eye[0] - own["nasion"][0]), eye[1] - 27 * mm)
         corner = (mouth[0] + sign * (own["corner"][0] - mouth[0]), own["corner"][1])

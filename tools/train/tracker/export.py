@@ -15,7 +15,7 @@ from hemiface.tracking.reader import MODEL, eight_bit_copy
 from tools.paths import cache_dir
 from tools.train.tracker import camera
 from tools.train.tracker.network import TrackerNetwork
-from tools.train.tracker.samples import supply
+from tools.train.tracker.samples import Sources, supply
 from tools.train.tracker.simulated_faces import portraits
 from tools.train.tracker.sources import cached, real_faces
 
@@ -45,7 +45,7 @@ def export(path: Path = MODEL) -> None:
 
 def _examples(patch: Patch) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     """Real faces that were not learnt from, as training would have shown them."""
-    faces = {"ordinary": real_faces(calibrating=True)}
+    faces: Sources = {"ordinary": real_faces(calibrating=True)}
     sample = next(supply(patch, faces, cached("portraits", portraits), 0, _PAIRS))
     tiles, points, weights = (torch.from_numpy(each).flatten(0, 1) for each in sample[:3])
     axes, shift = camera.place(patch, points)

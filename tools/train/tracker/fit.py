@@ -79,7 +79,7 @@ def _gaps(patch: Patch, miss_mm: Tensor, truth: Tensor, weights: Tensor) -> Tens
         return 0.5 * gap.mean()
     narrow = (truth[:, lower, 1] - truth[:, upper, 1]) * patch.mm_per_px < _NARROW_MM
     iris_width = (miss_mm[:, IRIS][:, 1, 0] - miss_mm[:, IRIS][:, 2, 0]).abs() * weights[:, -1]
-    return (gap * (1 + 1.5 * narrow)).mean() + 0.3 * iris_width.mean()
+    return (gap * (1 + 1.5 * narrow)).mean() + 0.9 * iris_width.mean()
 
 
 def _flag_loss(logits: Tensor, wanted: Tensor) -> Tensor:

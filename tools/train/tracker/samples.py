@@ -17,7 +17,7 @@ from tools.train.tracker.tile import IRIS, LIPS, LOWER, PX_PER_MM, UPPER, Labell
 Sources = dict[str, Sequence[Labelled]]
 Step = tuple[Callable[[Tile, Generator], None], float]  # and its chance
 
-_SHARES = {"ordinary": 0.46, "covered": 0.09, "studio": 0.05, "draped": 0.32, "avatar": 0.08}
+_SHARES = {"ordinary": 0.44, "covered": 0.11, "studio": 0.05, "draped": 0.32, "avatar": 0.08}
 _DRAWN_COVER_SHARE = 0.3
 # Shut lids are taught as overlapping, which the tracker reads as no gap. Taught as just touching,
 # half of all shut eyes would read as open.
@@ -69,11 +69,11 @@ def _pair(patch: Patch, sources: Sources, portraits: Sequence[Picture], rng: Gen
 
 
 def _is_wanted(tile: Tile, source: str, rng: Generator) -> bool:
-    """Real eyes that are shut or ajar are rare, so they are drawn more often."""
+    """Eyes that are ajar, and real ones that are shut, are rare, so they are drawn more often."""
     if source == "covered":
         return tile.patch is HEAD or bool((tile.covered == 1).any())
     if tile.is_eye:
-        return not tile.real or _gap_mm(tile) < 3.5 or rng.random() < 0.4
+        return (-9 if tile.real else 0.7) < _gap_mm(tile) < 3.5 or rng.random() < 0.4
     return True
 
 
