@@ -20,7 +20,12 @@ limit_threads()
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"  # not the user's own
 
 # These take longest, and go first so that no worker is left with them at the end.
-_LONGEST = ("tests/journeys/", "tests/face/analysis/", "tests/tracking/")
+_LONGEST = (
+    "tests/screens/test_clipping",
+    "tests/journeys/",
+    "tests/face/analysis/",
+    "tests/tracking/",
+)
 
 
 def pytest_collection_modifyitems(items):

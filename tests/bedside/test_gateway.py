@@ -80,7 +80,7 @@ def test_unpaired_and_revoked_keys_get_nothing_while_a_paired_one_goes_on(site):
     until(lambda: rig.state_of(cut) is None)
     for client in (cut, stranger):
         assert "did not answer" in rig.order(client, orders.Pause(5)).error
-        assert client.lost
+        until(lambda client=client: client.lost)
     assert stranger.heartbeat.source == ""
     assert until(lambda: rig.state_of(kept)).paused_until_s is None
 

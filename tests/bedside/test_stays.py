@@ -174,11 +174,12 @@ def test_a_stay_of_version_2_opens_whole_and_is_watched_on():
     shutil.copytree(Path(__file__).with_name("stay_v2"), folder, copy_function=shutil.copyfile)
     with started("0", "P1") as (place, stay, mode):
         (stroke,), handover = mode.state().advisories, mode.command(encode(orders.AskHandover()))
+        entries = mode._store.since(store.LogEntry, 0)  # a handover has only the last day's
     found = stroke.finding
     assert (found.side, found.size_mm, found.weak, stroke.waiting) == ("left", 3, ("mouth",), True)
     assert handover.checks[0].smile_mm == pytest.approx((9, 9), abs=0.8)
-    assert "doctor called" in [each.note for each in handover.entries]
-    assert sum(each.action == "raised" for each in handover.entries) == 2
+    assert "doctor called" in [each.note for each in entries]
+    assert sum(each.action == "raised" for each in entries) == 2
     night = Night()
     night.bed = store.peek(place.path(stay)).bed
     night.t_s = night.bed.t_s

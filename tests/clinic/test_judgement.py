@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from hemiface.clinic.results.assessment import assessment
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.face.analysis.result import Settings
+from hemiface.face.tables.movements import CLOSURES
 from hemiface.vocabulary import REGIONS, other
 from tests.clinic.made import examination, poses
 from tests.clinic.test_warnings import leaving, smiling
@@ -86,8 +87,8 @@ def test_a_warning_says_that_the_forehead_was_not_tested(unseen):
 
 
 def test_one_missing_pose_widens_the_range_and_is_named():
-    whole, partial = judged({"left": 0.5}), judged({"left": 0.5}, without=["brow_raise"])
-    assert partial.house_brackmann and partial.needs == ("brow_raise",)
+    whole, partial = judged({"left": 0.5}), judged({"left": 0.5}, without=CLOSURES)
+    assert partial.house_brackmann and partial.needs == ("eyes_gentle",)
     assert partial.range[0] <= whole.house_brackmann <= partial.range[1]
 
 
@@ -100,3 +101,9 @@ def test_frowning_again_and_again_does_not_become_rest():
     frown = {"brow": (-3.5, -3.5), "eye": (1, 1)}
     _, results = watched((1.5, {}), *[(2.5, frown), (1.2, {})] * 8)
     assert "brow_raise" not in {result.movement for result in results}
+
+
+@pytest.mark.parametrize("gaps_mm", [(1.3, 0), (2.3, 1.5)])
+def test_a_slit_in_a_face_that_moves_evenly_is_no_grade_iv(gaps_mm):
+    each = assessment(examination(leaving(gaps_mm, gaps_mm, poses())))
+    assert (each.house_brackmann or 0) <= 2

@@ -102,7 +102,7 @@ def test_another_persons_face_is_shown_first_and_their_visit_can_move(run, first
 
     stranger = sorted(shared_data.glob("london/001_*"))
     form = IntakeForm(None, inspect_drafts(sort_visits(stranger)), Patient("P1", "left"))
-    shown = (*form.rows[0].faces.value, *form.known.value)
+    shown = (*form.rows[0].faces._thumbnails, *form.known._thumbnails)
     assert [each.caption for each in shown] == ["Rest", "Open smile", "On record"]
     assert all(each.photo.jpeg for each in shown) and len(visits_of("P1")[0]) == 1
 

@@ -113,7 +113,7 @@ def test_a_video_is_examined_headless_and_kept_without_pictures():
     done = hemiface("exam", DEMO_CLIP, "--headless", "--json", "--duration", 7, "--patient", "P 1")
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
-    assert result["house_brackmann"] is None and "Ask for it again" in result["reason"]
+    assert result["house_brackmann"] is None and "open smile missing" in result["reason"]
     session = Session(result["session"])
     assert {path.name for path in session.folder.iterdir()} == {"session.json", "session.sqlite"}
     assert (stored(session).patient, "rest" in stored(session).done) == ("P 1", True)

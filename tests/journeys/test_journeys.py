@@ -68,7 +68,7 @@ def test_add_a_patient_examine_them_and_have_the_pdf(desk, patient):
         desk.use_video("poses.mp4")
         desk.click("^Examine")
         desk.see("", "ExamWindow")
-        desk.see("Grade [IV]+", "HomeWindow")
+        desk.see("^Our estimate: House-Brackmann [IV]+", "HomeWindow")
         desk.choose("More", "Save the full report")
         desk.click("^Save$", "QFileDialog")
         desk.see("^The report is saved")
@@ -278,7 +278,7 @@ def test_follow_a_patient_through_an_injection_and_then_delete_them(desk, patien
     text = text_of(pdf)
     days = (today.date() - seen_at.date()).days
     assert f"Cheek: 2.5 units of Xeomin, {days} days before" in " ".join(text.split())
-    assert "Open smile, before (manual)" in text and "a change for the worse" in text
+    assert "Open smile, before\n(manual)" in text and "Movement: worse" in text
     assert pdf.read_bytes().count(b"/Subtype /Image") >= 18
     left = [path for path in data_folder().rglob("*") if path.is_file()]
     assert not [path for path in left if CODE.encode() in bytes(path) + path.read_bytes()]

@@ -58,7 +58,7 @@ class FaceLandmarker(_Peer):
         self._clock_ms = count(0, 33) if video else None
 
     def landmarks(self, rgb: NDArray[Any]) -> Any:
-        image = mp.Image(mp.ImageFormat.SRGB, rgb)
+        image = mp.Image(mp.ImageFormat.SRGB, np.ascontiguousarray(rgb))
         if self._clock_ms:
             faces = self._task.detect_for_video(image, next(self._clock_ms)).face_landmarks
         else:

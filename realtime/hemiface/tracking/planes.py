@@ -25,7 +25,8 @@ class Planes:
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        return *self.yuv[0].shape, 3
+        height, width = self.yuv[0].shape
+        return height, width, 3
 
     def part(self, rows: slice, columns: slice, halved: bool = False) -> Picture:
         """Luma and chroma side by side in each pixel. The slices' ends must be even."""

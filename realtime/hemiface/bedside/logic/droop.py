@@ -23,7 +23,7 @@ _SIZES_MM = np.array([2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0])
 _SINKS = 0.4
 _UPWARD = np.array([[1], [-1]])  # the sign of the tilt when the left, or the right, rises
 # The odds of each against no change. They stand for what the two mistakes cost.
-_FALL_ODDS, _SMIRK_ODDS, _RECOVERY_ODDS = 0.2, 0.1, 2.0
+_FALL_ODDS, _SMIRK_ODDS, _RECOVERY_ODDS = 0.35, 0.015, 2.0
 # A healthy mouth's tilt and level wander by this much in one posture, and at times by far more.
 _WANDERS_MM, _TAILS = (0.4, 0.6), 8
 _LASTING_SHARE = 0.4  # of a frame's error, which more frames do not average away
@@ -132,7 +132,8 @@ class DroopWatch(Struct):
         ruled_out = sum(fallen) < _RULED_OUT
         self.doubt_s = min(max(self.doubt_s + (-5 if ruled_out else 1), 0), LOOK_AFTER_S + 10)
         self.steady_s = self.steady_s + 1 if ruled_out else 0
-        begun = abs(change.tilt_mm) > _BEGUN_MM
+        rising = change.level_mm > 0 > change.tilt_mm * self.uneven_mm  # the corner that is low
+        begun = abs(change.tilt_mm) > _BEGUN_MM and not rising
         if self.steady_s > _WINDOW_S // 2 and not (self.found or begun):
             self._advance(seen_s - _WINDOW_S // 2)
         if not self.found and len(self.recent) == _WINDOW_S and np.isfinite(seen_s):

@@ -10,6 +10,7 @@ from hemiface.face.account.observations import Observation
 from hemiface.face.account.takes import is_ajar, is_shut
 from hemiface.vocabulary import SIDES, Side
 
+_SURER_MM = 0.2  # a second's median needs this much less of a gap than one frame does
 _UNSURE_WORTH = 0.5  # seconds cancelled by each second between shut and open
 # Even people who are reading, who blink least, seldom go half as long without a blink.
 EXPOSED_S = 60.0
@@ -74,7 +75,7 @@ class EyeWatch(Struct):
 
     def _second(self, other_mm: float, t_s: float) -> None:
         self.gap_mm = median(self.gaps_mm)
-        self.ajar = is_ajar(self.gap_mm, other_mm)
+        self.ajar = is_ajar(self.gap_mm + _SURER_MM, other_mm + _SURER_MM)
         if self.ajar:
             self.open_s = min(self.open_s + self.seen_s, _MOST_S)
         elif is_shut(self.gap_mm):

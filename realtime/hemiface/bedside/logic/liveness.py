@@ -12,7 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.face import Face, Picture
+from hemiface.tracking.landmarks import rows
 
+_OUTER = rows("ear", "temple", "forehead_top").ravel()  # beside hair and the room
 _SIDE_PX, _CELLS = 96, 4
 # Sensor noise changes this share of the pixels in most cells. Text printed over the face does not.
 _NOISY_SHARE = 0.1
@@ -56,7 +58,7 @@ class Liveness:
 
     def _follow(self, face: Face, picture: Picture) -> None:
         """The box stays put while the face does, so that the tracker's jitter is not movement."""
-        points = np.clip(face.points[:, :2], 0, picture.shape[1::-1])
+        points = np.clip(np.delete(face.points, _OUTER, axis=0)[:, :2], 0, picture.shape[1::-1])
         box = np.array([points.min(axis=0), points.max(axis=0)]).astype(int)
         if np.abs(box - self._box).max() > np.ptp(box, axis=0).max() / 4:
             self._box, self._anchor = box, None

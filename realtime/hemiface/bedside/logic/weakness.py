@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from hemiface.bedside.logic.advisory import Finding
@@ -26,7 +27,9 @@ _CHANGE_ODDS, _FIRST_ODDS = 0.002, 0.2
 _SCATTERS = (0.35, 0.9, 2.0)  # Some people repeat themselves more closely than others.
 _SURE, _RULED_OUT = 0.85, 0.03
 # An unchanged lean differs this much from one hour to another, and more as the head turns.
-_WANDERS, _WANDERS_PER_DEG = 0.08, 0.006
+_WANDERS, _WANDERS_PER_DEG = 0.08, 0.015
+# Footage: in a turned head the corners' travels differ by this much more, for each degree.
+_ERROR_MM_PER_DEG = 0.12
 _BEFORE, _AFTER = np.meshgrid(LEANS, LEANS, indexing="ij")
 
 
@@ -154,6 +157,8 @@ class WeaknessWatch(Struct):
         smiled = observation.movement in SMILES and observation.source in ("asked", "free")
         if not (observation.seen and (smiled or observation.source == "speech")):
             return None
+        error_mm = hypot(observation.error_mm, _ERROR_MM_PER_DEG * seen.yaw_deg)
+        seen = Seen(replace(observation, error_mm=error_mm), seen.yaw_deg)
         if setting_up:
             self.set_up_leans.append(observation.lean)
         kind = self.kinds.setdefault("smile" if smiled else "speech", Movements())

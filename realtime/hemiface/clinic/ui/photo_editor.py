@@ -67,7 +67,7 @@ class PhotoEditor(Question):
         body = across(self.rows, (self.canvas, 1), side)
         super().__init__(parent, "", "", "Save", "Cancel", body, safe=True)
         self.add_tools(*zooms, self.undo, self.reset, self.find_photos)
-        self.resize(QSize(1200, 660).boundedTo(self.screen().availableSize()))
+        self.resize(QSize(1200, 640).boundedTo(self.screen().availableSize()))
 
         self.canvas.editable = not filmed
         for widget in (self.pose, self.mirrored, self.undo, self.reset, self.yes):

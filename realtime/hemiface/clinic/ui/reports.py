@@ -127,7 +127,7 @@ def _telling(poses: list[Movement]) -> list[Movement]:
 
 
 def _photo(portrait: Portrait, caption: str, view: View = "clean") -> list[Block]:
-    caption += " (manual)" if view == "lines" and portrait.photo.shot.manual else ""
+    caption += " (manual)" if portrait.photo.shot.manual else ""
     return [Picture(lambda on, box, _: portrait.paint(on, box, view, _FINE), SHAPE, caption)]
 
 

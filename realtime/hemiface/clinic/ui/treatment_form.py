@@ -112,7 +112,7 @@ class TreatmentForm(Form):
             gap_px=6,
         )
         super().__init__(parent, f"A treatment of {code}", "", across((self.chart, 4), (side, 7)))
-        self.resize(QSize(1100, 660).boundedTo(self.screen().availableSize()))
+        self.resize(QSize(1100, 640).boundedTo(self.screen().availableSize()))
         self.chart.pressed.connect(self._press)
         self.units.textEdited.connect(self._set_units)
         self.site.activated.connect(lambda: self._change(site=self.site.chosen))

@@ -48,7 +48,7 @@ SOURCES: dict[Source, Reliability] = {
 }
 HEALTHY_LEAN: dict[Region, float] = {"brow": 0.12, "eye": 0.03, "mouth": 0.1}
 # Healthy sides differ by this much however small the movement is.
-_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.3}
+_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.15}
 _SMIRK, _SMALL_SMILE_MM = 0.3, 4.7  # the further chance of a gesture, for a smile under this size
 _TAILS = 5  # the degrees of freedom of every Student's t
 # A gesture is about this one-sided, or more.
@@ -56,7 +56,7 @@ _GESTURE_LEAN: dict[Region, float] = {"brow": 0.5, "eye": 0.2, "mouth": 0.5}
 _FINGER = 0.1  # the chance that a weak side can seem to make a gesture
 _ONSET = 0.15  # the odds that a weakness has only begun, against its having been there all along
 # The chance that a region is uneven for a reason of its own, such as hair.
-_STRAY: dict[Region, float] = {"brow": 0.02, "eye": 0.003, "mouth": 0.003}
+_STRAY: dict[Region, float] = {"brow": 0.05, "eye": 0.003, "mouth": 0.003}
 _SYNKINESIS_ODDS = 12.0  # for an injured nerve, from each movement that brings synkinesis
 
 
@@ -73,7 +73,7 @@ _CENTRAL = _Pattern(0.05, 0.35, {"brow": (0.05, 0.05), "eye": (0.05, 0.08), "mou
 _NOT_EXCLUDED = 0.42  # a missed stroke costs more, so this chance of one counts as certainty
 _GIVEN_ODDS = 4.0  # for the side that the clinician named
 _TWO_SIDED = 0.01  # the chance that the better side is weak too
-_FEEBLE_SHARE = 0.72  # of an adult's usual movement: less speaks for that, and more against
+_FEEBLE_SHARE = 0.735  # of an adult's usual movement: less speaks for that, and more against
 
 
 def student(offsets: NDArray, scale: float) -> NDArray:
@@ -211,8 +211,8 @@ class Evidence:
         return float(self._leans[REGIONS.index(region)] @ (LEANS * TOWARD[side] >= MARKED))
 
     def uneven(self, region: Region) -> Side | None:
-        """The side of a tested region that surely lacks."""
-        lacking = (side for side in SIDES if self.lacks(region, side) >= SURE)
+        """The side of a tested region that lacks, more likely than not."""
+        lacking = (side for side in SIDES if self.lacks(region, side) > 0.5)
         return next(lacking, None) if region in self.tested else None
 
     def lean(self, region: Region) -> tuple[float, float]:

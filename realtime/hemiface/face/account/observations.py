@@ -24,6 +24,8 @@ _UNEVEN_MM, _UNEVEN_MM_PER_DEG = 1.3, 0.08
 _UNEVEN_SPREADS = 2.2
 # Simulator: a corner that is quite still rests this far under its twin, if it droops at all.
 _DROOP_MM = 5.0
+# Healthy faces: a smile's widening is its least even part, and no habit hides a still corner.
+_WIDENING_WEIGHT, _MOST_CROOKED_SHARE = 1.5, 0.28
 
 
 class Observation(Struct, frozen=True, array_like=True):
@@ -87,12 +89,19 @@ def observe(
     )
     if movement not in SMILES:
         return seen
-    # A weakness takes from a corner's rise and from its widening alike. Where the two disagree,
-    # the head's frame has slipped or the smile is crooked by habit.
-    up = replace(seen, mm=(moved.left.corner_up_mm, moved.right.corner_up_mm))
-    out = replace(seen, mm=(moved.left.corner_out_mm, moved.right.corner_out_mm))
-    crooked_mm = abs(up.lean - out.lean) * max(min(up.size_mm, out.size_mm), 0.0)
-    return replace(seen, error_mm=hypot(seen.error_mm, crooked_mm))
+    # A weakness takes alike from a corner's rise, its widening and the lip's lift. Where they
+    # disagree, the head's frame has slipped or the smile is crooked by habit.
+    up, out, lip = (
+        replace(seen, mm=(getattr(moved.left, part), getattr(moved.right, part)))
+        for part in ("corner_up_mm", "corner_out_mm", "upper_lip_mm")
+    )
+    crooked_mm = (
+        weight * abs(up.lean - part.lean) * max(min(up.size_mm, part.size_mm), 0.0)
+        for weight, part in ((_WIDENING_WEIGHT, out), (1.0, lip))
+        if part.seen
+    )
+    doubt_mm = min(hypot(*crooked_mm), _MOST_CROOKED_SHARE * seen.size_mm)
+    return replace(seen, error_mm=hypot(seen.error_mm, doubt_mm))
 
 
 def closing(

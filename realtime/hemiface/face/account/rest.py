@@ -33,6 +33,7 @@ _COMPARED: dict[str, Region] = {
     "lip_gap_mm": "mouth",
 }
 _MOST_FACES = 24
+_LOOKS_WORTH = 0.35  # of a return: a narrow mouth at rest looks like a pucker
 _START, _SPEECH = -1, -2  # besides another held face, what a face can follow
 
 
@@ -212,7 +213,7 @@ def _lead(face: _Face, rest: _Face) -> float:
     cost = limits.REST_BROW_COST * (raised_mm - copysign(limits.FROWN_MM, raised_mm))
     cost = cost if abs(raised_mm) > limits.SAME_FACE_MM else 0.0
     looks = still_chances(face.measures)[0] - still_chances(rest.measures)[0]
-    return float(face.evidence - rest.evidence + looks - cost)
+    return float(face.evidence - rest.evidence + _LOOKS_WORTH * looks - cost)
 
 
 class _RecentRest:

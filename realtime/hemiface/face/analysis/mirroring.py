@@ -106,8 +106,8 @@ def skin_crop(picture: View, face: Face) -> SkinCrop:
     margin, last = 0.2 * (high - low).max(), np.subtract(picture.shape[1::-1], 4 / shrink)
     x0, y0 = np.clip(low - margin, 0, last.clip(0)).astype(int).tolist()
     x1, y1 = np.maximum(high + margin, np.add((x0, y0), 4 / shrink)).astype(int).tolist()
-    grey = brightness(picture, slice(y0, y1), slice(x0, x1))
-    grey = cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    whole = brightness(picture, slice(y0, y1), slice(x0, x1))
+    grey = cv2.resize(whole, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     places = _warp() @ (points - np.array([x0, y0], np.float32)) * shrink - 0.5
     x, y = places.T.reshape(2, *_X_MM.shape).astype(np.float32)
     warped = cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -12,7 +12,7 @@ from hemiface.face.grading import danger
 from hemiface.face.grading.estimate import Grade, Warnings, Withheld
 from hemiface.face.tables import limits
 from hemiface.face.tables.regions import REGION_TABLE
-from hemiface.vocabulary import REGIONS, SIDES, Movement, Side, other
+from hemiface.vocabulary import REGIONS, SIDES, Movement, Side, other, own_and_other
 
 # The six grades' probabilities, given which side to take as the weak one.
 GradeModel = Callable[[Performance, Side], Sequence[float]]
@@ -39,8 +39,10 @@ def conclude(
     )
     missing = [region for region in REGIONS if not performance.tests(region)]
     needs = tuple(REGION_TABLE[region].tests[0] for region in missing)
-    only_open = warnings.open_eyes[0] if len(warnings.open_eyes) == 1 else None
+    only_open = evidence.likelier_side if warnings.open_eyes == (evidence.likelier_side,) else None
     weak = evidence.side or (warnings.central or only_open if performance.peaks else None)
+    if performance.prompted and evidence.weak(evidence.likelier_side) > 0.5:
+        weak = weak or evidence.likelier_side  # What was asked for is no gesture.
     if again := _unconfirmed(performance, evidence):
         return Grade(None, None, weak, again, "unconfirmed", warnings)
     withheld = _withheld(performance, evidence, warnings, weak, given)
@@ -55,20 +57,21 @@ def conclude(
         worst = _grade(performance, performance.evidence(), model, other(given), warnings)
         if (worst.house_brackmann or 0) > max(grade.house_brackmann or 0, SLIGHT_GRADE):
             return Grade(None, None, other(given), needs, "other_side", warnings)
-    sure = weak or given or (grade.house_brackmann or 0) > SLIGHT_GRADE
+    sure = weak or given or evidence.weak(side) > 0.5 or (grade.house_brackmann or 0) > SLIGHT_GRADE
     return replace(grade, affected=grade.affected if sure else None, needs=needs, warnings=warnings)
 
 
 def _grade(
     performance: Performance, evidence: Evidence, model: GradeModel, side: Side, warnings: Warnings
 ) -> Grade:
-    """The model's, as far as the evidence leaves room for a weakness: it knows less than the
-    evidence does of how uneven healthy faces are."""
+    """The model's, held between what the evidence leaves of weakness and of health: it knows less
+    than the evidence does of how uneven healthy faces are."""
     normal, *worse = model(performance, side)
-    room = 1.0 if warnings.open_eyes else min(evidence.weak(side) / SUSPECTED, 1.0)
-    probabilities = (normal + (1 - room) * sum(worse), *(room * each for each in worse))
-    if warnings.open_eyes or evidence.side:
-        probabilities = _at_least(probabilities, SLIGHT_GRADE)
+    lacking = max(evidence.weak(side), *(evidence.lacks(region, side) for region in REGIONS))
+    room = 1.0 if warnings.open_eyes else min(2 * lacking, 1.0)
+    normal, slight, *worse = normal + (1 - room) * sum(worse), *(room * each for each in worse)
+    doubted = normal if warnings.open_eyes else max(normal - (1 - evidence.weak(side)), 0.0)
+    probabilities = (normal - doubted, slight + doubted, *worse)
     return with_eye_rule(probabilities, performance, side)
 
 
@@ -85,9 +88,12 @@ def with_doubts(grade: Grade, doubts: PictureDoubts, given: Side | None) -> Grad
 
 
 def with_eye_rule(probabilities: tuple[float, ...], performance: Performance, side: Side) -> Grade:
-    """An eye that does not close with effort rules out the better grades, whatever a model says."""
+    """An eye that does not close with effort rules out the better grades, whatever a model says.
+    A slit that the rest of the face does not bear out may be a lash line or a squint."""
     if danger.never_shuts(performance, side):
-        probabilities = _at_least(probabilities, OPEN_EYE_GRADE)
+        own_mm, twin_mm = own_and_other(performance.peaks["eyes_tight"].fissure_mm, side)
+        if own_mm - twin_mm >= limits.OPEN_MM or performance.evidence().weak(side) > 0.5:
+            probabilities = _at_least(probabilities, OPEN_EYE_GRADE)
     grade = median_grade(probabilities)
     return Grade(grade, probabilities, side if grade > 1 else None)
 

@@ -18,10 +18,14 @@ def warnings(performance: Performance, given: Side | None = None) -> Warnings:
     central = next((side for side in SIDES if evidence.central(side) >= SURE), None)
     closures = [observe(m, peak) for m, peak in performance.peaks.items() if m in CLOSURES]
     closures += (each for each in performance.stills if each.region == "eye")
+    ajar = {side for side in SIDES for each in closures if _stays_open(each, side)}
+    if given and not closures:  # With no other closure to go by, the named side was not winking.
+        unasked = (each for each in performance.observed if each.movement in CLOSURES)
+        ajar |= {given for each in unasked if each.source == "free" and _stays_open(each, given)}
     return Warnings(
         central,
         evidence.two_sided >= SURE or all(never_shuts(performance, side) for side in SIDES),
-        tuple(side for side in SIDES if any(_stays_open(each, side) for each in closures)),
+        tuple(side for side in SIDES if side in ajar),
         forehead_untested=bool(central) and "brow" not in evidence.tested,
     )
 

@@ -20,7 +20,7 @@ from hemiface.vocabulary import ALL_REGIONS, REGIONS, Region
 
 _ROWS = [REGION_TABLE[region] for region in REGIONS]
 _EYE = REGIONS.index("eye")
-_BROW_TILT = 0.5  # of the mouth's, since the brows are nearer to the line of the eyes
+_LENS_SHARES = (0.5, 0.0, 1.0)  # of the mouth's tilt, by the distance from the line of the eyes
 _POSE_NOISE = tan(radians(limits.POSE_NOISE_DEG))
 # The points whose heights make each region's left-right difference.
 _POINTS = [
@@ -32,17 +32,17 @@ def of_view(
     mm_per_px: float, error_px: NDArray | None, sight: Visibility, lens_mm: float
 ) -> tuple[Errors, Errors]:
     """The errors, and their lasting parts. They come from the picture's resolution, or from the
-    points' own errors if those are larger. `lens_mm` is the doubt that the lens leaves."""
+    points' own errors if those are larger. `lens_mm` is the doubt that the lens leaves, which lasts
+    while the head is not turned."""
     stated = error_px.tolist() if error_px is not None else None
     shares = [hypot(*(stated[n] for n in points)) if stated else 0.0 for points in _POINTS]
     brow, eye, mouth = (
         max(limits.ERROR_PX, limits.POINT_ERROR_SHARE * px) * mm_per_px for px in shares
     )
     tilt_mm = limits.ONE_EYE_ERROR_MM * any(side[_EYE] == "covered" for side in sight)
-    noise = hypot(brow, tilt_mm, _BROW_TILT * lens_mm), eye, hypot(mouth, tilt_mm, lens_mm)
-    lasting = tuple(
-        share * px * mm_per_px for share, px in zip(limits.LASTING_SHARES, shares, strict=True)
-    )
+    noise = hypot(brow, tilt_mm), eye, hypot(mouth, tilt_mm)
+    parts = zip(limits.LASTING_SHARES, shares, _LENS_SHARES, strict=True)
+    lasting = tuple(hypot(share * px * mm_per_px, tilt * lens_mm) for share, px, tilt in parts)
     return tuple(map(hypot, noise, lasting)), lasting
 
 

@@ -42,7 +42,7 @@ class FaceMeasurer:
         if face is not None:
             head = locate(face)
             seen = quality.seen(head.points, quality.region_visibility(face.sight, head))
-            self._iris.learn(seen, head.px_per_unit)
+            self._iris.learn(seen, head.px_per_unit, face.error_px is not None)
 
     def measure(self, face: Face | None, learn: bool = True, t_s: float | None = None) -> Measures:
         """With `learn` off, the face is measured against the earlier ones and changes nothing.
@@ -50,7 +50,7 @@ class FaceMeasurer:
         if face is None:
             return Measures()
         head = locate(face)
-        sight = quality.region_visibility(face.sight, head)
+        sight = quality.region_visibility(face.sight, head, photo=t_s is None)
         status = quality.overall(sight)
         if status != "ok":
             return Measures(status, sight, pose=head.pose)
@@ -60,7 +60,7 @@ class FaceMeasurer:
             self.parallax.learn(front, face, head, t_s)
         lens_mm = self.parallax.allow_for(front, face, head)
         if learn:
-            self._iris.learn(front, head.px_per_unit)
+            self._iris.learn(front, head.px_per_unit, face.error_px is not None)
             self._depth.learn(front, head.pose)
             self._stretch.learn(front, head.pose)
         if self._stretch.found:

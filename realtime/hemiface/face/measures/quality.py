@@ -18,6 +18,9 @@ MIN_EYE_DISTANCE_PX: dict[Region, float] = {"brow": 32.0, "eye": 40.0, "mouth": 
 MAX_FAR_SIDE_YAW_DEG = 32.0
 MAX_YAW_DEG = 42.0
 MAX_PITCH_DEG = 35.0
+# Seen from further below, the lower lid hides a quarter of the eye. A video is still measured,
+# since it is judged against its own rest.
+_MOST_PHOTO_LIFT_DEG = 20.0
 
 _PREFIXES: dict[Region, tuple[str, ...]] = {
     "brow": ("brow",),
@@ -26,12 +29,14 @@ _PREFIXES: dict[Region, tuple[str, ...]] = {
 }
 
 
-def region_visibility(sight: Visibility, head: Head) -> Visibility:
+def region_visibility(sight: Visibility, head: Head, photo: bool = False) -> Visibility:
     """Each region's status, from the picture's visibility together with the face's size and
     pose."""
     yaw = head.pose.yaw_deg
     turned = abs(yaw) > MAX_YAW_DEG or abs(head.pose.pitch_deg) > MAX_PITCH_DEG
     size_px = head.px_per_unit * EYE_DISTANCE_MM
+    if photo and head.pose.pitch_deg > _MOST_PHOTO_LIFT_DEG:
+        sight = (sight[0][0], "turned", sight[0][2]), (sight[1][0], "turned", sight[1][2])
     if not turned and abs(yaw) <= MAX_FAR_SIDE_YAW_DEG and size_px >= MIN_EYE_DISTANCE_PX["eye"]:
         return sight
 

@@ -15,7 +15,7 @@ _ENOUGH_VIEWS = 600
 
 # Training heads: how the wings of the nose and the chin tell where a turned mouth's middle is.
 _MIDDLE = [*rows("ala").ravel(), row("chin")]
-_MIDDLE_SHARES = np.array([0.34, 0.34, 0.41])
+_MIDDLE_SHARES = np.array([0.385, 0.385, 0.28])
 # Standard deviations, from the London Set and the footage: of that middle in a face seen squarely,
 # of one view's error in it, and of the tracker's error in the mouth's depth.
 _ASIDE_MM, _VIEW_MM, _DEPTH_MM = 1.1, 0.5, 16.0
@@ -27,21 +27,23 @@ _DEPTH_SHARES = np.maximum(NEUTRAL[:, 1] / NEUTRAL[row("corner", "left"), 1], 0)
 _DEPTH_SHARES[[name.startswith(("eye", "lid", "iris")) for name in NAMES]] = 0
 
 # From the base of the nose to the top of the forehead, in millimetres and in widths of the iris. In
-# 209 real photos those are 98 ± 6 and 8.1 ± 0.5, and none passes both limits. In a picture three
-# quarters as wide they are about 126 and 10.3. One that is too wide looks like a round face.
+# 48 real photos those are about 97 and 7.9, and at most 109 and 9.2. In a picture three quarters as
+# wide they are about 118 and 9.6. One that is too wide looks like a round face.
 _HEIGHT = [row("forehead_top"), row("subnasale")]
 _IRISES = rows("iris_outer", "iris_inner").ravel()
 _LIDS = rows("lid_upper", "lid_lower")
-_MOST_HEIGHTS = (118.0, 9.6)
-_SQUARE_ON_DEG = 13.0  # beyond this, a forehead reads taller as the chin sinks
+_MOST_HEIGHTS = (116.0, 9.2)
+_SQUARE_ON_DEG = 8.0  # beyond this, a forehead reads taller as the chin sinks
 IRIS_MM = 11.77
 
 _IRIS_SPREAD = 0.4 / IRIS_MM
 # Adults and children: their share of patients, and the mean and spread of their eyes' distance, as
 # the logarithm of its ratio to the average adult's. A child's iris is nearly full size.
-_AGES = ((0.85, 0.0, 0.07), (0.15, -0.2, 0.12))
+_AGES = ((0.8, 0.0, 0.07), (0.2, -0.2, 0.12))
 # The error in finding an iris's width that more frames do not average away.
 _IRIS_ERROR_PX = 0.5
+# Training heads: the tracker shows this share of how far an iris is from the usual size.
+_IRIS_SLOPE = 0.78
 # Narrow lids leave enough of the iris's rim to tell its width, though less surely. Wider than this,
 # an eye counts as one whole iris.
 _WHOLE_MM = 8.0
@@ -122,8 +124,9 @@ class IrisScale:
     def sure(self) -> bool:
         return self._irises >= _SURE_IRISES
 
-    def learn(self, front: NDArray, px_per_unit: float) -> None:
-        """`front` is a levelled view on the average face's scale, NaN where hidden."""
+    def learn(self, front: NDArray, px_per_unit: float, tracked: bool) -> None:
+        """`front` is a levelled view on the average face's scale, NaN where hidden. `tracked` says
+        that our network placed it."""
         if self._irises >= _ENOUGH_IRISES:
             return
         for outer, inner, upper, lower in front[_EYES].tolist():
@@ -135,9 +138,8 @@ class IrisScale:
                 self._width_px += (width * px_per_unit - self._width_px) * weight / self._irises
         if self._irises:
             variance = _IRIS_SPREAD**2 + (_IRIS_ERROR_PX / self._width_px) ** 2
-            self.eye_distance_mm = EYE_DISTANCE_MM * exp(
-                _likeliest(log(IRIS_MM / self._width), variance)
-            )
+            seen = log(IRIS_MM / self._width) / (_IRIS_SLOPE if tracked else 1)
+            self.eye_distance_mm = EYE_DISTANCE_MM * exp(_likeliest(seen, variance))
 
 
 def _likeliest(seen: float, variance: float) -> float:

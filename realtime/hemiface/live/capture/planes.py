@@ -20,7 +20,7 @@ def planes_of(frame: av.VideoFrame) -> Planes | None:
     if not kind or frame.colorspace not in _SHARES or frame.width % 2 or frame.height % 2:
         return None
     values = np.dtype("<u2" if kind[2] else "u1")
-    yuv = tuple(
+    yuv: tuple[np.ndarray, ...] = tuple(
         np.ndarray((p.height, p.width), values, p, strides=(p.line_size, values.itemsize))  # type: ignore[arg-type]
         for p in frame.planes
     )

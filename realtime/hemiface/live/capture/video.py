@@ -299,7 +299,8 @@ class Video:
                 f"{self.name} stores its colours in a rare way that cannot be read, such as YCgCo "
                 "or ICtCp: save it again as an ordinary MP4, with BT.709 colours."
             ) from None
-        picture, (across, mirror, flip) = converted.to_ndarray(), self._turn(frame)
+        picture: np.ndarray = converted.to_ndarray()
+        across, mirror, flip = self._turn(frame)
         if across:
             picture = cv2.transpose(picture)
         if mirror or flip:  # OpenCV does this far faster than a copy of a reversed array.

@@ -193,7 +193,7 @@ def _style_axes(axis: "Axes", trend: Trend, title: str, top: float | None, inks:
 
 def smooth_chart(practices: Sequence[Practice], height: float) -> Chart:
     """The share of repetitions that were smooth, day by day."""
-    days = defaultdict(list)
+    days: dict[date, list[bool]] = defaultdict(list)
     for practice in practices:
         days[practice.started_at.date()] += (each.clean for each in practice.repetitions)
     shares = {day: sum(made) / len(made) for day, made in sorted(days.items())}
