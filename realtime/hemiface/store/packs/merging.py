@@ -112,6 +112,7 @@ class Merge:
         for source in patient_folders(work) if manifest.kind == "record" else ():
             self._ledger.add(whereabouts.about(records.ledger(work), records.patient_ids(source)))
         self._twins: dict[Path, dict[str, Path]] = {}
+        self._deleted: dict[Path, set[str]] = {}  # the ids of those in the pack who stay deleted
         logs = {source: self._read(source) for source in patient_folders(work)}
         self._gone = {
             folder
@@ -148,6 +149,7 @@ class Merge:
                     self._session(session, arrival)
                 holdings.remove(session)
             self._own_files(arrival)
+        self._moved_from_the_deleted()
         if not self._manifest.for_home:
             self._computer_files()
         return result
@@ -173,6 +175,7 @@ class Merge:
                     self._ledger.put(f"patient/{each}", False)
                 return theirs
             self.result.still_deleted.append(f"the patient {theirs.code}")
+            self._deleted[source] = theirs.ids
         return None
 
     def _place(self, source: Path, theirs: Log) -> _Arrival:
@@ -300,8 +303,19 @@ class Merge:
                 f"a session of {day:%Y-%m-%d} ({arrival.code or 'no code'})"
             )
             return
-        folder = folder if now & ids else whereabouts.folder_of(now, self._known)
-        code = whereabouts.code_in(folder)
+        self._keep(session, own, folder if now & ids else whereabouts.folder_of(now, self._known))
+
+    def _moved_from_the_deleted(self) -> None:
+        """Such a visit is someone else's now, and so is what was entered on it meanwhile."""
+        for source, ids in self._deleted.items() if not self._manifest.for_home else ():
+            for session in sessions_in(source):
+                with self._noting():
+                    if now := whereabouts.owner(self._ledger, records.session_id(session), ids):
+                        own = copies.prepare(session, from_home=False)
+                        self._keep(session, own, whereabouts.folder_of(now, self._known))
+
+    def _keep(self, session: Path, own: str, folder: Path) -> None:
+        home, code = self._manifest.for_home, whereabouts.code_in(folder)
         if code and not patient_of(records.patient_log(folder)).pictures:
             whereabouts.drop_pictures(session)
         if (twin := self._twins_in(folder).get(own)) is None:
