@@ -27,7 +27,7 @@ class _Dice:
         return torch.where(self.uniform(0, 1, 1, 1, 1) < chance, then, otherwise)
 
 
-def place(patch: Patch, points: Tensor) -> tuple[Tensor, Tensor]:
+def place(patch: Patch, points: Tensor, yaw_deg: Tensor) -> tuple[Tensor, Tensor]:
     """The axes and the shift that take each tile to its patch, a little off as in use."""
     dice, (miss_mm, turn), px_per_mm = _Dice(points), _MISSES[patch], FRAMES[patch][2]
     anchors = points[:, [patch.names.index(name) for name in patch.anchors]].mean(dim=1)
@@ -39,6 +39,9 @@ def place(patch: Patch, points: Tensor) -> tuple[Tensor, Tensor]:
     # A head's proportions tell its pose, so they are left almost alone.
     stretch = dice.normal(0.012 if patch is HEAD else 0.045, 1, 2)
     axes = axes * (dice.normal(0.07, 1, 1) * wide[..., None] + stretch).exp()
+    if patch is HEAD:
+        # In use its size comes from the last estimate of the yaw, so it must not tell the yaw.
+        axes = axes / yaw_deg.deg2rad().cos().view(-1, 1, 1) ** dice.uniform(-0.2, 1, 1, 1)
     axes = axes / (patch.mm_per_px * px_per_mm)
     at = torch.tensor(patch.anchor_px, device=points.device)
     at = at + dice.normal(miss_mm / patch.mm_per_px, 2) * wide

@@ -181,6 +181,30 @@ def _shape(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
     return mask, _material(tile, rng, portraits, _relief(mask, rng.uniform(1, 8), rng))
 
 
+def _face_mask(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
+    """A surgical mask or a respirator, whose pleats and seams can look like lips."""
+    height, width = tile.pixels.shape[:2]
+    y, x = np.mgrid[:height, :width].astype(np.float32)
+    middle = tile.points[MOUTH.names.index("lip_upper_inner_middle")]
+    out_mm, down_mm = (x - middle[0] - rng.normal(0, 5) * MM) / MM, (y - middle[1]) / MM
+    level_mm = down_mm + rng.normal(0, 0.2) * np.abs(out_mm) + rng.normal(0, 0.004) * out_mm**2
+    level_mm += rng.uniform(0, 1.5) * clouds(tile, rng, (5, 3))
+    shade = 1 + rng.uniform(0.01, 0.07) * clouds(tile, rng, (4, 4))
+    shade += rng.normal(0, 0.1) * np.tanh(out_mm / rng.uniform(1, 25))
+    strength = rng.uniform(0.03, 0.4)
+    for at_mm in rng.uniform(-30, 35, rng.integers(1, 6)):
+        under_mm = level_mm - at_mm
+        pleat = np.exp(-np.maximum(under_mm / rng.uniform(0.7, 6), -under_mm / 0.6))
+        stitches = np.sin(out_mm * rng.uniform(1.5, 3)) > 0 if rng.random() < 0.2 else 1
+        shade -= strength * pleat * stitches * (1 + 0.5 * clouds(tile, rng, (4, 1)))
+    inside = np.minimum(rng.uniform(45, 75) - np.abs(out_mm), down_mm + 48 - 0.3 * np.abs(out_mm))
+    pale = rng.uniform(190, 255) * np.array([1, 1, 1]) - rng.uniform(0, 1) ** 3 * np.array(
+        [0, 30, 80]
+    )
+    colour = pale if rng.random() < 0.75 else _cloth_colour(rng)
+    return np.clip(inside, 0, 1).astype(np.float32), tinted(colour, shade)
+
+
 def _blot(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
     """A flat bar or disc that only just hides the eye, as in a photo made anonymous."""
     centre = tile.points[[UPPER[1], LOWER[1]]].mean(axis=0) + rng.normal(0, (2, 0.7)) * MM
@@ -250,10 +274,11 @@ KINDS: dict[str, tuple[Callable[[Tile, Generator, Portraits], Drawn], tuple[floa
     "sheet": (_sheet, (3, 3, 1)),
     "tube": (_tube, (0.7, 5, 4)),
     "tape": (_tape, (1.5, 1.5, 3)),
-    "fingers": (_fingers, (5, 5, 1)),
+    "fingers": (_fingers, (5, 7, 1)),
     "sunglasses": (_sunglasses, (1.3, 0, 0)),
     "hair": (_hair, (3.5, 1, 0)),
     "shape": (_shape, (3, 4, 3)),
+    "face_mask": (_face_mask, (0, 4, 0)),
     "blot": (_blot, (2, 0, 0)),
     "glare": (_glare, (2.5, 0, 0)),
     "censored": (_censored, (1, 0.7, 0)),

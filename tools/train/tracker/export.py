@@ -47,8 +47,8 @@ def _examples(patch: Patch) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     """Real faces that were not learnt from, as training would have shown them."""
     faces: Sources = {"ordinary": real_faces(calibrating=True)}
     sample = next(supply(patch, faces, cached("portraits", portraits), 0, _PAIRS))
-    tiles, points, weights = (torch.from_numpy(each).flatten(0, 1) for each in sample[:3])
-    axes, shift = camera.place(patch, points)
+    tiles, points, weights, _, pose_deg = (torch.from_numpy(s).flatten(0, 1) for s in sample[:5])
+    axes, shift = camera.place(patch, points, pose_deg[:, 0])
     seen, _ = camera.photograph(camera.view(patch, tiles, axes, shift)[:, :3], patch.mm_per_px)
     return seen, points @ axes.mT + shift[:, None], weights
 

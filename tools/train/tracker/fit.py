@@ -19,7 +19,7 @@ def loss(network: PatchNetwork, patch: Patch, pairs: list[Tensor]) -> dict[str, 
     """The parts of the loss on a batch, which has the fields of a `samples.Sample`."""
     tiles, points, weights, covered, pose_deg, sharp, real = (each.flatten(0, 1) for each in pairs)
     with torch.no_grad():
-        axes, shift = camera.place(patch, points)
+        axes, shift = camera.place(patch, points, pose_deg[:, 0])
         views = camera.view(patch, tiles, axes, shift)
         pixels, blur_mm = camera.photograph(views[:, :3], patch.mm_per_px)
         truth = points @ axes.mT + shift[:, None]

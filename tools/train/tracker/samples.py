@@ -69,9 +69,12 @@ def _pair(patch: Patch, sources: Sources, portraits: Sequence[Picture], rng: Gen
 
 
 def _is_wanted(tile: Tile, source: str, rng: Generator) -> bool:
-    """Eyes that are ajar, and real ones that are shut, are rare, so they are drawn more often."""
+    """What is rare is drawn more often: turned heads, eyes that are ajar, and real shut ones."""
     if source == "covered":
         return tile.patch is HEAD or bool((tile.covered == 1).any())
+    if tile.patch is HEAD:
+        yaw_deg, pitch_deg = tile.pose_deg
+        return bool(rng.random() < 0.2 + (yaw_deg / 42) ** 2 + (pitch_deg / 28) ** 2)
     if tile.is_eye:
         return (-9 if tile.real else 0.7) < _gap_mm(tile) < 3.5 or rng.random() < 0.4
     return True
