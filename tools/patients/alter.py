@@ -88,9 +88,10 @@ class Alterer:
             resting = canvas.warp(self._rest_picture, self._rest_points + slip)
             calm = canvas.spread((lost * self._skin())[:, None])
             made = _mix(made, resting, np.clip(1.2 * calm, 0, 1))
-        # Teeth and eyeballs stay where they are, behind the lips and the lids.
+        # Teeth and eyeballs stay where they are, behind the lips and the lids. Not in a squint: the
+        # mesh's outline takes in the lids' margins, which would be put back with the eyeball.
         eye = EYES[palsy.side]
-        for opening in (LIPS, eye):
+        for opening in (LIPS,) if palsy.squint_mm else (LIPS, eye):
             both = canvas.mask(target[opening.outline]) * canvas.mask(now[opening.outline])
             made = _mix(made, picture[canvas.box].astype(np.float32), both)
         if (opened_mm := (eye.gap_px(target) - eye.gap_px(now)) / pose.px_per_mm) > 0.5:

@@ -40,7 +40,7 @@ COLUMNS = ("status", "sight", *NUMBERS, "movement", "affected")
 TEXT_COLUMNS = ("status", "sight", "movement", "affected")
 FACE_COLUMNS = (
     *("width_px", "height_px", "sight", "points", "error_px", "skin", "person"),
-    *("faces", "face_number", "mirror_changes", "frozen", "focal_px"),
+    *("faces", "face_number", "mirror_changes", "frozen", "focal_px", "touched"),
 )
 _SKIN = np.dtype(
     [("folds", "<f4", (2, 3)), ("spots", "<f4", (2, 2, 3)), ("moved", "u1", MAP_SHAPE)]
@@ -63,7 +63,7 @@ def create_tables(connection: sqlite3.Connection, number: int) -> None:
         "(frame INTEGER PRIMARY KEY, width_px INTEGER NOT NULL, height_px INTEGER NOT NULL, "
         "sight TEXT NOT NULL, points BLOB NOT NULL, error_px BLOB, skin BLOB, person INTEGER, "
         "faces INTEGER, face_number INTEGER, mirror_changes INTEGER, frozen INTEGER, "
-        "focal_px REAL)"
+        "focal_px REAL, touched INTEGER)"
     )
 
 
@@ -158,13 +158,14 @@ def _face_row(face: Face) -> tuple:
         and np.array((face.skin.folds, face.skin.spots_mm, face.skin.moved), _SKIN).tobytes()
     )
     points = face.points.astype("<f4").tobytes()
-    amiss = face.faces, face.number, face.mirror_changes, face.frozen, face.focal_px
+    amiss = face.faces, face.number, face.mirror_changes, face.frozen, face.focal_px, face.touched
     return *face.picture_px, _words(face.sight), points, errors, skin, face.person, *amiss
 
 
 def to_face(row: Sequence[Any], names: tuple[str, ...]) -> Face | None:
     """From the columns of FACE_COLUMNS."""
-    width, height, sight, points, errors, skin, person, faces, number, changes, frozen, focal = row
+    width, height, sight, points, errors, skin, *amiss = row
+    person, faces, number, changes, frozen, focal, touched = amiss
     if points is None:
         return None
     return Face(
@@ -175,6 +176,7 @@ def to_face(row: Sequence[Any], names: tuple[str, ...]) -> Face | None:
         skin and Skin(*np.frombuffer(skin, _SKIN).item()),
         *(person or 0, faces or 1, number or 1, changes or 0, bool(frozen)),
         focal_px=focal or nan,
+        touched=bool(touched),
     )
 
 

@@ -61,6 +61,7 @@ class Face:
     `mirror_changes` counts the times that the video has turned into its own mirror image.
     `frozen` says that the video has stalled, and this picture is an old one.
     `focal_px` is the lens's focal length, where that is known.
+    `touched` says that a hand was seen at the face. It is looked for only before a flag.
     """
 
     points: NDArray[np.float32]
@@ -75,6 +76,7 @@ class Face:
     frozen: bool = False
     unfamiliar: bool = False
     focal_px: float = nan
+    touched: bool = False
 
     def mirror_image(self) -> "Face":
         points = self.points[MIRROR] * (-1, 1, 1) + (self.picture_px[0], 0, 0)

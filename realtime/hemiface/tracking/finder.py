@@ -75,7 +75,7 @@ class _Detector:
         self._batch = np.zeros((1, side_px, side_px, 3), np.uint8)
         # It runs too rarely to be worth the GPU's start-up time.
         self._model = open_model(networks.network(name), self._batch, "cpu")
-        self._anchors = np.vstack([_anchors(side_px, *grid) for grid in grids])
+        self._anchors = np.vstack([anchors(side_px, *grid) for grid in grids])
 
     def __call__(self, pyramid: Pyramid, view: Crop) -> list[tuple[float, Crop]]:
         """Scores and crops of what may be faces, the surest first."""
@@ -102,7 +102,7 @@ class _Detector:
         return found
 
 
-def _anchors(side_px: int, cells: int, per_cell: int) -> NDArray[np.float64]:
+def anchors(side_px: int, cells: int, per_cell: int) -> NDArray[np.float64]:
     y, x = (np.mgrid[:cells, :cells].reshape(2, -1) + 0.5) * side_px / cells
     return np.column_stack([x, y]).repeat(per_cell, axis=0)
 

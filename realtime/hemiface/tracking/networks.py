@@ -15,6 +15,7 @@ from hemiface.errors import HemifaceError
 MESH = "face_landmark/face_landmark"
 NEAR_DETECTOR = "face_detection/face_detection_short_range"
 FAR_DETECTOR = "face_detection/face_detection_full_range_sparse"
+PALM_DETECTOR = "palm_detection/palm_detection_lite"
 
 
 def network(name: str) -> bytes:
@@ -38,7 +39,7 @@ def network(name: str) -> bytes:
 
     # The translator follows the network back from its outputs, a few calls for each layer.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 3000))
-    model = translate(original, signed_input=name != MESH)
+    model = translate(original, signed_input=name in (NEAR_DETECTOR, FAR_DETECTOR))
     with contextlib.suppress(OSError):  # Without a cache, every start translates again.
         cached.parent.mkdir(parents=True, exist_ok=True)
         partial = cached.with_suffix(f".{os.getpid()}")

@@ -204,7 +204,7 @@ class _Translator:
 
     def _add(self, operator: Operator) -> _Value | str:
         skip, branch = operator.inputs
-        if (self.value(skip).scale == 1).all():
+        if (self.value(skip).scale == 1).all() or "CONV" not in self.makers[branch].kind:
             return self.node("Add", self.plain(branch), self.plain(skip))
         scale = self.value(skip).scale
         summand = self._conv_2d(self.makers[branch], scale)

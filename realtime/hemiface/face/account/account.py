@@ -139,6 +139,10 @@ class Account:
         return self._flags.flags
 
     @property
+    def flag_pending(self) -> bool:
+        return self._flags.pending
+
+    @property
     def blinks(self) -> Blinks:
         return self._blinks.blinks
 
@@ -171,7 +175,7 @@ class Account:
         if self._open and self._open[0].duration_s < _STALL_NOTICED_S:
             self._open = None
 
-    def step(self, measures: Measures, t_s: float) -> list[Event]:
+    def step(self, measures: Measures, t_s: float, touched: bool = False) -> list[Event]:
         events = []
         self.rest_retaken, self._retake = self._retake, False
         self.rest_revised, self.observed = False, []
@@ -197,9 +201,8 @@ class Account:
         self.motion = motion(measures, rest) if rest else Motion()
         self.shown = self._recognise(self.motion, self.talking)
         events += self._follow_movement(window, t_s)
-        context = FrameContext(
-            self.shown, self.given, self._weak_side, self.blinking, self._rest.in_doubt
-        )
+        in_doubt = touched or self._rest.in_doubt
+        context = FrameContext(self.shown, self.given, self._weak_side, self.blinking, in_doubt)
         events += self._flags.step(self.motion, context, t_s)
         if self.movement or self.flags:
             self._rest.moving(t_s)

@@ -33,7 +33,7 @@ class FrameContext:
     given: Side | None
     inferred: Side | None
     blinking: bool
-    rest_in_doubt: bool
+    in_doubt: bool  # rest is about to be revised, or fingers may be moving the face
 
     @property
     def trigger(self) -> Movement | None:
@@ -43,7 +43,7 @@ class FrameContext:
     def unreadable(self) -> bool:
         """Whether the face is doing something, such as talking, during which no movement can be
         called involuntary."""
-        return self.rest_in_doubt or self.shown in ("sentence", "grimace")
+        return self.in_doubt or self.shown in ("sentence", "grimace")
 
 
 @dataclass
@@ -77,6 +77,11 @@ class InvoluntaryDetector:
     @property
     def flags(self) -> tuple[Event, ...]:
         return tuple(_event(*k, run, False) for k, run in self._runs.items() if run.id is not None)
+
+    @property
+    def pending(self) -> bool:
+        """Whether a movement will be flagged if it goes on."""
+        return any(run.id is None and run.explained_s < inf for run in self._runs.values())
 
     def step(self, motion: Motion, context: FrameContext, t_s: float) -> list[Event]:
         self._follow_trigger(motion, context, t_s)

@@ -106,7 +106,7 @@ class Analyzer:
         measures = measures if frozen else seen
         if frozen:
             account.forget_fresh_hold()
-        events += account.step(seen, t_s)
+        events += account.step(seen, t_s, bool(face and face.touched))
         if account.rest_retaken:
             self._first_way, self._mirror_changed, self._frozen_s = None, False, 0.0
         grade = self.grade

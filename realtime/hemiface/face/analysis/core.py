@@ -15,6 +15,7 @@ from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.measures.values import Measures
 from hemiface.tracking.face import Face
 from hemiface.tracking.flicker import FlickerFilter
+from hemiface.tracking.hands import HandWatch
 from hemiface.tracking.planes import View
 from hemiface.tracking.runtime import ComputeDevice
 from hemiface.tracking.skin import SkinFollower, SkinReader, halves
@@ -39,7 +40,7 @@ class Core:
         self.tracker = Tracker(device)
         self.tracker.mirrored = mirrored
         self._stalls, self._mirror = StallDetector(), MirrorFlipDetector()
-        self.skin = SkinFollower(SkinReader())
+        self.skin, self._hands = SkinFollower(SkinReader()), HandWatch()
         self._flicker, self._person = FlickerFilter(), 0
         self.lens = nan  # the camera's focal length over the picture's longer side, if it is known
         self._model = MeasuresModel(device=device)
@@ -83,6 +84,7 @@ class Core:
             self._person = face.person
             self.skin.reset()
         face, before = self.skin.follow(picture, face, t_s), self.analyzer.account
+        face = face and self._hands.follow(picture, face, before.flag_pending, t_s)
         result = self.analyzer.step(face, t_s)
         account = self.analyzer.account
         if account is not before or account.rest_retaken or account.rest_revised:
@@ -125,4 +127,5 @@ class Core:
         )
         self.tracker.reset()
         self.skin.reset()
+        self._hands.reset()
         self.analyzer = Analyzer(self.settings, self._model)
