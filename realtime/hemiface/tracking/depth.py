@@ -9,7 +9,7 @@ from math import cos, hypot, radians, sin
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.landmarks import EYE_CORNERS, NAMES
+from hemiface.tracking.landmarks import EYE_CORNERS, MIRROR, NAMES
 from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 
 # The lips slide along the teeth: a corner goes back this far for each millimetre that it goes out.
@@ -36,7 +36,8 @@ def with_depths(places: NDArray, pose_deg: tuple[float, float]) -> NDArray[np.fl
         cos(yaw) * cos(pitch)
     )
     out_mm = np.abs(cos(yaw) * along - sin(yaw) * nearer)
-    nearer -= _BACK * (out_mm - _OUT_MM) / (cos(yaw) * cos(pitch))
+    # By the mouth's width, since a turn seems to push the whole mouth aside.
+    nearer -= _BACK * ((out_mm + out_mm[MIRROR]) / 2 - _OUT_MM) / (cos(yaw) * cos(pitch))
     points = np.empty((len(NAMES), 3), np.float32)
     points[:, :2], points[:, 2] = places, -px_per_mm * nearer
     return points

@@ -18,6 +18,7 @@ from hemiface.tracking.likeness import (
     Appearance,
     Likeness,
     colouring,
+    colourings_apart,
     jumped,
     thumbnail,
 )
@@ -50,6 +51,8 @@ _UNCHANGED_LEVELS = 16  # no cut changes every part of the picture by less
 _CONSECUTIVE_S = 0.35
 # Between the frames of a slower camera, a quick turn or a visitor looks like a cut.
 _SUDDEN_S = 0.11
+# A cut stands alone. If the frame before or after it changes by this share as much, it is movement.
+_MOVING_SHARE = 0.45
 
 
 class PatientLock:
@@ -67,6 +70,7 @@ class PatientLock:
         self._place: Crop | None = None
         self._likeness, self._unlike_views = Likeness(), 0
         self._colouring: NDArray[np.float32] | None = None
+        self._change = 0.0  # of that, in the last frame
         self._difference, self._first_s, self._kept_s = AFTER_AN_ABSENCE, math.inf, -math.inf
         self._remembered_s = self._stranger_since_s = self._stranger_seen_s = -math.inf
         self._broken_s = self._cut_s = -math.inf
@@ -148,11 +152,16 @@ class PatientLock:
         """Note where the patient is and how they look. `clear` says that nothing covers them."""
         now, before = colouring(pyramid, crop), self._colouring
         elapsed_s, self._kept_s, self._colouring = t_s - self._kept_s, t_s, now
+        change = 0.0 if before is None else colourings_apart(before, now)
+        moving = min(change, self._change) > _MOVING_SHARE * max(change, self._change)
+        if moving and t_s - self._broken_s < 1.5 * elapsed_s:
+            self._difference = AFTER_AN_ABSENCE
+        self._change = change
         if before is None or elapsed_s > _CONSECUTIVE_S:
             self._broken_s, self._difference = t_s, AFTER_AN_ABSENCE
             self._back_s = t_s if before is not None and elapsed_s > _UNBROKEN_S else self._back_s
         elif jumped(before, now):
-            sudden = self._frame_s <= _SUDDEN_S
+            sudden = self._frame_s <= _SUDDEN_S and not moving
             self._broken_s, self._difference = t_s, ACROSS_A_CUT if sudden else AFTER_AN_ABSENCE
         if self._back_s is not None and clear:
             self._greet(thumbnail(pyramid, points), t_s - self._back_s)

@@ -8,7 +8,7 @@ from hemiface.tracking.face import CLEAR, Visibility
 from hemiface.tracking.landmarks import rows
 from hemiface.tracking.patches import EYE, MOUTH
 from hemiface.tracking.reader import ByRegion, Reading
-from hemiface.vocabulary import SIDES, Status
+from hemiface.vocabulary import REGIONS, SIDES, Status
 
 # Of 255, for the brightest parts of a patch in its brightest colour. The darkest skin in a room's
 # light is well above this; below it a camera's noise is as strong as the edge of a lid.
@@ -53,6 +53,9 @@ class VisibilityEstimator:
 
     def _doubted(self, doubts: NDArray[np.float64], t_s: float) -> Visibility:
         felt = doubts > np.where(self._until_s > t_s, _DROP, _RAISE)
+        # What hides half a mouth often hides all of it, so less is asked of the other half.
+        mouth = _REASONS.index("covered"), slice(None), REGIONS.index("mouth")
+        felt[mouth] |= felt[mouth].any() & (doubts[mouth] > _DROP)
         self._until_s[felt] = t_s + _LINGER_S
         self._last_until_s = float(self._until_s.max())
         held = self._until_s > t_s

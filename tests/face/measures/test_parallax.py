@@ -1,7 +1,7 @@
 """The lens and the patient's own depths are learnt from turns that come back, and no others."""
 
 from dataclasses import replace
-from math import isnan
+from math import isnan, nan
 
 import numpy as np
 import pytest
@@ -21,7 +21,7 @@ def seen(points, distance_mm, **pose):
     face = film(points, distance_mm=distance_mm, **pose)
     middle = np.array([*PICTURE_PX, 0]) / 2
     pixels = (face.points - face.points.mean(axis=0)) * (distance_mm / 600) + middle
-    return replace(face, points=pixels.astype(np.float32))
+    return replace(face, points=pixels.astype(np.float32), focal_px=nan)
 
 
 def watched(faces):

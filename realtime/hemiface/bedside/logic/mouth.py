@@ -12,8 +12,9 @@ from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import REGIONS
 
 # How much a healthy mouth's tilt, and its level, vary with posture: for each millimetre of width
-# and gape, and each degree of yaw, pitch and roll. Roll stands in for gravity.
-_VARIES_MM = np.array([[0.12, 0.05, 0.026, 0.025, 0.007], [0.35, 0.15, 0.04, 0.06, 0.012]])
+# and gape, and each degree of yaw, pitch and roll. Roll stands in for gravity. Footage: 20° of
+# yaw tilts it by about 1 mm, since the lens is seldom known.
+_VARIES_MM = np.array([[0.12, 0.05, 0.05, 0.03, 0.007], [0.35, 0.15, 0.1, 0.2, 0.012]])
 # Under 1, so that a trend between two postures is only partly believed beyond them.
 _SMOOTHNESS = 0.8
 _SECOND_MM = 0.4  # the scatter of single seconds

@@ -4,7 +4,7 @@ The account's observations are weighed by the one model of evidence. All that is
 a change may have come before any of the recent ones.
 """
 
-from math import hypot, inf, nan
+from math import hypot, inf, isnan, nan
 from statistics import fmean, median
 from typing import Literal, NamedTuple
 
@@ -30,6 +30,8 @@ _SURE, _RULED_OUT = 0.85, 0.03
 _WANDERS, _WANDERS_PER_DEG = 0.08, 0.015
 # Footage: in a turned head the corners' travels differ by this much more, for each degree.
 _ERROR_MM_PER_DEG = 0.12
+# Footage: healthy people talk far more unevenly than they smile, each in their own way.
+_TALKING_LEAN = 0.4
 _BEFORE, _AFTER = np.meshgrid(LEANS, LEANS, indexing="ij")
 
 
@@ -46,7 +48,7 @@ def _leading_to(allowed: NDArray) -> NDArray:
 def _changes(toward: int) -> list[NDArray]:
     """One side's fall, and its rise. Becoming even is never the other side's fall."""
     before, after = toward * _BEFORE, toward * _AFTER
-    fall = (after - before >= MARKED) & (after >= MARKED)
+    fall = (after - before >= MARKED) & ((after >= MARKED) | (before > -MARKED))
     rise = (before - after >= MARKED) & (before >= MARKED) & (after > -MARKED / 2)
     return [_leading_to(fall), _leading_to(rise)]
 
@@ -61,6 +63,7 @@ class Movements(Struct):
     recent: list[Seen] = []
     unchanged_s: float = nan
     found: Finding | None = None
+    steady_s: float = nan  # when no change was last seen, even if one might not have shown
 
     def add(self, seen: Seen, weak: Side | None, learn: bool) -> Finding | None:
         """Returns an improvement. `weak` is a side that may have been weak all along."""
@@ -71,9 +74,16 @@ class Movements(Struct):
             chances[:, 0, 0] = _FIRST_ODDS * odds[:, 0, 0]
         fallen, risen = (chances.sum(axis=2) / (1 + chances.sum())).T
         ruled_out = np.flatnonzero(odds[:, 0].sum(axis=0).cumsum() < _RULED_OUT)
+        # A side that already moves little has too little to lose, so its fall would not show.
+        usual = median(each.observation.lean for each in (self.usual + self.recent)[:_USUAL])
+        hidden = seen.observation.source == "speech" and abs(usual) > _TALKING_LEAN
         if learn and not self.found and ruled_out.size:
-            seen_s = self.recent[ruled_out[-1]].observation.t_s
-            self.unchanged_s = float(np.fmax(self.unchanged_s, seen_s))
+            self.steady_s = float(
+                np.fmax(self.steady_s, self.recent[ruled_out[-1]].observation.t_s)
+            )
+            self.unchanged_s = self.unchanged_s if hidden else self.steady_s
+        if learn and hidden and isnan(self.unchanged_s):
+            self.unchanged_s = seen.observation.t_s
         improved = None
         if fallen.max() > _SURE:
             self.found = self._finding(SIDES[fallen.argmax()])
@@ -84,14 +94,14 @@ class Movements(Struct):
             self.usual, self.recent = self.recent[odds[risen.argmax(), 1].argmax() :], []
         if len(self.recent) > _RECENT:
             oldest = self.recent.pop(0)
-            vouched = oldest.observation.t_s <= self.unchanged_s
+            vouched = oldest.observation.t_s <= self.steady_s
             self.usual += [oldest] if vouched and len(self.usual) < _USUAL else []
         return improved
 
     def lacks(self, side: Side) -> float:
         """That this side has been markedly weak since it was first seen to move."""
         first = (self.usual + self.recent)[:_USUAL]
-        chances = _prior(side) * _likelihoods(first).prod(axis=0)
+        chances = self._prior(side) * _likelihoods(first).prod(axis=0)
         return float(chances @ (LEANS * TOWARD[side] >= MARKED) / chances.sum())
 
     def _odds(self, weak: Side | None) -> NDArray:
@@ -104,12 +114,20 @@ class Movements(Struct):
         changed = unchanged = np.zeros(1)
         for scatter in _SCATTERS:
             each = _likelihoods(self.recent, scatter, usual_mm)
-            usual = _prior(weak) * _likelihoods(self.usual, scatter, usual_mm).prod(axis=0)
+            usual = self._prior(weak) * _likelihoods(self.usual, scatter, usual_mm).prod(axis=0)
             before = usual * np.vstack([np.ones(len(LEANS)), each[:-1].cumprod(axis=0)])
             after = each[::-1].cumprod(axis=0)[::-1]
             changed = changed + (before @ _CHANGES * after).sum(axis=3)
             unchanged = unchanged + (before @ same * after).sum(axis=1).mean()
         return changed / unchanged
+
+    def _prior(self, weak: Side | None) -> NDArray:
+        if (self.usual + self.recent)[0].observation.source == "speech":
+            healthy = np.exp(-0.5 * (LEANS / _TALKING_LEAN) ** 2)
+        else:
+            healthy = student(LEANS, HEALTHY_LEAN["mouth"])
+            healthy = np.minimum(healthy, 9 * np.exp(-((LEANS / 0.2) ** 2)))
+        return healthy + (LEANS * TOWARD[weak] > 0) if weak else healthy
 
     def _finding(self, side: Side) -> Finding:
         leans = [seen.observation.lean for seen in self.recent[-_RECENT // 3 :]]
@@ -120,11 +138,6 @@ class Movements(Struct):
 def _likelihoods(seen: list[Seen], scatter: float = 1.0, usual_mm: float = inf) -> NDArray:
     rows = [likelihood(each.observation, scatter, usual_mm) for each in seen]
     return np.array(rows).reshape(-1, len(LEANS))
-
-
-def _prior(weak: Side | None) -> NDArray:
-    healthy = np.minimum(student(LEANS, HEALTHY_LEAN["mouth"]), np.exp(-((LEANS / 0.2) ** 2)) * 9)
-    return healthy + (LEANS * TOWARD[weak] > 0) if weak else healthy
 
 
 class WeaknessWatch(Struct):

@@ -120,6 +120,9 @@ class BedMode(Mode):
     def _emit(self, news: LogEntries) -> None:
         for entry in news:
             if isinstance(entry, LogEntry) and (event := entry.event()):
+                if event.label == "improved" and entry.action == "raised":
+                    # From its old rest, a corner that has risen would seem to smile by itself.
+                    self._context.core.retake_rest()
                 onset_s = self._onsets_s.setdefault(
                     event.id, max(0.0, event.onset_s + self._source_s)
                 )

@@ -36,20 +36,23 @@ class Reliability(NamedTuple):
     gesture: float  # the chance that one was one-sided for no weakness
     kept: int  # They share much of their error, so only this many of the latest count.
     blind: float = 0.0  # the chance that one looks even, however weak the side is
+    habit: float = 1.0  # how much more they differ between people than within one
 
 
 SOURCES: dict[Source, Reliability] = {
     "asked": Reliability(0.05, 0.002, 6),
     "free": Reliability(0.08, 0.15, 6),
-    "blink": Reliability(0.12, 0.05, 4),
-    "speech": Reliability(0.2, 0.1, 4),
+    "blink": Reliability(0.12, 0.05, 4, habit=1.4),
+    "speech": Reliability(0.2, 0.1, 4, habit=2.2),
     "still": Reliability(0.0, 0.005, 1),
     "rest": Reliability(0.0, 0.0, 1, blind=0.7),
 }
 HEALTHY_LEAN: dict[Region, float] = {"brow": 0.12, "eye": 0.03, "mouth": 0.1}
-# Healthy sides differ by this much however small the movement is.
-_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.15}
-_SMIRK, _SMALL_SMILE_MM = 0.3, 4.7  # the further chance of a gesture, for a smile under this size
+# Healthy sides differ by this much however small a held movement is.
+_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.25}
+_SMIRK, _SMALL_SMILE_MM = 0.3, 5.3  # the further chance of a gesture, for a smile under this size
+# Footage: a smirk is seldom a full smile. Past this size it keeps this share of its chance.
+_FULL_SMILE_MM, _FULL_SMIRK = 10.5, 0.15
 _TAILS = 5  # the degrees of freedom of every Student's t
 # A gesture is about this one-sided, or more.
 _GESTURE_LEAN: dict[Region, float] = {"brow": 0.5, "eye": 0.2, "mouth": 0.5}
@@ -86,15 +89,19 @@ def _explanations(
 ) -> tuple[NDArray, NDArray]:
     """At each of `LEANS`, the observation's density if it was meant, and if it was a gesture."""
     source, lean = SOURCES[seen.source], seen.lean
-    noise_mm = hypot(seen.error_mm, _SLACK_MM[seen.region])
+    noise_mm = hypot(seen.error_mm, 0.0 if seen.source == "speech" else _SLACK_MM[seen.region])
     scale = scatter * hypot(source.spread, noise_mm / max(seen.size_mm, 0.1))
     meant = student(LEANS - lean, scale)
     meant = (1 - source.blind) * meant + source.blind * meant[len(LEANS) // 2]
     one_sided = 1 / (1 + np.exp((_GESTURE_LEAN[seen.region] - abs(lean)) / (scale / 2)))
     able = np.where(LEANS * np.sign(lean) < -MARKED, _FINGER, 1.0)
-    small_mm = min(_SMALL_SMILE_MM, 0.6 * usual_mm)
-    small = exp(-((seen.size_mm / small_mm) ** 6)) if seen.movement in SMILES else 0.0
-    gesture = source.gesture + _SMIRK * small
+    gesture = source.gesture
+    if seen.movement in SMILES:
+        small, modest = (
+            exp(-((seen.size_mm / mm) ** 6))
+            for mm in (min(_SMALL_SMILE_MM, 0.6 * usual_mm), _FULL_SMILE_MM)
+        )
+        gesture = gesture * (_FULL_SMIRK + (1 - _FULL_SMIRK) * modest) + _SMIRK * small
     return (1 - gesture) * meant, gesture * one_sided * able
 
 
@@ -239,7 +246,8 @@ def _filtered(observations: Sequence[Observation], healthy: NDArray) -> NDArray:
     for seen in observations:
         if moved and seen.source == "free":
             chances = np.maximum(chances, _ONSET * (healthy @ chances))
-        chances, moved = chances * likelihood(seen), moved or seen.source != "rest"
+        chances = chances * likelihood(seen, SOURCES[seen.source].habit)
+        moved |= seen.source != "rest"
     return chances / chances.max()
 
 

@@ -24,8 +24,14 @@ _UNEVEN_MM, _UNEVEN_MM_PER_DEG = 1.3, 0.08
 _UNEVEN_SPREADS = 2.2
 # Simulator: a corner that is quite still rests this far under its twin, if it droops at all.
 _DROOP_MM = 5.0
-# Healthy faces: a smile's widening is its least even part, and no habit hides a still corner.
-_WIDENING_WEIGHT, _MOST_CROOKED_SHARE = 1.5, 0.28
+# The parts of a smile: how much each counts, and the share of a weakness that it shows, since the
+# good side drags the lip along. From the London Set's smiles, as they are and made weak.
+_SMILE_PARTS = {
+    "mouth_mm": (1.0, 1.0),
+    "upper_lip_mm": (0.7, 0.75),
+    "cheek_mm": (1.0, 1.0),
+    "lip_gap_mm": (1.0, 0.65),
+}
 
 
 class Observation(Struct, frozen=True, array_like=True):
@@ -36,6 +42,7 @@ class Observation(Struct, frozen=True, array_like=True):
         error_mm: of their difference.
         gaps_mm: what a closure or a blink left open.
         part: which of the region's measures it is, where a comparison takes several.
+        whole_lean: the lean, where more than `mm` shows it.
     """
 
     region: Region
@@ -46,6 +53,7 @@ class Observation(Struct, frozen=True, array_like=True):
     movement: Movement | None = None
     gaps_mm: Pair = (nan, nan)
     part: str = ""
+    whole_lean: float = nan
 
     @property
     def seen(self) -> bool:
@@ -63,6 +71,8 @@ class Observation(Struct, frozen=True, array_like=True):
     @property
     def lean(self) -> float:
         """The share of the right's travel that the left lacks; negative if the right lacks."""
+        if not isnan(self.whole_lean):
+            return self.whole_lean
         return self.share("right") - self.share("left")
 
     def share(self, side: Side) -> float:
@@ -72,7 +82,9 @@ class Observation(Struct, frozen=True, array_like=True):
         return nan if isnan(own + twin) else max(own, 0.0) / twin if twin > max(own, 0.0) else 1.0
 
     def mirrored(self) -> "Observation":
-        return replace(self, mm=self.mm[::-1], gaps_mm=self.gaps_mm[::-1])
+        return replace(
+            self, mm=self.mm[::-1], gaps_mm=self.gaps_mm[::-1], whole_lean=-self.whole_lean
+        )
 
 
 def observe(
@@ -87,21 +99,19 @@ def observe(
     seen = Observation(
         region, moved.effort_mm(movement), moved.error_mm(region), source, t_s, movement
     )
-    if movement not in SMILES:
-        return seen
-    # A weakness takes alike from a corner's rise, its widening and the lip's lift. Where they
-    # disagree, the head's frame has slipped or the smile is crooked by habit.
-    up, out, lip = (
-        replace(seen, mm=(getattr(moved.left, part), getattr(moved.right, part)))
-        for part in ("corner_up_mm", "corner_out_mm", "upper_lip_mm")
-    )
-    crooked_mm = (
-        weight * abs(up.lean - part.lean) * max(min(up.size_mm, part.size_mm), 0.0)
-        for weight, part in ((_WIDENING_WEIGHT, out), (1.0, lip))
-        if part.seen
-    )
-    doubt_mm = min(hypot(*crooked_mm), _MOST_CROOKED_SHARE * seen.size_mm)
-    return replace(seen, error_mm=hypot(seen.error_mm, doubt_mm))
+    return replace(seen, whole_lean=_smile_lean(moved)) if movement in SMILES else seen
+
+
+def _smile_lean(moved: Motion) -> float:
+    """A weakness takes alike from the corner, the lip, the cheek and the opening. A smile that is crooked by
+    habit, or a head's frame that has slipped, does not."""
+    lack_mm = full_mm = 0.0
+    for part, (weight, shown) in _SMILE_PARTS.items():
+        left, right = getattr(moved.left, part), getattr(moved.right, part)
+        if not isnan(left + right):
+            lack_mm += weight * (max(right, 0.0) - max(left, 0.0))
+            full_mm += weight * shown * max(left, right, 0.0)
+    return min(max(lack_mm / full_mm, -1.0), 1.0) if full_mm else nan
 
 
 def closing(

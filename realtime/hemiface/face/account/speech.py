@@ -16,6 +16,8 @@ _SYLLABLE_S = 0.15
 _STEPS = 16  # of a syllable each, in one observation
 # Footage: corners that draw back seem this much more uneven for each degree of the head's turn.
 _LEAN_PER_DEG = 0.015
+_WILD = 2.5  # times the median step
+_SWAY_DEG = 1.0  # in a step; smaller turns say little of how the corners follow the head
 
 
 class _Swings:
@@ -47,7 +49,7 @@ class SpeechDetector:
         self._gap, self._width = _Swings(), _Swings()
         self._until_s = -inf
         self._last = -inf, Measures()
-        self._steps: list[tuple[float, float, float]] = []  # each corner outward, and the yaw
+        self._steps: list[tuple[float, ...]] = []  # each corner outward, the yaw and its change
 
     def step(self, measures: Measures, t_s: float) -> bool:
         left, right = measures.left, measures.right
@@ -67,7 +69,8 @@ class SpeechDetector:
             )
             self._last = t_s, measures
             if talking and not isnan(sum(out_mm)):
-                self._steps.append((*out_mm, measures.pose.yaw_deg))
+                yaw_deg = measures.pose.yaw_deg
+                self._steps.append((*out_mm, yaw_deg, yaw_deg - before.pose.yaw_deg))
             if len(self._steps) == _STEPS:
                 self.observed, self._steps = _observe(np.array(self._steps), t_s), []
         return talking
@@ -75,8 +78,14 @@ class SpeechDetector:
 
 def _observe(steps: np.ndarray, t_s: float) -> Observation:
     """Each corner's part in the mouth's widening and narrowing. What moves both corners one way,
-    as the jaw or the head does, changes no width and is only noise."""
-    out_mm, wider_mm = steps[:, :2], steps[:, :2].sum(axis=1)
+    as the jaw does, changes no width and is only noise. What follows the head is taken out."""
+    turns_deg = steps[:, 3]
+    slides = turns_deg @ steps[:, :2] / (turns_deg @ turns_deg + len(steps) * _SWAY_DEG**2)
+    out_mm = steps[:, :2] - np.outer(turns_deg, slides)
+    # A corner that is misplaced for a frame would otherwise outweigh every syllable.
+    sizes_mm = np.hypot(*out_mm.T) + 1e-6
+    out_mm *= np.minimum(_WILD * np.median(sizes_mm) / sizes_mm, 1)[:, None]
+    wider_mm = out_mm.sum(axis=1)
     power = float(wider_mm @ wider_mm) + 1e-6
     shares = wider_mm @ out_mm / power
     aside_mm = out_mm[:, 0] - shares[0] * wider_mm

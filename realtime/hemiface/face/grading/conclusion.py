@@ -12,7 +12,7 @@ from hemiface.face.grading import danger
 from hemiface.face.grading.estimate import Grade, Warnings, Withheld
 from hemiface.face.tables import limits
 from hemiface.face.tables.regions import REGION_TABLE
-from hemiface.vocabulary import REGIONS, SIDES, Movement, Side, other, own_and_other
+from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side, other, own_and_other
 
 # The six grades' probabilities, given which side to take as the weak one.
 GradeModel = Callable[[Performance, Side], Sequence[float]]
@@ -41,9 +41,7 @@ def conclude(
     needs = tuple(REGION_TABLE[region].tests[0] for region in missing)
     only_open = evidence.likelier_side if warnings.open_eyes == (evidence.likelier_side,) else None
     weak = evidence.side or (warnings.central or only_open if performance.peaks else None)
-    if performance.prompted and evidence.weak(evidence.likelier_side) > 0.5:
-        weak = weak or evidence.likelier_side  # What was asked for is no gesture.
-    if again := _unconfirmed(performance, evidence):
+    if again := _unconfirmed(performance, evidence, weak):
         return Grade(None, None, weak, again, "unconfirmed", warnings)
     withheld = _withheld(performance, evidence, warnings, weak, given)
     if withheld or len(missing) > 1:
@@ -107,15 +105,19 @@ def _at_least(probabilities: tuple[float, ...], grade: int) -> tuple[float, ...]
     return (*[0.0] * (grade - 1), sum(probabilities[:grade]), *probabilities[grade:])
 
 
-def _unconfirmed(performance: Performance, evidence: Evidence) -> tuple[Movement, ...]:
-    """The movements that were only ever one-sided, too seldom to tell a weakness from a gesture."""
-    return tuple(
-        REGION_TABLE[region].tests[0]
-        for region in REGIONS
-        if not performance.tests(region)
-        and any(each.region == region and each.source == "free" for each in performance.observed)
-        and any(SUSPECTED <= evidence.lacks(region, side) < SURE for side in SIDES)
-    )
+def _unconfirmed(
+    performance: Performance, evidence: Evidence, weak: Side | None
+) -> tuple[Movement, ...]:
+    """The movements that were only ever one-sided, too seldom to tell a weakness from a gesture.
+    So is a smile that leaves a stroke in real doubt."""
+
+    def in_doubt(region: Region) -> bool:
+        if performance.tests(region):
+            return region == "mouth" and not weak and max(map(evidence.central, SIDES)) >= SURE / 2
+        return any(SUSPECTED <= evidence.lacks(region, side) < SURE for side in SIDES)
+
+    free = {each.region for each in performance.observed if each.source == "free"}
+    return tuple(REGION_TABLE[r].tests[0] for r in REGIONS if r in free and in_doubt(r))
 
 
 def _withheld(

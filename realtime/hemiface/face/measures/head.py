@@ -1,7 +1,7 @@
 """Removing head pose: from pixels to a frame that moves with the skull."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from math import asin, atan2, degrees, hypot, isnan, radians, sqrt, tan
 
 import cv2
@@ -33,15 +33,16 @@ _TRUST = {
 }
 _ANCHORS = rows(*_TRUST).ravel()
 _FACING, _PLACING = np.tile(np.array([*_TRUST.values()]).T, 2)
-_COVERED_EYE_TRUST = 0.1
+_EYE_ANCHORS = np.array([np.isin(_ANCHORS, corners) for corners in EYE_CORNERS])
 # The skull's shape is averaged over about this many views.
 _MEMORY = 600
 
 # A turned head's nearer side looks larger, which reads as a 2 mm droop at 20°. Undoing that needs
-# the lens. Where it is not known, one guess comes from a webcam's field of view, and another from
-# how far people usually sit. Their geometric mean is the start from which `parallax` learns.
+# the lens. Where it is not known, the picture is as likely to be a webcam's whole view as to be
+# cropped or zoomed. One that would put the camera nearer than people sit is surely cropped.
+# Footage: in those, the mouth tilts as if from this far. `parallax` learns from this guess.
 _FOCAL_PER_WIDTH = 0.5 / tan(radians(62) / 2)
-_USUAL_DISTANCE_MM = 600.0
+_NEAREST_MM, _CROPPED_MM = (270.0, 380.0), 1500.0
 
 _TO_VIEW = np.array([1.0, -1.0, -1.0])  # y up and z toward the camera
 
@@ -64,7 +65,7 @@ def locate(face: Face) -> Head:
     focal_px = face.focal_px
     if isnan(focal_px):
         px_per_mm = hypot(*(eyes[0] - eyes[1]).tolist()) / EYE_DISTANCE_MM
-        focal_px = sqrt(_FOCAL_PER_WIDTH * max(face.picture_px) * _USUAL_DISTANCE_MM * px_per_mm)
+        focal_px = px_per_mm * _guessed_mm(_FOCAL_PER_WIDTH * max(face.picture_px) / px_per_mm)
     else:
         _look_at(
             view, (middle[:2] - np.multiply(face.picture_px, (0.5, -0.5))) / focal_px, focal_px
@@ -96,6 +97,13 @@ def locate(face: Face) -> Head:
     return Head(view @ (np.array([(ax, ay, az), up]).T / px_per_unit), pose, px_per_unit, focal_px)
 
 
+def _guessed_mm(webcam_mm: float) -> float:
+    """The camera's distance, given what it would be for a webcam's whole view."""
+    near_mm, far_mm = _NEAREST_MM
+    whole = min(max((webcam_mm - near_mm) / (far_mm - near_mm), 0.0), 1.0) / 2
+    return 1 / (whole / webcam_mm + (1 - whole) / _CROPPED_MM)
+
+
 def _look_at(view: NDArray, off_axis: NDArray, focal_px: float) -> None:
     """Undoes the stretch that a wide lens gives a face away from the middle of the picture."""
     slant, outward = 1 + off_axis @ off_axis, view[:, :2] @ off_axis
@@ -123,7 +131,7 @@ class Skull:
         self._usual: NDArray[np.complex128] | None = None
         self._views = 0
 
-    def align(self, points: NDArray, covered_eyes: tuple[bool, bool], learn: bool) -> NDArray:
+    def align(self, points: NDArray, eye_trusts: tuple[float, ...], learn: bool) -> NDArray:
         flat = points.view(np.complex128)[:, 0]
         seen = flat.take(_ANCHORS)
         usual = seen if self._usual is None else self._usual
@@ -131,7 +139,7 @@ class Skull:
             self._views = min(self._views + 1, _MEMORY)
             usual = self._usual = usual + (seen - usual) / self._views
         missing = np.isnan(seen + usual)
-        weights = _placing_weights(missing.tobytes(), covered_eyes)
+        weights = _placing_weights(missing.tobytes(), eye_trusts)
         seen, usual = np.where(missing, 0, seen), np.where(missing, 0, usual)
         centre, usual_centre = weights @ seen, weights @ usual
         seen -= centre
@@ -140,8 +148,9 @@ class Skull:
         return np.asarray(aligned).view(np.float64).reshape(-1, 2)
 
 
-@cache
-def _placing_weights(missing: bytes, covered_eyes: tuple[bool, bool]) -> NDArray:
+@lru_cache
+def _placing_weights(missing: bytes, eye_trusts: tuple[float, ...]) -> NDArray:
     weights = _PLACING * ~np.frombuffer(missing, bool)
-    weights[np.isin(_ANCHORS, EYE_CORNERS[list(covered_eyes)])] *= _COVERED_EYE_TRUST
+    for corners, trust in zip(_EYE_ANCHORS, eye_trusts, strict=True):
+        weights[corners] *= trust
     return np.asarray(weights / weights.sum())

@@ -15,7 +15,8 @@ from hemiface.tracking.landmarks import row, rows
 from hemiface.tracking.neutral import EYE_DISTANCE_MM
 
 # Tracked eye corners slide when the lids close, so only eyes this open say where the eyes are.
-_OPEN_MM = 5.0
+# Footage: those of a shut or covered eye are best given this share of their say.
+_OPEN_MM, _SHUT_TRUST = 5.0, 0.06
 
 _LIDS = rows("lid_upper", "lid_lower")
 _CHIN, _PHILTRUM = row("chin"), row("lip_upper_middle")
@@ -91,7 +92,13 @@ class FaceMeasurer:
         )
 
     def _aligned(self, points: NDArray, sight: Visibility, learn: bool) -> NDArray:
-        unseen = sight[0][1] != "ok", sight[1][1] != "ok"
-        gap_mm = min(upper - lower for upper, lower in points[_LIDS, 1].tolist())
-        learn = learn and not any(unseen) and gap_mm >= _OPEN_MM
-        return self._skull.align(np.ascontiguousarray(points), unseen, learn)
+        gaps_mm = (upper - lower for upper, lower in points[_LIDS, 1].tolist())
+        trusts = tuple(
+            _trust(gap_mm if side[1] == "ok" else 0.0)
+            for gap_mm, side in zip(gaps_mm, sight, strict=True)
+        )
+        return self._skull.align(np.ascontiguousarray(points), trusts, learn and min(trusts) == 1)
+
+
+def _trust(gap_mm: float) -> float:
+    return min(max(gap_mm / _OPEN_MM, 0.0) ** 3 + _SHUT_TRUST, 1.0)

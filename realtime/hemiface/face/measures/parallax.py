@@ -19,11 +19,13 @@ from hemiface.tracking.neutral import NEUTRAL
 _STEP_S, _RETURN_S = 0.25, 12.0
 # Successive steps of one return say much the same, so each counts for this much.
 _STEP_WEIGHT = 0.4
-# Standard deviations before anything is learnt: of the perspective as a share of what was allowed
-# for, if that was guessed and if it was known; and of the depth of the brows and of the mouth.
-_GUESSED_SHARE, _KNOWN_SHARE, _BROW_DEPTH_MM, _MOUTH_DEPTH_MM = 0.7, 0.2, 4.0, 7.0
+# Standard deviations before anything is learnt: of the camera's nearness if it was guessed, and as
+# a share if it was known; and of the depth of the brows and of the mouth.
+_GUESSED_PER_MM, _KNOWN_SHARE, _BROW_DEPTH_MM, _MOUTH_DEPTH_MM = 1 / 1200, 0.2, 4.0, 7.0
 # Of what a face does by itself between two views: its mouth's tilt, and those two heights.
 _TILT_MM, _BROW_MM, _MOUTH_MM = 0.9, 1.0, 1.5
+# This share of that is habit, which comes with the same small turn however often that is made.
+_HABIT_SHARE = 0.6
 
 _CORNERS, _BROWS = rows("corner")[:, 0].tolist(), rows("brow")[:, 0].tolist()
 _CORNER_X, _CORNER_Y = NEUTRAL[_CORNERS[0], :2].tolist()
@@ -42,7 +44,8 @@ class _Slope:
 
     def __init__(self, spread: float, noise_mm: float) -> None:
         self.value, self.spread = 0.0, spread
-        self._noise_mm, self._sum, self._precision = noise_mm, 0.0, spread**-2
+        self._noise_mm, self._prior_precision = noise_mm, spread**-2
+        self._sum = self._precision = self._widest = 0.0
         self._steps: deque[tuple[float, float, float]] = deque()
         self._views: list[tuple[float, float]] = []
         self._due_s = -inf
@@ -79,8 +82,15 @@ class _Slope:
                 weight = _STEP_WEIGHT / (noise * (1 + miss / 3) ** 2)
                 self._sum += weight * turned * turned_mm
                 self._precision += weight * turned * turned
-                self.value, self.spread = self._sum / self._precision, self._precision**-0.5
+                self._widest = max(self._widest, abs(turned))
+                self._conclude()
                 return
+
+    def _conclude(self) -> None:
+        if self._precision:
+            told = 1 / (1 / self._precision + (_HABIT_SHARE * self._noise_mm / self._widest) ** 2)
+            self.spread = (told + self._prior_precision) ** -0.5
+            self.value = self._sum / self._precision * told * self.spread**2
 
 
 class Parallax:
@@ -106,7 +116,7 @@ class Parallax:
         if not self._slopes:
             self._first = causes
             self._slopes = (
-                _Slope(_lens_doubt(face), _TILT_MM),
+                _Slope(_lens_doubt(face, head), _TILT_MM),
                 _Slope(_BROW_DEPTH_MM, _BROW_MM),
                 _Slope(_MOUTH_DEPTH_MM, _MOUTH_MM),
             )
@@ -119,7 +129,7 @@ class Parallax:
         """Corrects the heights, and gives the doubt that the lens leaves in the mouth's tilt."""
         causes = _causes(head)
         if not self._slopes:
-            return abs(causes[0]) * _lens_doubt(face)
+            return abs(causes[0]) * _lens_doubt(face, head)
         since = [now - first for now, first in zip(causes, self._first, strict=True)]
         front[:, 1] -= _SHARES @ [
             s.value * each for s, each in zip(self._slopes, since, strict=True)
@@ -127,8 +137,10 @@ class Parallax:
         return abs(since[0]) * self._slopes[0].spread
 
 
-def _lens_doubt(face: Face) -> float:
-    return _GUESSED_SHARE if isnan(face.focal_px) else _KNOWN_SHARE
+def _lens_doubt(face: Face, head: Head) -> float:
+    """As a share of the perspective that was allowed for."""
+    distance_mm = head.focal_px / head.px_per_unit
+    return _GUESSED_PER_MM * distance_mm if isnan(face.focal_px) else _KNOWN_SHARE
 
 
 def _causes(head: Head) -> tuple[float, float, float]:
