@@ -43,7 +43,7 @@ def film(points, yaw=0.0, pitch=0.0, roll=0.0, distance_mm=600.0, sight=CLEAR, r
         view = view + rng.normal(0, 0.06, view.shape)
     view[:, :2] /= 1 - view[:, 2:] / distance_mm
     pixels = view * (1065 / distance_mm) * (1, -1, -1) + (640, 320, 0)
-    return Face(pixels.astype(np.float32), PICTURE_PX, sight, focal_px=1065)
+    return Face(pixels.astype(np.float32), PICTURE_PX, sight)
 
 
 def story(*beats, fps=30.0, ramp_s=0.15, seed=0):

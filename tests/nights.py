@@ -1,5 +1,6 @@
 """Stories told to a bed, from faces made of points."""
 
+import dataclasses
 from contextlib import closing
 from functools import cache
 from itertools import cycle, islice
@@ -26,9 +27,9 @@ LEFT_DROOP = {**SHUT, "up": (-3, 0)}
 
 @cache
 def _measures(face):
-    """A few noisy views, measured once: whole nights are made of them."""
+    """A few noisy views, measured once through a known lens: whole nights are made of them."""
     views = story((1, None if face is None else dict(face)), fps=FPS)
-    return [FaceMeasurer().measure(view) for _, view in views]
+    return [FaceMeasurer().measure(v and dataclasses.replace(v, focal_px=1065)) for _, v in views]
 
 
 def results(*beats, account=None, edit=lambda measures: measures):

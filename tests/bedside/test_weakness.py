@@ -120,3 +120,8 @@ def test_smiles_made_during_a_droop_are_not_learnt_as_usual():
     assert night.up == [("new_droop", "left")]
     night.assess().play((60, SHUT), *smiles(10))
     assert {each.finding.side for each in night.raised} == {"left"}
+
+
+def test_someone_who_always_talks_to_one_side_has_no_new_weakness_and_is_not_vouched_for():
+    night = Night().play(*AWAKE, *speech(120, left=0.45))
+    assert not night.raised and night.state.unchanged_s < 45

@@ -3,10 +3,14 @@ import sys
 
 import pytest
 
+from hemiface.live.capture.video import Video
 from hemiface.tracking import networks
 from hemiface.tracking.crop import Crop, Pyramid
 from hemiface.tracking.finder import FaceFinder
+from hemiface.tracking.hands import HandWatch
 from tools.bench.engine import disagreement
+from tools.paths import REAL
+from tools.scorecard import data
 
 
 def test_the_mesh_gives_mediapipes_points_on_the_same_crop(tracker, sitters):
@@ -52,3 +56,17 @@ def test_starting_prints_nothing_and_never_imports_mediapipe():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_no_hand_is_seen_at_a_bare_face(tracker, sitters):
+    watch = HandWatch()
+    for t_s, photo in enumerate(sitters):
+        assert not watch.follow(photo, tracker.photo(photo), True, t_s).touched
+
+
+def test_the_palm_detector_sees_a_real_hand_at_the_cheek(tracker):
+    if not (REAL / "footage").is_dir():
+        pytest.skip("needs the scorecard's footage")
+    clip = next(each for each in data.clips() if each.name.startswith("p32-eyen"))
+    picture = next(picture for picture, t_s in Video.from_file(clip.path) if t_s > 28.2)
+    assert HandWatch().follow(picture, tracker.photo(picture), True, 0).touched

@@ -1,3 +1,4 @@
+import dataclasses
 from typing import get_args
 
 import cv2
@@ -5,8 +6,10 @@ import numpy as np
 import pytest
 
 from hemiface.live.capture.photo import read_photo
+from hemiface.tracking.crop import Pyramid
 from hemiface.tracking.face import CLEAR
 from hemiface.tracking.landmarks import NAMES, row, rows
+from hemiface.tracking.mesh import crop_around
 from hemiface.tracking.patches import SHEET_SHAPE, eye_distance_px
 from hemiface.tracking.reader import Reading
 from hemiface.tracking.visibility import VisibilityEstimator
@@ -156,3 +159,13 @@ def test_a_corner_behind_a_pillow_is_covered(tracker, cases):
 def test_a_tube_is_not_taken_for_the_corner(tracker, cases):
     before, after = first_and_last_faces(tracker, cases / "tube_and_no_droop.mp4")
     assert (before.sight, after.sight) == (CLEAR, (CLEAR[0], ("ok", "ok", "covered")))
+
+
+@pytest.mark.parametrize(("doubt", "status"), [(0.1, "ok"), (0.4, "covered")])
+def test_beside_a_covered_half_of_the_mouth_the_other_must_be_plain(
+    tracker, sitters, doubt, status
+):
+    face = tracker.photo(sitters[0])
+    reading = tracker.reader(Pyramid(sitters[0], crop_around(face.points)), face.points)
+    reading = dataclasses.replace(reading, covered=[[0, 0, 0.9], [0, 0, doubt]])
+    assert VisibilityEstimator().sight(reading, face.picture_px)[1][2] == status

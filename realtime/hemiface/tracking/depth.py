@@ -4,7 +4,7 @@ One camera cannot see depth, and a network's guesses lean toward symmetry. A fix
 such bias. The measures then learn how this patient's differs, as their head turns.
 """
 
-from math import cos, hypot, radians, sin
+from math import cos, exp, hypot, radians, sin
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,8 @@ from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 
 # The lips slide along the teeth: a corner goes back this far for each millimetre that it goes out.
 _BACK_PER_OUT = 0.75
+# A turn seems to push the whole mouth aside, so past this yaw both sides go by its width.
+_ASIDE_DEG = 11.0
 _MOST_DEG = 60.0
 
 _EYE_CENTRES = np.eye(len(NAMES))[EYE_CORNERS].mean(axis=1)
@@ -36,8 +38,9 @@ def with_depths(places: NDArray, pose_deg: tuple[float, float]) -> NDArray[np.fl
         cos(yaw) * cos(pitch)
     )
     out_mm = np.abs(cos(yaw) * along - sin(yaw) * nearer)
-    # By the mouth's width, since a turn seems to push the whole mouth aside.
-    nearer -= _BACK * ((out_mm + out_mm[MIRROR]) / 2 - _OUT_MM) / (cos(yaw) * cos(pitch))
+    shared = (1 - exp(-((pose_deg[0] / _ASIDE_DEG) ** 2))) / 2
+    out_mm += shared * (out_mm[MIRROR] - out_mm)
+    nearer -= _BACK * (out_mm - _OUT_MM) / (cos(yaw) * cos(pitch))
     points = np.empty((len(NAMES), 3), np.float32)
     points[:, :2], points[:, 2] = places, -px_per_mm * nearer
     return points

@@ -5,7 +5,7 @@ import functools
 import io
 import logging
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import onnxruntime as ort
@@ -109,6 +109,23 @@ class _CheckedModel(OnnxModel):
                     limit = _AGREEMENT * max(1.0, float(np.abs(wanted).max()))
                     if not np.abs(got - wanted).max() <= limit:
                         raise RuntimeError(f"its results for {probe.shape} differ from the CPU's")
+
+
+class Described(NamedTuple):
+    """A model, with its metadata and each input's shape beyond the batch."""
+
+    content: bytes
+    notes: dict[str, str]
+    shapes: list[tuple[Any, ...]]
+
+
+def describe(content: bytes) -> Described:
+    try:
+        session = _session(content, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no narrower base class.
+        raise ValueError(error) from None
+    shapes = [tuple(each.shape[1:]) for each in session.get_inputs()]
+    return Described(content, session.get_modelmeta().custom_metadata_map, shapes)
 
 
 def open_model(

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hemiface.tracking.crop import PATCHES_SHARE, Crop, Pyramid
 from hemiface.tracking.face import Face
@@ -24,7 +25,8 @@ from hemiface.tracking.visibility import VisibilityEstimator, is_clear, shows_a_
 
 _PRESENT = 0.5  # MediaPipe's own threshold on the mesh's confidence.
 # Patches further off than this are placed and read again, up to this many times in all.
-_WELL_PLACED_MM, _MOST_READINGS = 4.0, 3
+_WELL_PLACED_MM, _MOST_READINGS = 5.0, 3
+_CARRIED = 0.7  # the share of the head's last step by which the next patches are placed ahead
 # How often the mesh checks a face that is wholly clear, and one that is not. It overrules eyes that
 # are this share of their distance from where it has them.
 _CHECK_CLEAR_S, _CHECK_DOUBTFUL_S, _ASTRAY = 1.0, 0.25, 0.2
@@ -41,6 +43,7 @@ class _Sighting:
     pyramid: Pyramid
     crop: Crop
     reading: Reading
+    shift_px: NDArray[np.float32] | float = 0.0  # where the head is likely to be next
 
 
 class Tracker:
@@ -179,7 +182,8 @@ class Tracker:
         if self._last is None:
             return None
         before = self._last.reading
-        seen = self._read(picture, self._last.crop, before.points)
+        seen = self._read(picture, self._last.crop, before.points + self._last.shift_px)
+        seen = replace(seen, shift_px=_CARRIED * _shift_px(before.points, seen.reading.points))
         clear = is_clear(seen.reading) and seen.reading.off_mm < _WELL_PLACED_MM
         wait_s = _CHECK_CLEAR_S if clear else _CHECK_DOUBTFUL_S
         if t_s - self._checked_s >= wait_s or (
@@ -242,3 +246,7 @@ class Tracker:
                 seen = self._read(picture, crop, self._read(picture, crop, points).reading.points)
                 if shows_a_face(seen.reading):
                     yield seen
+
+
+def _shift_px(before: NDArray[np.float32], now: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray((now - before).sum(axis=0) * (1, 1, 0) / len(now), np.float32)

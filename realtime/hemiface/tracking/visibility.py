@@ -20,8 +20,11 @@ _RAISE, _DROP = 0.55, 0.25
 # going.
 _LINGER_S = 0.15
 
-# Where each patch starts, in the values of a sheet at a quarter of its size.
-_BANDS = np.cumsum([0, EYE.size_px[1], MOUTH.size_px[1]]) * EYE.size_px[0] * 3 // 16
+# Where the eye, the nose, the lips and the head start, in the values of a sheet at a quarter of its
+# size. A lit nose says nothing of the lips.
+_NOSE_PX = 16
+_BANDS = np.cumsum([0, EYE.size_px[1], _NOSE_PX, MOUTH.size_px[1] - _NOSE_PX])
+_BANDS = _BANDS * EYE.size_px[0] * 3 // 16
 _REASONS: tuple[Status, ...] = ("too_dark", "covered", "blurred")
 # Three points of each region that must be in the picture.
 _NEEDED = np.stack(
@@ -95,7 +98,7 @@ def _darkness(reading: Reading) -> ByRegion:
     it."""
     # Means of four pixels, to calm noise.
     small = cv2.resize(reading.sheets.reshape(-1, EYE.size_px[0], 3), None, fx=0.25, fy=0.25)
-    levels = np.maximum.reduceat(small.reshape(len(SIDES), -1), _BANDS, axis=1)[:, :2].tolist()
+    levels = np.maximum.reduceat(small.reshape(len(SIDES), -1), _BANDS, axis=1)[:, ::2].tolist()
     lit = max(map(max, levels)) > 2 * _DARK_LEVEL
     # On a lit face, a black region is a black mask or patch.
     return [

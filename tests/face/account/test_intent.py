@@ -1,5 +1,6 @@
 """What healthy people do on purpose, each beside the palsy that resembles it."""
 
+import dataclasses
 from itertools import permutations
 
 import pytest
@@ -108,3 +109,24 @@ def test_two_lids_that_never_shut_on_a_feeble_face_are_warned_of():
     feeble = held({"brow": (4, 4)}, ajar, {"smile": (4, 4)}, ajar)
     assert Played(REST, *feeble).grade.warnings.two_sided
     assert Played(REST, *BLINK * 2, *feeble).ever_said == set()
+
+
+def test_a_corner_that_fingers_lift_in_a_closure_is_not_flagged():
+    lifted = Played(REST, *held({**CLOSURE, "up": (4, 0)}), given="left")
+    touched = [(t_s, dataclasses.replace(face, touched=True)) for t_s, face in lifted.frames]
+    assert lifted.labels("involuntary") == ["corner_rise"]
+    assert Played(frames=touched, given="left").labels("involuntary") == []
+
+
+@pytest.mark.parametrize(("lip_mm", "side"), [((2, 6), "left"), ((8, 8), None)])
+def test_one_full_smile_names_a_side_only_if_the_lip_bears_the_corner_out(lip_mm, side):
+    assert Played(REST, *held({"smile": (5, 14), "lip": lip_mm})).grade.affected == side
+
+
+def test_a_smile_that_leaves_a_stroke_in_doubt_is_asked_for_again():
+    grade = Played(REST, *held(BROWS, CLOSURE, {"smile": (5.5, 12)})).grade
+    assert (grade.house_brackmann, grade.withheld, grade.needs) == (
+        None,
+        "unconfirmed",
+        ("smile_open",),
+    )

@@ -109,7 +109,7 @@ def test_a_turn_hides_the_far_side(yaw, far, near):
 
 
 def test_the_healthy_eye_that_narrows_in_a_flaccid_smile_is_not_flagged_before_the_side_is_known():
-    first = Played(REST, *held({"smile": (1, 10), "eye": (0, 3.5)}))
+    first = Played(REST, *held({"smile": (1, 8), "eye": (0, 3.5)}))
     assert (first.grade.affected, first.labels("involuntary")) == (None, [])
 
 

@@ -1,7 +1,7 @@
 """The lens and the patient's own depths are learnt from turns that come back, and no others."""
 
 from dataclasses import replace
-from math import isnan, nan
+from math import isnan
 
 import numpy as np
 import pytest
@@ -21,7 +21,7 @@ def seen(points, distance_mm, **pose):
     face = film(points, distance_mm=distance_mm, **pose)
     middle = np.array([*PICTURE_PX, 0]) / 2
     pixels = (face.points - face.points.mean(axis=0)) * (distance_mm / 600) + middle
-    return replace(face, points=pixels.astype(np.float32), focal_px=nan)
+    return replace(face, points=pixels.astype(np.float32))
 
 
 def watched(faces):
@@ -33,7 +33,7 @@ def tilt_mm(measures):
     return measures.left.corner_mm - measures.right.corner_mm
 
 
-@pytest.mark.parametrize("distance_mm", [350, 3000])
+@pytest.mark.parametrize("distance_mm", [350, 8000])
 def test_a_mouth_stays_level_through_turns_once_the_lens_is_learnt(distance_mm):
     measurer, series = watched(seen(shape(), distance_mm, yaw=25 * sway) for sway in SWAYS)
     first, last = (np.abs([tilt_mm(each) for each in part]) for part in (series[:20], series[-50:]))
@@ -53,7 +53,7 @@ def test_a_known_lens_needs_no_learning():
 @pytest.mark.parametrize("yaw", [-25, 25])
 def test_a_droop_that_comes_with_a_held_turn_is_not_learnt_away(yaw):
     turning = np.clip(TIMES_S - 5, 0, 1)
-    measurer, series = watched(seen(shape(up=(-4 * k, 0)), 600, yaw=yaw * k) for k in turning)
+    measurer, series = watched(seen(shape(up=(-4 * k, 0)), 850, yaw=yaw * k) for k in turning)
     assert tilt_mm(series[-1]) == pytest.approx(-4, abs=0.4)
     assert isnan(measurer.parallax.lens)
 
@@ -78,3 +78,9 @@ def test_a_brow_raise_that_lifts_the_chin_keeps_its_size():
     raises = np.clip(3 * SWAYS, 0, 1)
     _, series = watched(seen(shape(brow=(9 * k, 9 * k)), 600, pitch=10 * k) for k in raises)
     assert np.ptp([each.left.brow_mm for each in series[-50:]]) == pytest.approx(9, abs=0.8)
+
+
+def test_a_habit_that_comes_with_a_small_turn_is_not_taken_for_the_lens():
+    faces = [seen(shape(up=(0.6 * k, 0)), 850, yaw=3 * k) for k in np.tile(SWAYS, 3)]
+    _, series = watched([*faces, seen(shape(), 850, yaw=25)])
+    assert abs(tilt_mm(series[-1])) < 1.5

@@ -272,7 +272,7 @@ def _outside(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
 KINDS: dict[str, tuple[Callable[[Tile, Generator, Portraits], Drawn], tuple[float, ...]]] = {
     "pillow": (_pillow, (1, 2, 1)),
     "sheet": (_sheet, (3, 3, 1)),
-    "tube": (_tube, (0.7, 5, 4)),
+    "tube": (_tube, (0.7, 7, 4)),
     "tape": (_tape, (1.5, 1.5, 3)),
     "fingers": (_fingers, (5, 7, 1)),
     "sunglasses": (_sunglasses, (1.3, 0, 0)),

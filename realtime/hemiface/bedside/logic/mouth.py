@@ -1,6 +1,6 @@
 """The mouth, a second at a time, and how it is expected to lie in any posture."""
 
-from math import isnan
+from math import hypot, isnan
 from statistics import median
 from typing import NamedTuple
 
@@ -12,12 +12,12 @@ from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import REGIONS
 
 # How much a healthy mouth's tilt, and its level, vary with posture: for each millimetre of width
-# and gape, and each degree of yaw, pitch and roll. Roll stands in for gravity. Footage: 20° of
-# yaw tilts it by about 1 mm, since the lens is seldom known.
-_VARIES_MM = np.array([[0.12, 0.05, 0.05, 0.03, 0.007], [0.35, 0.15, 0.1, 0.2, 0.012]])
+# and gape, and each degree of yaw, pitch and roll. Roll stands in for gravity.
+_VARIES_MM = np.array([[0.12, 0.05, 0.026, 0.025, 0.007], [0.35, 0.15, 0.1, 0.2, 0.012]])
 # Under 1, so that a trend between two postures is only partly believed beyond them.
 _SMOOTHNESS = 0.8
 _SECOND_MM = 0.4  # the scatter of single seconds
+_CHANGING_SHARE = 0.6  # Footage: of the lasting error, in a posture that is wholly new.
 _NEAREST = 12
 
 
@@ -33,6 +33,7 @@ class Mouth(NamedTuple):
     pitch_deg: float
     roll_deg: float
     error_mm: float = 0.0  # of the tilt, in one frame
+    lasting_mm: float = 0.0  # the error that lasts while the posture does: the lens's above all
 
     def less(self, change: "MouthChange") -> "Mouth":
         return Mouth(self.tilt_mm - change.tilt_mm, self.level_mm - change.level_mm, *self[2:])
@@ -58,6 +59,7 @@ def mouth_of(measures: Measures) -> Mouth | None:
         scale * lips_mm / 2,
         *(pose.yaw_deg, pose.pitch_deg, pose.roll_deg),
         measures.noise_mm[REGIONS.index("mouth")],
+        measures.lasting_mouth_mm if measures.lasting_mouth_mm > 0 else 0.0,
     )
     return None if isnan(sum(mouth)) else mouth
 
@@ -88,4 +90,7 @@ def change_from(known: list[Mouth], mouth: Mouth) -> MouthChange:
     weights = np.linalg.solve(spread, np.ones((2, len(rows), 1)))[..., 0]
     variances = 1 / weights.sum(axis=1)
     expected = variances * (weights * rows[:, :2].T).sum(axis=1)
-    return MouthChange(*(now[0, :2] - expected).tolist(), *np.sqrt(variances).tolist())
+    tilt_mm, level_mm = np.sqrt(variances).tolist()
+    novelty = min(max(tilt_mm / _SECOND_MM - 0.7, 0.0), 1.0)
+    tilt_mm = hypot(tilt_mm, _CHANGING_SHARE * novelty * mouth.lasting_mm)
+    return MouthChange(*(now[0, :2] - expected).tolist(), tilt_mm, level_mm)

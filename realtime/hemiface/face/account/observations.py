@@ -103,8 +103,8 @@ def observe(
 
 
 def _smile_lean(moved: Motion) -> float:
-    """A weakness takes alike from the corner, the lip, the cheek and the opening. A smile that is crooked by
-    habit, or a head's frame that has slipped, does not."""
+    """A weakness takes alike from the corner, the lip, the cheek and the opening. A smile that is
+    crooked by habit, or a head's frame that has slipped, does not."""
     lack_mm = full_mm = 0.0
     for part, (weight, shown) in _SMILE_PARTS.items():
         left, right = getattr(moved.left, part), getattr(moved.right, part)

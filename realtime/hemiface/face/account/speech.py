@@ -16,6 +16,8 @@ _SYLLABLE_S = 0.15
 _STEPS = 16  # of a syllable each, in one observation
 # Footage: corners that draw back seem this much more uneven for each degree of the head's turn.
 _LEAN_PER_DEG = 0.015
+# Footage: this share of the upper lip's sideways movement is the head's frame slipping.
+_ASIDE_SHARE = 0.5
 _WILD = 2.5  # times the median step
 _SWAY_DEG = 1.0  # in a step; smaller turns say little of how the corners follow the head
 
@@ -48,8 +50,9 @@ class SpeechDetector:
         self.observed: Observation | None = None
         self._gap, self._width = _Swings(), _Swings()
         self._until_s = -inf
-        self._last = -inf, Measures()
-        self._steps: list[tuple[float, ...]] = []  # each corner outward, the yaw and its change
+        self._last_s = -inf
+        self._places: deque[tuple[float, float, float]] = deque(maxlen=3)
+        self._steps: list[tuple[float, ...]] = []  # changes of each corner and the yaw; the yaw
 
     def step(self, measures: Measures, t_s: float) -> bool:
         left, right = measures.left, measures.right
@@ -61,16 +64,15 @@ class SpeechDetector:
         if last_s - turned_s <= limits.SPEECH_WITHIN_S:
             self._until_s = last_s + limits.SPEECH_PAUSE_S
         self.observed, talking = None, t_s < self._until_s
-        if t_s - self._last[0] >= _SYLLABLE_S:
-            before = self._last[1]
-            out_mm = (
-                left.corner_out_mm - before.left.corner_out_mm,
-                right.corner_out_mm - before.right.corner_out_mm,
+        if t_s - self._last_s >= _SYLLABLE_S:
+            aside_mm = _ASIDE_SHARE * measures.philtrum_mm
+            yaw_deg, self._last_s = measures.pose.yaw_deg, t_s
+            self._places.append(
+                (left.corner_out_mm - aside_mm, right.corner_out_mm + aside_mm, yaw_deg)
             )
-            self._last = t_s, measures
-            if talking and not isnan(sum(out_mm)):
-                yaw_deg = measures.pose.yaw_deg
-                self._steps.append((*out_mm, yaw_deg, yaw_deg - before.pose.yaw_deg))
+            step = [now - then for now, then in zip(self._places[-1], self._places[0], strict=True)]
+            if talking and not isnan(sum(step)):
+                self._steps.append((*step, yaw_deg))
             if len(self._steps) == _STEPS:
                 self.observed, self._steps = _observe(np.array(self._steps), t_s), []
         return talking
@@ -79,7 +81,7 @@ class SpeechDetector:
 def _observe(steps: np.ndarray, t_s: float) -> Observation:
     """Each corner's part in the mouth's widening and narrowing. What moves both corners one way,
     as the jaw does, changes no width and is only noise. What follows the head is taken out."""
-    turns_deg = steps[:, 3]
+    turns_deg = steps[:, 2]
     slides = turns_deg @ steps[:, :2] / (turns_deg @ turns_deg + len(steps) * _SWAY_DEG**2)
     out_mm = steps[:, :2] - np.outer(turns_deg, slides)
     # A corner that is misplaced for a frame would otherwise outweigh every syllable.
@@ -90,7 +92,7 @@ def _observe(steps: np.ndarray, t_s: float) -> Observation:
     shares = wider_mm @ out_mm / power
     aside_mm = out_mm[:, 0] - shares[0] * wider_mm
     size_mm = 2 * sqrt(2 * power / len(steps))  # of the width, from trough to peak
-    turned = _LEAN_PER_DEG * float(np.abs(steps[:, 2]).mean()) / 2
+    turned = _LEAN_PER_DEG * float(np.abs(steps[:, 3]).mean()) / 2
     error_mm = size_mm * hypot(2 * float(aside_mm.std()) / sqrt(power), turned)
     left_mm, right_mm = (size_mm * shares).tolist()
     return Observation("mouth", (left_mm, right_mm), error_mm, "speech", t_s, "sentence")

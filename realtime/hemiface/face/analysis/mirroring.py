@@ -133,8 +133,9 @@ def _warp() -> NDArray:
     count = len(anchors)
 
     def basis(places: NDArray) -> NDArray:
-        apart = np.linalg.norm(places[:, None] - anchors, axis=2)
-        bending = apart**2 * np.log(np.where(apart > 0, apart, 1))
+        x, y = ((places[:, None, axis] - anchors[:, axis]).astype(np.float32) for axis in (0, 1))
+        squared = x * x + y * y
+        bending = squared * np.log(squared + np.float32(1e-12)) / 2
         return np.column_stack([bending, np.ones(len(places)), places])
 
     system = np.zeros((count + 3, count + 3))

@@ -5,8 +5,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import onnx
-from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
 from hemiface.assets import MODELS
@@ -14,7 +12,7 @@ from hemiface.errors import HemifaceError
 from hemiface.face.account.performance import Performance
 from hemiface.face.grading import mosaic
 from hemiface.face.grading.features import FEATURES, features
-from hemiface.tracking.runtime import ComputeDevice, open_model
+from hemiface.tracking.runtime import ComputeDevice, Described, describe, open_model
 from hemiface.vocabulary import Movement, Side
 
 DEFAULT_MODEL = MODELS / "house_brackmann.onnx"
@@ -32,15 +30,14 @@ _REMEDY = "give a model that `python -m tools.train.grade` wrote"
 class _Classifier:
     shape: tuple[int, ...]
 
-    def __init__(self, path: Path, device: ComputeDevice, model: onnx.ModelProto | None) -> None:
+    def __init__(self, path: Path, device: ComputeDevice, model: Described | None) -> None:
         model = model or _read(path)
-        self.name = path.name
-        notes = {entry.key: entry.value for entry in model.metadata_props}
+        self.name, notes = path.name, model.notes
         self.caveat = notes.get("caveat", "Its training is unknown. Not clinically validated.")
         self._check(notes)
         example = np.zeros((1, *self.shape), np.float32)
         try:
-            self._model = open_model(model.SerializeToString(), example, device)
+            self._model = open_model(model.content, example, device)
         except Exception:  # ONNX Runtime's errors share no narrower base class.
             raise HemifaceError(f"{self.name} cannot be run: {_REMEDY}.") from None
         self._probabilities(example[0])
@@ -65,7 +62,7 @@ class MeasuresModel(_Classifier):
         self,
         path: Path = DEFAULT_MODEL,
         device: ComputeDevice = "cpu",
-        model: onnx.ModelProto | None = None,
+        model: Described | None = None,
     ) -> None:
         super().__init__(path, device, model)
 
@@ -103,33 +100,26 @@ def open_classifier(path: Path | None, device: ComputeDevice = "cpu") -> Classif
     path = path or DEFAULT_MODEL
     path = path if path.is_file() else OUR_MODELS.get(str(path), path)
     model = _read(path)
-    weights = {tensor.name for tensor in model.graph.initializer}
-    shapes = [
-        tuple(axis.dim_value for axis in each.type.tensor_type.shape.dim[1:])
-        for each in model.graph.input
-        if each.name not in weights
-    ]
     for kind in (MeasuresModel, MosaicModel):
-        if shapes == [kind.shape]:
+        if model.shapes == [kind.shape]:
             return kind(path, device, model)
-    found = " and ".join("×".join(map(str, shape)) or "one number" for shape in shapes)
+    found = " and ".join("×".join(map(str, shape)) or "one number" for shape in model.shapes)
     raise HemifaceError(
         f"{path.name} has the wrong inputs: it takes {found or 'nothing'}, where a classifier "
         f"takes {len(FEATURES)} measures or a 1×200×1800 mosaic; {_REMEDY}."
     )
 
 
-def _read(path: Path) -> onnx.ModelProto:
+def _read(path: Path) -> Described:
     try:
         if path.stat().st_size > _LARGEST_BYTES:
             raise HemifaceError(f"{path.name} is over 1 GB: {_REMEDY}.")
-        model = onnx.load_model_from_string(path.read_bytes())
+        return describe(path.read_bytes())
     except OSError as error:
         raise HemifaceError(
             f"Cannot read the model {path} ({error.strerror}): check its name and permissions."
         ) from None
-    except DecodeError:
-        model = onnx.ModelProto()
-    if not model.graph.node:
-        raise HemifaceError(f"{path.name} is not an ONNX model: {_REMEDY}.")
-    return model
+    except ValueError:
+        raise HemifaceError(
+            f"{path.name} is not an ONNX model that can be run: {_REMEDY}."
+        ) from None

@@ -38,11 +38,12 @@ _EYE_ANCHORS = np.array([np.isin(_ANCHORS, corners) for corners in EYE_CORNERS])
 _MEMORY = 600
 
 # A turned head's nearer side looks larger, which reads as a 2 mm droop at 20°. Undoing that needs
-# the lens. Where it is not known, the picture is as likely to be a webcam's whole view as to be
+# the lens. Where it is not known, a video is as likely to be a webcam's whole view as to be
 # cropped or zoomed. One that would put the camera nearer than people sit is surely cropped.
 # Footage: in those, the mouth tilts as if from this far. `parallax` learns from this guess.
 _FOCAL_PER_WIDTH = 0.5 / tan(radians(62) / 2)
 _NEAREST_MM, _CROPPED_MM = (270.0, 380.0), 1500.0
+_PHOTO_MM = 600.0  # A photo that a face fills may well be a selfie, so its guess is nearer.
 
 _TO_VIEW = np.array([1.0, -1.0, -1.0])  # y up and z toward the camera
 
@@ -57,7 +58,7 @@ class Head:
     focal_px: float  # of the lens that was allowed for
 
 
-def locate(face: Face) -> Head:
+def locate(face: Face, video: bool = False) -> Head:
     view = face.points * _TO_VIEW
     eyes = view.take(EYE_CORNERS, axis=0).sum(axis=1) / 2
     middle = (eyes[0] + eyes[1]) / 2
@@ -65,7 +66,8 @@ def locate(face: Face) -> Head:
     focal_px = face.focal_px
     if isnan(focal_px):
         px_per_mm = hypot(*(eyes[0] - eyes[1]).tolist()) / EYE_DISTANCE_MM
-        focal_px = px_per_mm * _guessed_mm(_FOCAL_PER_WIDTH * max(face.picture_px) / px_per_mm)
+        webcam_mm = _FOCAL_PER_WIDTH * max(face.picture_px) / px_per_mm
+        focal_px = px_per_mm * _guessed_mm(webcam_mm, video)
     else:
         _look_at(
             view, (middle[:2] - np.multiply(face.picture_px, (0.5, -0.5))) / focal_px, focal_px
@@ -97,8 +99,10 @@ def locate(face: Face) -> Head:
     return Head(view @ (np.array([(ax, ay, az), up]).T / px_per_unit), pose, px_per_unit, focal_px)
 
 
-def _guessed_mm(webcam_mm: float) -> float:
+def _guessed_mm(webcam_mm: float, video: bool) -> float:
     """The camera's distance, given what it would be for a webcam's whole view."""
+    if not video:
+        return sqrt(webcam_mm * _PHOTO_MM)
     near_mm, far_mm = _NEAREST_MM
     whole = min(max((webcam_mm - near_mm) / (far_mm - near_mm), 0.0), 1.0) / 2
     return 1 / (whole / webcam_mm + (1 - whole) / _CROPPED_MM)

@@ -50,13 +50,13 @@ class FaceMeasurer:
         `t_s` is given for the frames of a video."""
         if face is None:
             return Measures()
-        head = locate(face)
+        head = locate(face, video=t_s is not None)
         sight = quality.region_visibility(face.sight, head, photo=t_s is None)
         status = quality.overall(sight)
         if status != "ok":
             return Measures(status, sight, pose=head.pose)
 
-        front = quality.seen(self._aligned(head.points, sight, learn), sight)
+        front = quality.seen(self._aligned(face, head.points, sight, learn), sight)
         if learn and t_s is not None:
             self.parallax.learn(front, face, head, t_s)
         lens_mm = self.parallax.allow_for(front, face, head)
@@ -91,13 +91,16 @@ class FaceMeasurer:
             philtrum_mm=float(front_mm[_PHILTRUM, 0]),
         )
 
-    def _aligned(self, points: NDArray, sight: Visibility, learn: bool) -> NDArray:
-        gaps_mm = (upper - lower for upper, lower in points[_LIDS, 1].tolist())
+    def _aligned(self, face: Face, points: NDArray, sight: Visibility, learn: bool) -> NDArray:
+        gaps_mm = [upper - lower for upper, lower in points[_LIDS, 1].tolist()]
+        seen = [side[1] == "ok" for side in sight]
+        # Other trackers' layouts have too few bony points to stand in for a shut eye.
         trusts = tuple(
-            _trust(gap_mm if side[1] == "ok" else 0.0)
-            for gap_mm, side in zip(gaps_mm, sight, strict=True)
+            _trust(gap_mm if face.error_px is not None else _OPEN_MM) if ok else _SHUT_TRUST
+            for gap_mm, ok in zip(gaps_mm, seen, strict=True)
         )
-        return self._skull.align(np.ascontiguousarray(points), trusts, learn and min(trusts) == 1)
+        learn = learn and all(seen) and min(gaps_mm) >= _OPEN_MM
+        return self._skull.align(np.ascontiguousarray(points), trusts, learn)
 
 
 def _trust(gap_mm: float) -> float:

@@ -21,7 +21,8 @@ _STEP_S, _RETURN_S = 0.25, 12.0
 _STEP_WEIGHT = 0.4
 # Standard deviations before anything is learnt: of the camera's nearness if it was guessed, and as
 # a share if it was known; and of the depth of the brows and of the mouth.
-_GUESSED_PER_MM, _KNOWN_SHARE, _BROW_DEPTH_MM, _MOUTH_DEPTH_MM = 1 / 1200, 0.2, 4.0, 7.0
+_GUESSED_PER_MM, _KNOWN_SHARE, _BROW_DEPTH_MM, _MOUTH_DEPTH_MM = 1 / 1100, 0.2, 4.0, 7.0
+_LEARNT_SHARE = 0.3  # the doubt under which a lens is worth keeping
 # Of what a face does by itself between two views: its mouth's tilt, and those two heights.
 _TILT_MM, _BROW_MM, _MOUTH_MM = 0.9, 1.0, 1.5
 # This share of that is habit, which comes with the same small turn however often that is made.
@@ -107,7 +108,7 @@ class Parallax:
     @property
     def lens(self) -> float:
         """The focal length over the picture's longer side, or NaN until it has been learnt."""
-        if not self._slopes or self._slopes[0].spread > _KNOWN_SHARE * 0.9:
+        if not self._slopes or self._slopes[0].spread > _LEARNT_SHARE:
             return nan
         return self._assumed / max(1 + self._slopes[0].value, 0.1)
 

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from contextlib import suppress
+from importlib import import_module
 from math import hypot, nan
 from pathlib import Path
 
@@ -22,6 +23,8 @@ Image.MAX_IMAGE_PIXELS = None  # read_photo has its own limit, and a message for
 warnings.filterwarnings("ignore", module=r"PIL\.")
 logging.getLogger("PIL").addHandler(logging.NullHandler())
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "AVIF", "HEIF")
+for _plugin in ("Jpeg", "Png", "Tiff", "Bmp", "WebP", "Avif"):  # Loading all of Pillow's is slow.
+    import_module(f"PIL.{_plugin}ImagePlugin")
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
 _STRIP_PX = 128  # rows turned and converted at a time, so that a large photo is copied only once
 # By EXIF's number for an orientation.
@@ -47,7 +50,6 @@ def is_photo(path: Path) -> bool:
         if path.is_file():
             with path.open("rb") as file:
                 start = file.read(16)
-            Image.init()
             return any(fits and fits(start) for _, fits in map(Image.OPEN.__getitem__, _FORMATS))
     return False
 
