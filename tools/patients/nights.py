@@ -9,7 +9,7 @@ import numpy as np
 from hemiface.vocabulary import SIDES, Side
 from tools.patients.alter import HEALTHY, Palsy
 from tools.patients.film import Film, Happening, Shot, Truth, through, to_and_fro
-from tools.patients.mesh import CORNER, LIPS, own_shape_mm
+from tools.patients.mesh import CORNER, EYES, LIPS, own_shape_mm
 from tools.patients.sitter import person_of, sitter
 from tools.patients.sittings import some_side
 
@@ -108,6 +108,13 @@ def _rest_s(stretch: Stretch) -> float:
     )
 
 
+def _unless_it_blinks(stretch: Stretch) -> str:
+    """A loop with no blink is a stare, whose eyes are truly exposed."""
+    points = sitter(stretch.sitter).points[through(*stretch, FPS)]
+    gaps_px = EYES["left"].gap_px(points)
+    return "" if gaps_px.min() < gaps_px.max() / 2 else "stare"
+
+
 def droops() -> Iterator[Film]:
     for stretch in (*QUIET, *TALKING):
         palsy = Palsy(some_side(stretch.sitter), droop_mm=3)
@@ -149,8 +156,8 @@ def stares() -> Iterator[Film]:
 def restless() -> Iterator[Film]:
     """Nobody is ill: they hold a turn, doze off, talk, and have a visitor in their place."""
     for before, after in TURNS:
-        night = Night().stay(before, WELL_S).stay(after, 150).stay(before, 20).stay(after, 40)
-        yield night.film("restless")
+        night = Night().stay(before, WELL_S).stay(after, 150, begins=_unless_it_blinks(after))
+        yield night.stay(before, 20).stay(after, 40).film("restless")
     for number, dozing in enumerate(DOZING):
         awake = next(each for each in QUIET if each.sitter == dozing.sitter)
         night = Night().stay(awake, WELL_S).stay(dozing, 130).stay(awake, 15)

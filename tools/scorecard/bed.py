@@ -84,11 +84,14 @@ def _recovery_case(night: Watched) -> Case:
 
 
 def _restless_case(night: Watched) -> Case:
-    """A visitor should be asked about. Any other question, and any advisory, is needless."""
-    visits = [each for each in night.film.truth.happenings if each.what == "visit"]
+    """A visitor should be asked about. Any other question is needless, and so is any advisory
+    but for the eyes in a stare."""
+    happened = {each.what for each in night.film.truth.happenings}
+    visits, stares = "visit" in happened, "stare" in happened
     questions = [question for _, question in night.review.get("questions", ())]
     needless = [q for q in questions if q != "uneven" and not (visits and q == "same_patient")]
-    calls = len(night.raised()) + len(needless)
+    exposed = night.raised("eye_exposure") if stares else []
+    calls = len(night.raised()) - len(exposed) + len(needless)
     return night.case(
         outcome_of(answered=night.measured, right=not calls),
         calls=calls,

@@ -93,4 +93,5 @@ def change_from(known: list[Mouth], mouth: Mouth) -> MouthChange:
     tilt_mm, level_mm = np.sqrt(variances).tolist()
     novelty = min(max(tilt_mm / _SECOND_MM - 0.7, 0.0), 1.0)
     tilt_mm = hypot(tilt_mm, _CHANGING_SHARE * novelty * mouth.lasting_mm)
-    return MouthChange(*(now[0, :2] - expected).tolist(), tilt_mm, level_mm)
+    tilted_mm, risen_mm = (now[0, :2] - expected).tolist()
+    return MouthChange(tilted_mm, risen_mm, tilt_mm, level_mm)
