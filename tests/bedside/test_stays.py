@@ -37,7 +37,7 @@ from hemiface.store.stays import beds_folder
 from tests.nights import FPS, LEFT_DROOP, SHUT, Night, leave_a_droop, results
 from tools.ward.replay import ReplayedBed
 
-CONTEXT = Context(SimpleNamespace(), Settings(), "0", False, lambda _: None)
+CONTEXT = Context(SimpleNamespace(retake_rest=lambda: None), Settings(), "0", False, lambda _: None)
 
 
 @contextmanager

@@ -40,7 +40,8 @@ class ReplayedBed:
         self.server = Server(bed_address_name(name))
         self.address = self.server.address
         self.publisher = out = Publisher(self.server, feed, "replay", "cpu")
-        context = Context(cast(Any, SimpleNamespace()), Settings(), "replay", False, out.event)
+        core = SimpleNamespace(retake_rest=lambda: None)
+        context = Context(cast(Any, core), Settings(), "replay", False, out.event)
         self.mode = _Mode(Setup(name, folder / f"{self.address.name}.sqlite", patient), context)
 
     def step(

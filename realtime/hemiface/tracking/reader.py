@@ -41,9 +41,10 @@ _NAMES = [name for patch in SHEET for name in patch.names]
 _PATCH_OF = np.repeat(range(len(SHEET)), [len(patch.names) for patch in SHEET])
 _MM_PER_PX = np.array([patch.mm_per_px for patch in SHEET], np.float32)[_PATCH_OF]
 _TO_ROWS = np.eye(len(NAMES), dtype=np.float32)[rows(*_NAMES).ravel()].T
-# A guide has a say only where the finer patch is covered or unsure.
-_IS_GUIDE = np.arange(len(_NAMES)) >= len(_NAMES) - len(GUIDES)
-_SAY = np.where(_IS_GUIDE, 0.02, 1.02).astype(np.float32)
+# A guide has a say only where the finer patch is covered or unsure. The mouth's have least, since
+# the head's patch sees both corners, and moves one with the other.
+_SAY = np.full(len(_NAMES), 1.02, np.float32)
+_SAY[-len(GUIDES) :] = [0.02 if name.startswith("eye") else 0.012 for name in GUIDES]
 _SAY_LOST_IF_COVERED = (_PATCH_OF < 2).astype(np.float32)
 
 

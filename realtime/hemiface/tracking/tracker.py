@@ -25,7 +25,7 @@ from hemiface.tracking.visibility import VisibilityEstimator, is_clear, shows_a_
 
 _PRESENT = 0.5  # MediaPipe's own threshold on the mesh's confidence.
 # Patches further off than this are placed and read again, up to this many times in all.
-_WELL_PLACED_MM, _MOST_READINGS = 5.0, 3
+_WELL_PLACED_MM, _MOST_READINGS = 4.0, 3
 _CARRIED = 0.7  # the share of the head's last step by which the next patches are placed ahead
 # How often the mesh checks a face that is wholly clear, and one that is not. It overrules eyes that
 # are this share of their distance from where it has them.

@@ -49,10 +49,10 @@ SOURCES: dict[Source, Reliability] = {
 }
 HEALTHY_LEAN: dict[Region, float] = {"brow": 0.12, "eye": 0.03, "mouth": 0.1}
 # Healthy sides differ by this much however small a held movement is.
-_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.25}
-_SMIRK, _SMALL_SMILE_MM = 0.3, 5.3  # the further chance of a gesture, for a smile under this size
+_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.15}
+_SMIRK, _SMALL_SMILE_MM = 0.3, 4.8  # the further chance of a gesture, for a smile under this size
 # Footage: a smirk is seldom a full smile. Past this size it keeps this share of its chance.
-_FULL_SMILE_MM, _FULL_SMIRK = 10.5, 0.15
+_FULL_SMILE_MM, _FULL_SMIRK = 11.5, 0.15
 _TAILS = 5  # the degrees of freedom of every Student's t
 # A gesture is about this one-sided, or more.
 _GESTURE_LEAN: dict[Region, float] = {"brow": 0.5, "eye": 0.2, "mouth": 0.5}

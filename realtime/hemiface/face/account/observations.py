@@ -1,7 +1,7 @@
 """What one hold, blink, stretch of speech or photo shows of one region."""
 
 from math import hypot, isnan, nan
-from statistics import fmean
+from statistics import fmean, median
 from typing import Literal
 
 from msgspec import Struct
@@ -27,11 +27,15 @@ _DROOP_MM = 5.0
 # The parts of a smile: how much each counts, and the share of a weakness that it shows, since the
 # good side drags the lip along. From the London Set's smiles, as they are and made weak.
 _SMILE_PARTS = {
-    "mouth_mm": (1.0, 1.0),
+    "corner_up_mm": (1.0, 1.0),
+    "corner_out_mm": (0.3, 1.0),
     "upper_lip_mm": (0.7, 0.75),
     "cheek_mm": (1.0, 1.0),
     "lip_gap_mm": (1.0, 0.65),
 }
+# Healthy faces: between two photos the whole mouth can seem to slide aside. The error is this many
+# times the disagreement of the corners' rise and their widening.
+_SLID_SHARE = 1.3
 
 
 class Observation(Struct, frozen=True, array_like=True):
@@ -42,7 +46,7 @@ class Observation(Struct, frozen=True, array_like=True):
         error_mm: of their difference.
         gaps_mm: what a closure or a blink left open.
         part: which of the region's measures it is, where a comparison takes several.
-        whole_lean: the lean, where more than `mm` shows it.
+        whole_lean: as much of the lean of `mm` as the rest of the region bears out.
     """
 
     region: Region
@@ -99,7 +103,17 @@ def observe(
     seen = Observation(
         region, moved.effort_mm(movement), moved.error_mm(region), source, t_s, movement
     )
-    return replace(seen, whole_lean=_smile_lean(moved)) if movement in SMILES else seen
+    if movement not in SMILES or isnan(whole := _smile_lean(moved)):
+        return seen
+    seen = replace(seen, whole_lean=median((0.0, seen.lean, whole)))
+    if moved.filmed:
+        return seen
+    up, out = (
+        replace(seen, mm=(getattr(moved.left, part), getattr(moved.right, part)), whole_lean=nan)
+        for part in ("corner_up_mm", "corner_out_mm")
+    )
+    slid_mm = _SLID_SHARE * (up.lean - out.lean) * max(min(up.size_mm, out.size_mm), 0.0)
+    return replace(seen, error_mm=hypot(seen.error_mm, slid_mm))
 
 
 def _smile_lean(moved: Motion) -> float:
@@ -108,10 +122,12 @@ def _smile_lean(moved: Motion) -> float:
     lack_mm = full_mm = 0.0
     for part, (weight, shown) in _SMILE_PARTS.items():
         left, right = getattr(moved.left, part), getattr(moved.right, part)
+        if part == "lip_gap_mm" and moved.jaw_mm > 0:  # A jaw parts even paralysed lips.
+            left, right = left - moved.jaw_mm, right - moved.jaw_mm
         if not isnan(left + right):
             lack_mm += weight * (max(right, 0.0) - max(left, 0.0))
             full_mm += weight * shown * max(left, right, 0.0)
-    return min(max(lack_mm / full_mm, -1.0), 1.0) if full_mm else nan
+    return lack_mm / full_mm if full_mm else nan
 
 
 def closing(

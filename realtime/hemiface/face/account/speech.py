@@ -13,7 +13,7 @@ from hemiface.vocabulary import REGIONS
 
 _MOUTH = REGIONS.index("mouth")
 _SYLLABLE_S = 0.15
-_STEPS = 16  # of a syllable each, in one observation
+_STEPS = 32  # over one syllable and over two, in one observation
 # Footage: corners that draw back seem this much more uneven for each degree of the head's turn.
 _LEAN_PER_DEG = 0.015
 # Footage: this share of the upper lip's sideways movement is the head's frame slipping.
@@ -50,8 +50,8 @@ class SpeechDetector:
         self.observed: Observation | None = None
         self._gap, self._width = _Swings(), _Swings()
         self._until_s = -inf
-        self._last_s = -inf
-        self._places: deque[tuple[float, float, float]] = deque(maxlen=3)
+        self._last_s = self._began_s = -inf
+        self._places: deque[tuple[float, float, float]] = deque(maxlen=2)
         self._steps: list[tuple[float, ...]] = []  # changes of each corner and the yaw; the yaw
 
     def step(self, measures: Measures, t_s: float) -> bool:
@@ -67,14 +67,15 @@ class SpeechDetector:
         if t_s - self._last_s >= _SYLLABLE_S:
             aside_mm = _ASIDE_SHARE * measures.philtrum_mm
             yaw_deg, self._last_s = measures.pose.yaw_deg, t_s
-            self._places.append(
-                (left.corner_out_mm - aside_mm, right.corner_out_mm + aside_mm, yaw_deg)
-            )
-            step = [now - then for now, then in zip(self._places[-1], self._places[0], strict=True)]
-            if talking and not isnan(sum(step)):
-                self._steps.append((*step, yaw_deg))
-            if len(self._steps) == _STEPS:
-                self.observed, self._steps = _observe(np.array(self._steps), t_s), []
+            place = left.corner_out_mm - aside_mm, right.corner_out_mm + aside_mm, yaw_deg
+            for before in self._places:
+                step = [now - then for now, then in zip(place, before, strict=True)]
+                if talking and not isnan(sum(step)):
+                    self._began_s = self._began_s if self._steps else t_s
+                    self._steps.append((*step, yaw_deg))
+            self._places.append(place)
+            if len(self._steps) >= _STEPS:
+                self.observed, self._steps = _observe(np.array(self._steps), self._began_s), []
         return talking
 
 

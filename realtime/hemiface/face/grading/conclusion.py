@@ -41,6 +41,8 @@ def conclude(
     needs = tuple(REGION_TABLE[region].tests[0] for region in missing)
     only_open = evidence.likelier_side if warnings.open_eyes == (evidence.likelier_side,) else None
     weak = evidence.side or (warnings.central or only_open if performance.peaks else None)
+    if performance.prompted and performance.whole and evidence.weak(evidence.likelier_side) > 0.5:
+        weak = weak or evidence.likelier_side  # A whole examination has nothing more to ask for.
     if again := _unconfirmed(performance, evidence, weak):
         return Grade(None, None, weak, again, "unconfirmed", warnings)
     withheld = _withheld(performance, evidence, warnings, weak, given)

@@ -24,6 +24,7 @@ class Motion(Struct, frozen=True):
     rest_fissure_mm: Pair = (nan, nan)
     jaw_mm: float = nan  # dropped
     errors_mm: Errors = (nan,) * len(ALL_REGIONS)
+    filmed: bool = False  # from a rest just before it, in one video
 
     def side(self, side: Side) -> Excursion:
         return self.left if side == "left" else self.right
