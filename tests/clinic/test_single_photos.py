@@ -13,8 +13,11 @@ from hemiface.clinic.logic.photos import Shot, flipped, measure_shots, with_face
 from hemiface.clinic.logic.weekly import smile_trend
 from hemiface.clinic.results.assessment import assessment
 from hemiface.clinic.results.comparison import compare
+from hemiface.face.account.recognise import lone_poses
+from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.tracking.landmarks import row
 from tests.clinic.made import examination, face, poses
+from tests.faces import film, shape
 
 START = datetime(2025, 3, 3, 9, tzinfo=UTC)
 
@@ -133,3 +136,12 @@ def test_a_covered_brow_is_measured_once_someone_has_placed_it():
         True,
         False,
     ]
+
+
+def test_two_photos_are_taken_for_one_pose_unless_they_plainly_differ():
+    def poses(*smiles_mm):
+        return lone_poses([FaceMeasurer().measure(film(shape(smile=(mm, mm)))) for mm in smiles_mm])
+
+    slight_mm = max(mm for mm in np.arange(0, 9, 0.25) if poses(mm) == ["rest"])
+    assert poses(9, slight_mm - 0.5) == ["smile_closed"] * 2
+    assert poses(12, -1) == ["smile_closed", "rest"]

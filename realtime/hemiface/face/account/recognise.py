@@ -37,6 +37,9 @@ FAMILIES: tuple[Movement, ...] = (
 MOVES: tuple[Recognised, ...] = (*FAMILIES, "grimace", None)  # None is also a spasm or a glance
 # A raised brow cannot be told from a high one.
 STILLS: tuple[Movement, ...] = ("rest", "smile_closed", "eyes_gentle", "pucker")
+# How often each is photographed by itself. A mouth that one side pulls across looks like a pucker.
+_TAKEN = np.array([1.0, 1.0, 1.0, 0.2])
+_ODD_ONE = 0.03  # the odds of a pose that none of this person's other photos shows
 _ASKED_LOG_ODDS = 2.5
 
 Sides = list[list[float]]  # each side's inputs, with NaN for what was not seen
@@ -127,10 +130,12 @@ def still_chances(seen: Measures) -> NDArray:
 
 def lone_poses(photos: Sequence[Measures]) -> list[Movement | None]:
     """For one person's photos of different days. What the others show makes a pose likelier."""
-    chances = {n: still_chances(seen) for n, seen in enumerate(photos) if seen.status == "ok"}
+    odds = {n: still_chances(s) * _TAKEN for n, s in enumerate(photos) if s.status == "ok"}
+    chances = {n: each / each.sum() for n, each in odds.items()}
     poses: list[Movement | None] = [None] * len(photos)
     for n, own in chances.items():
-        best = STILLS[(own * (1 + sum(chances.values()) - own)).argmax()]
+        others = (sum(chances.values()) - own) / max(len(chances) - 1, 1)
+        best = STILLS[(own * (_ODD_ONE + others)).argmax()]
         poses[n] = _parted(best, (photos[n].left.dental_show_mm, photos[n].right.dental_show_mm))
     return poses
 
