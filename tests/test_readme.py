@@ -65,6 +65,7 @@ def test_the_wheel_carries_every_file_and_runs_outside_the_checkout(tmp_path):
 
 def test_every_link_in_the_manual_leads_somewhere():
     pages = [REPO / "README.md", *REPO.glob("docs/*.md"), *REPO.glob("models/*.md")]
+    pages += REPO.glob("tools/**/*.md")
     broken = [
         (page.name, target)
         for page in pages

@@ -20,7 +20,7 @@ class MissingDataError(Exception):
 
 def folder(name: str) -> Path:
     if not (path := REAL / name).is_dir():
-        raise MissingDataError(f"{path} is missing: see docs/accuracy.md")
+        raise MissingDataError(f"{path} is missing: see tools/scorecard/README.md")
     return path
 
 

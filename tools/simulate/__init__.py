@@ -1,4 +1,4 @@
-"""Simulated patients with known truth. See docs/simulator.md."""
+"""Simulated patients with known truth. See tools/simulate/README.md."""
 
 from tools.simulate.controls import Controls, SideControls, draw_controls
 from tools.simulate.draped.sitters import aged
