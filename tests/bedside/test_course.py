@@ -103,3 +103,8 @@ def test_a_look_alike_is_asked_about_however_soon_they_come():
     )
     assert night.play((10, SHUT)).state.question == "same_patient"
     assert night.state.unchanged_s <= 25
+
+
+def test_a_patient_who_looks_like_another_for_a_moment_raises_no_question():
+    night = Night().play((25, SHUT)).play((1, SHUT), signs=VISITOR)
+    assert (night.state.visitor, night.state.question) == (True, None)

@@ -125,3 +125,11 @@ def test_smiles_made_during_a_droop_are_not_learnt_as_usual():
 def test_someone_who_always_talks_to_one_side_has_no_new_weakness_and_is_not_vouched_for():
     night = Night().play(*AWAKE, *speech(120, left=0.45))
     assert not night.raised and night.state.unchanged_s < 45
+
+
+def test_a_weakness_in_speech_that_lasts_is_never_learnt_as_usual_and_keeps_its_time():
+    night = Night().play(*AWAKE, *speech(30, left=0.8))
+    onset_s = night.t_s
+    night.play(*speech(150, left=0.1))
+    assert night.up == [("new_weakness", "left")]
+    assert onset_s - 20 < night.state.unchanged_s < onset_s + 5

@@ -23,7 +23,7 @@ from hemiface.bedside.logic.equipment import GONE_S, EquipmentWatch, unseen
 from hemiface.bedside.logic.eyes import EyeWatch, blinked
 from hemiface.bedside.logic.history import Minute, MinuteTally
 from hemiface.bedside.logic.picture import PictureSigns
-from hemiface.bedside.logic.presence import UNSEEN_S, Presence
+from hemiface.bedside.logic.presence import MOMENT_S, UNSEEN_S, Presence
 from hemiface.bedside.logic.state import BedState
 from hemiface.bedside.logic.weakness import Seen, WeaknessWatch
 from hemiface.face.account.takes import awake, is_ajar
@@ -191,7 +191,7 @@ class Bed(Struct):
 
     def question(self) -> BedQuestion | None:
         droop = self.droop
-        if self.presence.doubted or self.presence.other is not None:
+        if self.presence.in_question(self.t_s):
             return "same_patient"
         if self.renewed and droop.learnt == 1:
             return self.renewed
@@ -325,7 +325,8 @@ class Bed(Struct):
     def post(self, t_s: float | None = None, reason: EndReason = "resolved") -> list[LogEntry]:
         t_s = self.t_s if t_s is None else t_s
         if (question := self.question()) != self.asked[0]:
-            self.asked = question, t_s
+            stayed = question == "same_patient" and self.presence.other is not None
+            self.asked = question, t_s - MOMENT_S if stayed else t_s
         moved_s = self.weakness.unchanged_s
         signs = [replace(each, moved_s=moved_s) for each in self.droop.found.values()]
         signs += (*self.weakness.found, *self.checked, *self.held)

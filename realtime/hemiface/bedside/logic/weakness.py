@@ -21,7 +21,7 @@ from hemiface.vocabulary import SIDES, Side
 
 MovementKind = Literal["smile", "speech"]
 
-_USUAL, _RECENT = 12, 16  # observations of each kind
+_USUAL, _RECENT, _FIRST_SPEECH = 12, 16, 4  # observations of each kind
 # The odds of a change before any one of them, and before the first that was ever seen.
 _CHANGE_ODDS, _FIRST_ODDS = 0.002, 0.2
 _SCATTERS = (0.35, 0.9, 2.0)  # Some people repeat themselves more closely than others.
@@ -68,6 +68,8 @@ class Movements(Struct):
     def add(self, seen: Seen, weak: Side | None, learn: bool) -> Finding | None:
         """Returns an improvement. `weak` is a side that may have been weak all along."""
         self.recent.append(seen)
+        if learn and seen.observation.source == "speech" and not self.usual:
+            self._learn_speech()
         odds = self._odds(weak)
         chances = _CHANGE_ODDS * odds
         if not (self.usual or weak):
@@ -97,6 +99,15 @@ class Movements(Struct):
             vouched = oldest.observation.t_s <= self.steady_s
             self.usual += [oldest] if vouched and len(self.usual) < _USUAL else []
         return improved
+
+    def _learn_speech(self) -> None:
+        """Nobody's way of talking can be foretold, so the first of it is taken as usual, unless it
+        is more one-sided than healthy people's."""
+        *first, _ = self.recent
+        leans = [each.observation.lean for each in first]
+        if len(first) >= _FIRST_SPEECH and abs(median(leans)) < 1.5 * _TALKING_LEAN:
+            self.usual, self.recent = first[:_USUAL], self.recent[-1:]
+            self.unchanged_s = self.steady_s = first[0].observation.t_s
 
     def lacks(self, side: Side) -> float:
         """That this side has been markedly weak since it was first seen to move."""
