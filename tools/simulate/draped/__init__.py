@@ -1,1 +1,1 @@
-"""Heads with real skin: a sitter's photo draped on the ICT face model. See tools/simulate/README.md."""
+"""Heads with real skin: a sitter's photo draped on the ICT face model. See ../README.md."""
