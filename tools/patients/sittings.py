@@ -46,7 +46,7 @@ MOVES = (
     Move("p32-2", "pucker", 54.5, 55.2, 55.8, 56.5),
     Move("p19", "smile_open", 0.0, 0.7, 1.25, 2.5),
     Move("p20", "smile_open", 0.0, 0.7, 1.25, 2.5),
-    Move("p23", "eyes_gentle", 14.4, 13.3, 12.2, 11.6),
+    Move("p23", "eyes_gentle", 14.4, 13.3, 11.9, 10.6),
     Move("p30", "eyes_gentle", 3.5, 4.0, 4.8, 6.0),
 )
 
