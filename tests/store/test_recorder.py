@@ -23,6 +23,7 @@ from hemiface.live.capture.frame import Frame
 from hemiface.store import film, places, ratings, writer
 from hemiface.store.database import checkpoint, connect_to_write
 from hemiface.store.metadata import DATABASE, METADATA, VIDEO
+from hemiface.store.places import new_session_folder
 from hemiface.store.ratings import Annotation
 from hemiface.store.recorder import recorder_of
 from hemiface.store.recorder_messages import Annotate, Start, Stop
@@ -277,3 +278,7 @@ def test_any_patient_code_gives_one_safe_folder(code):
     assert folder.parent == places.data_folder() / "patients"
     assert len(folder.name.encode()) < 200 and not set(folder.name) & set('./\\:*?"<>|\0')
     assert folder == places.patient_folder(f" {code} ") != places.patient_folder(f"{code}/")
+
+
+def test_two_runs_that_start_together_get_a_folder_each():
+    assert new_session_folder("P1", "practice") != new_session_folder("P1", "practice")

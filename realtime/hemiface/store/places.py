@@ -50,8 +50,9 @@ def patient_mark(folder: Path) -> str:
 
 
 def new_session_folder(patient: str, kind: SessionKind) -> Path:
-    """A folder that does not exist yet, among the patient's own."""
-    return free_name(patient_folder(patient) / f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{kind}")
+    """A folder that does not exist yet, among the patient's own. It is made only later, so its
+    name must differ from that of a run which starts in the same second."""
+    return free_name(patient_folder(patient) / f"{datetime.now():%Y-%m-%d_%H-%M-%S-%f}_{kind}")
 
 
 def free_name(first: Path) -> Path:
