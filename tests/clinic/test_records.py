@@ -89,7 +89,8 @@ def test_a_treated_forehead_is_judged_against_the_visit_before_it(run, first, ca
     assert (result["house_brackmann"], result["warnings"]) == (4, ["lost_movement"])
     assert "No injection on record explains" in result["advice"][0]
 
-    shutil.copytree(evened, own := tmp_path / "own")
+    shutil.copytree(evened, own := tmp_path / "own", copy_function=shutil.copyfile)
+    own.chmod(0o700)
     shutil.copy(cases / "toxin/before/brow_raise.jpg", own)
     run("add --patient P1 --date 2025-03-13", own)
     shutil.rmtree(first)

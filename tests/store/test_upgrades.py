@@ -42,7 +42,8 @@ SAMPLES, REAL_N = Path(__file__).with_name("upgrades"), passphrase._SCRYPT["n"]
 def _samples(on, tmp_path):
     for release in SAMPLES.glob("*.tar.xz"):
         with tarfile.open(release) as archive:
-            archive.extractall(tmp_path, filter="data")
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from 3.11.4
+            archive.extractall(tmp_path)
     (pointer,) = tmp_path.glob("a/patients/p2-*/elsewhere/session-*")
     moved = json.loads(pointer.read_text()) | {"path": bytes(tmp_path / "stick").hex()}
     pointer.unlink()

@@ -34,8 +34,9 @@ _SMILE_PARTS = {
     "lip_gap_mm": (1.0, 0.65),
 }
 # Healthy faces: between two photos the whole mouth can seem to slide aside. The error is this many
-# times the disagreement of the corners' rise and their widening.
-_SLID_SHARE = 1.3
+# times the disagreement of the corners' rise and their widening, up to a share of the smile: a weak
+# corner is dragged inward too.
+_SLID_SHARE, _MOST_SLID_SHARE = 1.3, 0.28
 
 
 class Observation(Struct, frozen=True, array_like=True):
@@ -113,6 +114,7 @@ def observe(
         for part in ("corner_up_mm", "corner_out_mm")
     )
     slid_mm = _SLID_SHARE * (up.lean - out.lean) * max(min(up.size_mm, out.size_mm), 0.0)
+    slid_mm = min(abs(slid_mm), _MOST_SLID_SHARE * seen.size_mm)
     return replace(seen, error_mm=hypot(seen.error_mm, slid_mm))
 
 
