@@ -49,6 +49,7 @@ def run(pipe: Connection, name: str, plan: Plan, ring: RingReader) -> None:
         from hemiface.face.analysis.core import Core
 
         core = Core(plan.settings, "cpu" if plan.cpu else "auto", plan.mirrored)
+        core.hands.warm_up()
         core.lens = offered("kept_lens")(plan.source)
         loop = Loop(core, server, Publisher(server, feed, pipe.recv(), core.device, lab), lab)
         if lab:

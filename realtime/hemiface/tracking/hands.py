@@ -37,6 +37,10 @@ class HandWatch:
     def _model(self) -> OnnxModel:
         return open_model(networks.network(networks.PALM_DETECTOR), self._batch, "cpu")
 
+    def warm_up(self) -> None:
+        """Loading takes many frames' time, which a live run could not spare just before a flag."""
+        self._model(self._batch)
+
     def follow(self, picture: View, face: Face, look: bool, t_s: float) -> Face:
         if look and not 0 <= t_s - self._looked_s < _LOOK_EVERY_S:
             self._looked_s = t_s

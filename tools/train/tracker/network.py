@@ -91,9 +91,10 @@ class PatchNetwork(nn.Module):
             features = voters.permute(0, 2, 3, 1).reshape(-1, cell_count, self.channels)
             say, offsets = votes.split([1, 2], dim=2)
             shares, places = say.softmax(dim=3), self.cells + self.cell_px * offsets
-            points = places @ shares.transpose(2, 3)
+            # Sums, since ONNX Runtime is slow at so many small products of matrices.
+            points = (places * shares).sum(dim=3, keepdim=True)
             apart = (places - points).detach()
-            spread = ((apart * apart) @ shares.detach().transpose(2, 3)).sum(dim=2)
+            spread = (apart * apart * shares.detach()).flatten(2).sum(dim=2, keepdim=True)
             voted = shares.detach().reshape(-1, self.count, cell_count) @ features
             hidden = self.from_voters(torch.cat([voted, (spread + 0.1).log()], dim=2))
             hidden = hidden + self.from_whole(whole).reshape(-1, self.count, _HIDDEN)

@@ -40,7 +40,7 @@ class Core:
         self.tracker = Tracker(device)
         self.tracker.mirrored = mirrored
         self._stalls, self._mirror = StallDetector(), MirrorFlipDetector()
-        self.skin, self._hands = SkinFollower(SkinReader()), HandWatch()
+        self.skin, self.hands = SkinFollower(SkinReader()), HandWatch()
         self._flicker, self._person = FlickerFilter(), 0
         self.lens = nan  # the camera's focal length over the picture's longer side, if it is known
         self._model = MeasuresModel(device=device)
@@ -56,8 +56,9 @@ class Core:
     def process_all(
         self, frames: Sequence[tuple[View, float]]
     ) -> Iterator[tuple[Face | None, Result]]:
-        """As `process` on each. Tracking them all first keeps each stage in the processor's cache,
-        which saves about a sixth."""
+        """As `process` on each. They are all tracked at once, which keeps each stage in the
+        processor's cache and saves about a sixth. The rest is done as they are taken, and another
+        thread may track the next frames meanwhile."""
         found = [(*self._find(picture, t_s), t_s) for picture, t_s in frames]
         return starmap(self._account_for, found)
 
@@ -84,7 +85,7 @@ class Core:
             self._person = face.person
             self.skin.reset()
         face, before = self.skin.follow(picture, face, t_s), self.analyzer.account
-        face = face and self._hands.follow(picture, face, before.flag_pending, t_s)
+        face = face and self.hands.follow(picture, face, before.flag_pending, t_s)
         result = self.analyzer.step(face, t_s)
         account = self.analyzer.account
         if account is not before or account.rest_retaken or account.rest_revised:
@@ -127,5 +128,5 @@ class Core:
         )
         self.tracker.reset()
         self.skin.reset()
-        self._hands.reset()
+        self.hands.reset()
         self.analyzer = Analyzer(self.settings, self._model)

@@ -26,6 +26,7 @@ from hemiface.tracking.face import Face
 from hemiface.tracking.planes import View, whole
 
 Timed = tuple[View, float]
+Processed = tuple[Timed, tuple[Face | None, Result]]
 
 PROGRESS_S = 0.2
 _MOST_THREADS = 8  # of the decoder
@@ -108,7 +109,8 @@ class _File:
         at_bed = any(mode.name == BED for mode in self._modes)
         core.scene, found = "bed" if at_bed else "video", False
         frames = iter(video) if self._modes else video.views()
-        for seq, ((picture, t_s), (face, result)) in enumerate(_processed(core, frames, cores > 1)):
+        ahead = cores > 1 and core.device == "cpu"  # A GPU's captured graphs belong to one thread.
+        for seq, ((picture, t_s), (face, result)) in enumerate(_processed(core, frames, ahead)):
             found |= face is not None
             self._add(face, result)
             for mode in self._modes:
@@ -134,18 +136,20 @@ class _File:
         self._measured += result.measures.status == "ok"
 
 
-def _processed(
-    core: Core, frames: Iterator[Timed], ahead: bool
-) -> Iterator[tuple[Timed, tuple[Face | None, Result]]]:
-    """A few frames at a time. With `ahead`, the next few are decoded meanwhile."""
-    with ThreadPoolExecutor(1) as decoder:
+def _processed(core: Core, frames: Iterator[Timed], ahead: bool) -> Iterator[Processed]:
+    """A few frames at a time. With `ahead`, the next few are decoded and tracked meanwhile."""
+
+    def tracked() -> tuple[Iterator[Processed], HemifaceError | None, bool]:
         block, fault = _block(frames)
-        while block:
-            coming = decoder.submit(_block, frames) if ahead else None
-            yield from zip(block, core.process_all(block), strict=True)
-            if fault:
-                break
-            block, fault = coming.result() if coming else _block(frames)
+        return zip(block, core.process_all(block), strict=True), fault, bool(block) and not fault
+
+    with ThreadPoolExecutor(1) as helper:
+        done, fault, more = tracked()
+        while more:
+            coming = helper.submit(tracked) if ahead else None
+            yield from done
+            done, fault, more = coming.result() if coming else tracked()
+        yield from done
     if fault:
         raise fault
 
