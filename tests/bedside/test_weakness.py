@@ -133,3 +133,26 @@ def test_a_weakness_in_speech_that_lasts_is_never_learnt_as_usual_and_keeps_its_
     night.play(*speech(150, left=0.1))
     assert night.up == [("new_weakness", "left")]
     assert onset_s - 20 < night.state.unchanged_s < onset_s + 5
+
+
+@pytest.mark.parametrize(
+    ("usual", "weak"),
+    [
+        ({"lip": (2.5, 2.5)}, {"lip": (0, 2.5)}),  # the corners go on as they did
+        ({"up": (-3, -3)}, {"up": (0, -3)}),  # the jaw still parts the lips evenly
+    ],
+)
+def test_a_side_that_stops_in_speech_is_found_by_its_lips_or_by_its_corner(usual, weak):
+    def talk(seconds, face):
+        said = {"out": (-1, -1), "jaw": 4, **face}
+        return [(0.2, said), (0.2, {}), (0.2, said), (0.4, {}), (0.2, SHUT)] * round(seconds / 1.2)
+
+    night = Night().play(*AWAKE, *talk(40, usual))
+    assert not night.raised
+    assert night.play(*talk(60, weak)).up == [("new_weakness", "left")]
+
+
+def test_small_movements_that_look_uneven_only_in_a_turned_head_are_no_weakness():
+    turned = [(seconds, {**face, "yaw": 22}) for seconds, face in speech(120, 0.2, 0.6)]
+    night = Night().play(*AWAKE, *speech(30, 0.6, 0.6), *turned, *speech(30, 0.6, 0.6))
+    assert not night.raised

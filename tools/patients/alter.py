@@ -17,6 +17,8 @@ from tools.patients.mesh import CORNER, EYES, LIPS, Canvas, Map, Pose
 from tools.patients.sitter import Picture, Points, Sitter
 
 _OUTWARD: dict[Side, int] = {"left": 1, "right": -1}
+# The lids' margins lie inside the mesh's outline, and by optical flow move this share as far.
+_MARGINS_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,13 @@ class Palsy:
     @property
     def absent(self) -> bool:
         return self == Palsy(self.side)
+
+
+@dataclass(frozen=True)
+class PinnedCorner(Palsy):
+    """The corner alone stays where it rests, even as the jaw drops, and the lips part as before."""
+
+    mouth: float = 0.0
 
 
 HEALTHY = Palsy()
@@ -79,12 +88,16 @@ class Alterer:
             return picture
         now, pose = self.sitter.points[index], self.pose(index)
         target = now + self._added_mm(palsy, now, pose) @ pose.turn
-        if palsy.weak:
+        faded = palsy.weak and not isinstance(palsy, PinnedCorner)
+        if isinstance(palsy, PinnedCorner):
+            travel = (now - pose.place(self.rest_mm))[CORNER[palsy.side]]
+            target = target - self._with_corner(palsy.side)[:, None] * travel
+        if faded:
             lost, slip = self._lost(palsy), self._slip(picture, now)
             target = target - lost[:, None] * (self._moved(now, pose) - slip)
         canvas = Canvas(target, picture.shape)
         made = canvas.warp(picture, now)
-        if palsy.weak:
+        if faded:
             resting = canvas.warp(self._rest_picture, self._rest_points + slip)
             calm = canvas.spread((lost * self._skin())[:, None])
             made = _mix(made, resting, np.clip(1.2 * calm, 0, 1))
@@ -135,15 +148,20 @@ class Alterer:
         slip = np.pad(flow[at[:, 1], at[:, 0]], ((0, 0), (0, 1)))
         return slip * (_ramp(-self.rest_mm[:, 1], 7, 14) * self._inside)[:, None]
 
+    def _with_corner(self, side: Side) -> NDArray[Any]:
+        """How far each point goes with that corner."""
+        shape, out = self.rest_mm, _OUTWARD[side]
+        shares = _near(shape, shape[CORNER[side]], (20, 22))
+        shares *= _ramp(out * shape[:, 0], -20, 10) * _ramp(shape[:, 1], 8, 30) * self._inside
+        return shares / shares[CORNER[side]]
+
     def _added_mm(self, palsy: Palsy, now: Points, pose: Pose) -> Points:
         shape, out = self.rest_mm, _OUTWARD[palsy.side]
-        corner = _near(shape, shape[CORNER[palsy.side]], (20, 22))
-        corner *= _ramp(out * shape[:, 0], -20, 10) * _ramp(shape[:, 1], 8, 30) * self._inside
         way_mm = palsy.droop_mm * np.array([-0.15 * out, 1, 0])
         way_mm += palsy.pull_mm * np.array([0.7 * out, -0.7, 0])
-        added = (corner / corner[CORNER[palsy.side]])[:, None] * way_mm
+        added = self._with_corner(palsy.side)[:, None] * way_mm
         eye = EYES[palsy.side]
-        squint_mm = min(palsy.squint_mm, 0.9 * eye.gap_px(now) / pose.px_per_mm)
+        squint_mm = min(palsy.squint_mm / _MARGINS_SHARE, 0.9 * eye.gap_px(now) / pose.px_per_mm)
         middle_mm = shape[eye.outline].mean(axis=0)
         across = np.clip(1 - ((shape[:, 0] - middle_mm[0]) / 15) ** 2, 0, 1)
         for lid, way in ((eye.upper, 1), (eye.lower, -1)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hemiface.vocabulary import SIDES, Side
-from tools.patients.alter import HEALTHY, Palsy
+from tools.patients.alter import HEALTHY, Palsy, PinnedCorner
 from tools.patients.film import Film, Happening, Shot, Truth, through, to_and_fro
 from tools.patients.mesh import CORNER, EYES, LIPS, own_shape_mm
 from tools.patients.sitter import person_of, sitter
@@ -131,10 +131,12 @@ def turned_droops() -> Iterator[Film]:
 
 
 def still_corners() -> Iterator[Film]:
+    """In speech, half of the mouth stops moving, or its corner alone does."""
     for stretch in TALKING:
-        palsy = Palsy(some_side(stretch.sitter), mouth=0)
-        night = Night().stay(stretch, _TALK_BEFORE_S)
-        yield night.stay(stretch, SPEECH_WITHIN_S, palsy, "weakness").film("speech", palsy.side)
+        side = some_side(stretch.sitter)
+        for name, palsy in (("speech", Palsy(side, mouth=0)), ("pinned", PinnedCorner(side))):
+            night = Night().stay(stretch, _TALK_BEFORE_S)
+            yield night.stay(stretch, SPEECH_WITHIN_S, palsy, "weakness").film(name, side)
 
 
 def recoveries() -> Iterator[Film]:

@@ -6,10 +6,10 @@ a change may have come before any of the recent ones.
 
 from math import hypot, inf, isnan, nan
 from statistics import fmean, median
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -19,19 +19,17 @@ from hemiface.face.account.observations import Observation
 from hemiface.face.tables.movements import SMILES
 from hemiface.vocabulary import SIDES, Side
 
-MovementKind = Literal["smile", "speech"]
-
 _USUAL, _RECENT, _FIRST_SPEECH = 12, 16, 4  # observations of each kind
 # The odds of a change before any one of them, and before the first that was ever seen.
 _CHANGE_ODDS, _FIRST_ODDS = 0.002, 0.2
 _SCATTERS = (0.35, 0.9, 2.0)  # Some people repeat themselves more closely than others.
 _SURE, _RULED_OUT = 0.85, 0.03
-# An unchanged lean differs this much from one hour to another, and more as the head turns.
-_WANDERS, _WANDERS_PER_DEG = 0.08, 0.015
-# Footage: in a turned head the corners' travels differ by this much more, for each degree.
+_WANDERS = 0.08  # An unchanged lean differs this much from one hour to another.
+# Footage: in a turned head the corners' travels differ by this much more, for each degree. It is
+# the same in every movement for as long as the head stays there.
 _ERROR_MM_PER_DEG = 0.12
-# Footage: healthy people talk far more unevenly than they smile, each in their own way.
-_TALKING_LEAN = 0.4
+_TALKING_LEAN = 0.25  # Footage: healthy people talk more unevenly than they smile.
+_STILL_LEAN = 0.75  # Made patients: noise lets a side that is quite still read only this.
 _BEFORE, _AFTER = np.meshgrid(LEANS, LEANS, indexing="ij")
 
 
@@ -57,7 +55,7 @@ _CHANGES = np.array([_changes(TOWARD[side]) for side in SIDES])  # side, way, be
 
 
 class Movements(Struct):
-    """The smiles, or the speech. `usual` is never changed once it is full, but by a recovery."""
+    """A patient's smiles. `usual` is never changed once it is full, but by a recovery."""
 
     usual: list[Seen] = []
     recent: list[Seen] = []
@@ -68,24 +66,16 @@ class Movements(Struct):
     def add(self, seen: Seen, weak: Side | None, learn: bool) -> Finding | None:
         """Returns an improvement. `weak` is a side that may have been weak all along."""
         self.recent.append(seen)
-        if learn and seen.observation.source == "speech" and not self.usual:
-            self._learn_speech()
+        if learn:
+            self._learn_first()
         odds = self._odds(weak)
         chances = _CHANGE_ODDS * odds
         if not (self.usual or weak):
             chances[:, 0, 0] = _FIRST_ODDS * odds[:, 0, 0]
         fallen, risen = (chances.sum(axis=2) / (1 + chances.sum())).T
         ruled_out = np.flatnonzero(odds[:, 0].sum(axis=0).cumsum() < _RULED_OUT)
-        # A side that already moves little has too little to lose, so its fall would not show.
-        usual = median(each.observation.lean for each in (self.usual + self.recent)[:_USUAL])
-        hidden = seen.observation.source == "speech" and abs(usual) > _TALKING_LEAN
         if learn and not self.found and ruled_out.size:
-            self.steady_s = float(
-                np.fmax(self.steady_s, self.recent[ruled_out[-1]].observation.t_s)
-            )
-            self.unchanged_s = self.unchanged_s if hidden else self.steady_s
-        if learn and hidden and isnan(self.unchanged_s):
-            self.unchanged_s = seen.observation.t_s
+            self._vouch(self.recent[ruled_out[-1] :])
         improved = None
         if fallen.max() > _SURE:
             self.found = self._finding(SIDES[fallen.argmax()])
@@ -100,26 +90,33 @@ class Movements(Struct):
             self.usual += [oldest] if vouched and len(self.usual) < _USUAL else []
         return improved
 
-    def _learn_speech(self) -> None:
-        """Nobody's way of talking can be foretold, so the first of it is taken as usual, unless it
-        is more one-sided than healthy people's."""
-        *first, _ = self.recent
-        leans = [each.observation.lean for each in first]
-        if len(first) >= _FIRST_SPEECH and abs(median(leans)) < 1.5 * _TALKING_LEAN:
-            self.usual, self.recent = first[:_USUAL], self.recent[-1:]
-            self.unchanged_s = self.steady_s = first[0].observation.t_s
+    def _vouch(self, since: list[Seen]) -> None:
+        """No marked change came before these. One of half the size may be a marked one's start, or
+        all that shows of it."""
+        usual = _middle_lean(self._first)
+        if abs(_middle_lean(since) - usual) < MARKED / 2:
+            self.steady_s = float(np.fmax(self.steady_s, since[0].observation.t_s))
+            if self._would_show(usual) or isnan(self.unchanged_s):
+                self.unchanged_s = self.steady_s
+
+    @property
+    def _first(self) -> list[Seen]:
+        return (self.usual + self.recent)[:_USUAL]
 
     def lacks(self, side: Side) -> float:
         """That this side has been markedly weak since it was first seen to move."""
-        first = (self.usual + self.recent)[:_USUAL]
-        chances = self._prior(side) * _likelihoods(first).prod(axis=0)
+        chances = self._prior(side) * _likelihoods(self._first).prod(axis=0)
         return float(chances @ (LEANS * TOWARD[side] >= MARKED) / chances.sum())
 
     def _odds(self, weak: Side | None) -> NDArray:
         """The likelihood of each change against none: (side, fallen or risen, before which)."""
         yaws_deg = [seen.yaw_deg for seen in self.usual + self.recent]
-        turned_deg = median(yaws_deg[-3:]) - median(yaws_deg[:_USUAL])
-        wanders = hypot(_WANDERS, _WANDERS_PER_DEG * turned_deg)
+        usual_deg = median(yaws_deg[:_USUAL])
+        # A head that has just turned back has left its turned views among the recent ones.
+        spans = yaws_deg[-3:], yaws_deg[-len(self.recent) :]
+        turned_deg = max(abs(median(span) - usual_deg) for span in spans)
+        size_mm = max(median(seen.observation.size_mm for seen in self.recent), 1.0)
+        wanders = hypot(_WANDERS, _ERROR_MM_PER_DEG * turned_deg / size_mm)
         same = _leading_to(np.exp(-0.5 * ((_AFTER - _BEFORE) / wanders) ** 2))
         usual_mm = max(median(s.observation.size_mm for s in self.usual + self.recent), 1.0)
         changed = unchanged = np.zeros(1)
@@ -133,17 +130,45 @@ class Movements(Struct):
         return changed / unchanged
 
     def _prior(self, weak: Side | None) -> NDArray:
-        if (self.usual + self.recent)[0].observation.source == "speech":
-            healthy = np.exp(-0.5 * (LEANS / _TALKING_LEAN) ** 2)
-        else:
-            healthy = student(LEANS, HEALTHY_LEAN["mouth"])
-            healthy = np.minimum(healthy, 9 * np.exp(-((LEANS / 0.2) ** 2)))
-        return healthy + (LEANS * TOWARD[weak] > 0) if weak else healthy
+        return self._healthy() + (LEANS * TOWARD[weak] > 0 if weak else 0)
+
+    def _healthy(self) -> NDArray:
+        bell = 9 * np.exp(-((LEANS / 0.2) ** 2))
+        return np.minimum(student(LEANS, HEALTHY_LEAN["mouth"]), bell)
+
+    def _learn_first(self) -> None:
+        """The first smiles are judged against healthy people's, so there is nothing to learn."""
+
+    def _would_show(self, usual: float) -> bool:
+        return True
 
     def _finding(self, side: Side) -> Finding:
         leans = [seen.observation.lean for seen in self.recent[-_RECENT // 3 :]]
         lost = round(TOWARD[side] * fmean(leans), 2)
         return Finding("new_weakness", side, since_s=self.unchanged_s, weak=("mouth",), lost=lost)
+
+
+class Speech(Movements):
+    """A patient's speech, which differs more between healthy people than smiles do."""
+
+    def _healthy(self) -> NDArray:
+        return np.exp(-0.5 * (LEANS / _TALKING_LEAN) ** 2)
+
+    def _learn_first(self) -> None:
+        """The first of it is taken as usual, unless it is more one-sided than healthy people's."""
+        *first, _ = self.recent
+        if self.usual or len(first) < _FIRST_SPEECH or abs(_middle_lean(first)) > 1 - MARKED:
+            return
+        self.usual, self.recent = first[:_USUAL], self.recent[-1:]
+        self.unchanged_s = self.steady_s = first[0].observation.t_s
+
+    def _would_show(self, usual: float) -> bool:
+        """A side that already moves little has too little to lose."""
+        return abs(usual) <= _STILL_LEAN - MARKED
+
+
+def _middle_lean(seen: list[Seen]) -> float:
+    return median(each.observation.lean for each in seen)
 
 
 def _likelihoods(seen: list[Seen], scatter: float = 1.0, usual_mm: float = inf) -> NDArray:
@@ -152,18 +177,22 @@ def _likelihoods(seen: list[Seen], scatter: float = 1.0, usual_mm: float = inf) 
 
 
 class WeaknessWatch(Struct):
-    """Smiles and speech, each against its own usual."""
+    """Smiles and speech, each against its own usual. The corners in speech are also followed by
+    themselves, since one may stop while the jaw still parts the lips evenly."""
 
-    kinds: dict[MovementKind, Movements] = {}
+    smiles: Movements = field(default_factory=Movements)
+    speech: Speech = field(default_factory=Speech)
+    corners: Speech = field(default_factory=Speech)
     set_up_leans: list[float] = []  # of the movements made while the baseline was taken
 
     @property
     def found(self) -> list[Finding]:
-        return [each.found for each in self.kinds.values() if each.found]
+        return [each.found for each in (self.smiles, self.speech, self.corners) if each.found]
 
     @property
     def unchanged_s(self) -> float:
-        return float(np.fmax.reduce([nan, *(each.unchanged_s for each in self.kinds.values())]))
+        spoken_s = np.fmin(self.speech.unchanged_s, self.corners.unchanged_s)
+        return float(np.fmax(self.smiles.unchanged_s, spoken_s))
 
     @property
     def suspected(self) -> Side | None:
@@ -172,8 +201,8 @@ class WeaknessWatch(Struct):
         return next((side for side in SIDES if lean * TOWARD[side] >= MARKED), None)
 
     def arrived_weak(self) -> Side | None:
-        side = self.suspected
-        return side if side and any(k.lacks(side) > _SURE for k in self.kinds.values()) else None
+        side, kinds = self.suspected, (self.smiles, self.speech)
+        return side if side and any(kind.lacks(side) > _SURE for kind in kinds) else None
 
     def add(self, seen: Seen, weak: Side | None, setting_up: bool, learn: bool) -> Finding | None:
         """Returns an improvement. Nothing is vouched for, or learnt as usual, without `learn`."""
@@ -185,5 +214,9 @@ class WeaknessWatch(Struct):
         seen = Seen(replace(observation, error_mm=error_mm), seen.yaw_deg)
         if setting_up:
             self.set_up_leans.append(observation.lean)
-        kind = self.kinds.setdefault("smile" if smiled else "speech", Movements())
-        return kind.add(seen, weak or self.suspected, learn)
+        weak = weak or self.suspected
+        if smiled:
+            return self.smiles.add(seen, weak, learn)
+        corners = Seen(replace(seen.observation, whole_lean=nan), seen.yaw_deg)
+        improved = self.corners.add(corners, weak, learn)
+        return self.speech.add(seen, weak, learn) or improved

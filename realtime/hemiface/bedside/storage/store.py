@@ -103,7 +103,7 @@ def _from_version_2(bed: Plain) -> None:
         movements["usual"].append([observation, yaw_deg])
     for kind, found in old.get("found", {}).items():
         kinds.setdefault(kind, {"unchanged_s": nan})["found"] = _finding(found)
-    bed["weakness"] = {"kinds": kinds}
+    bed["weakness"] = {"smiles": kinds.get("smile", {}), "corners": kinds.get("speech", {})}
 
 
 def _from_version_1(bed: Plain) -> None:

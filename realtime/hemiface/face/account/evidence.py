@@ -43,7 +43,7 @@ SOURCES: dict[Source, Reliability] = {
     "asked": Reliability(0.05, 0.002, 6),
     "free": Reliability(0.08, 0.15, 6),
     "blink": Reliability(0.12, 0.05, 4, habit=1.4),
-    "speech": Reliability(0.2, 0.1, 4, habit=2.2),
+    "speech": Reliability(0.1, 0.1, 4, habit=1.8),
     "still": Reliability(0.0, 0.005, 1),
     "rest": Reliability(0.0, 0.0, 1, blind=0.7),
 }

@@ -1,8 +1,9 @@
 """Talking and chewing, in which the lips part and the mouth changes direction several times a
-second, and how evenly the corners move in them."""
+second, and how evenly the two sides of the mouth move in them."""
 
 from collections import deque
 from math import hypot, inf, isnan, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,9 @@ _STEPS = 32  # over one syllable and over two, in one observation
 _LEAN_PER_DEG = 0.015
 # Footage: this share of the upper lip's sideways movement is the head's frame slipping.
 _ASIDE_SHARE = 0.5
+# Made patients: this share of a weakness shows, since the jaw moves even paralysed lips.
+_SHOWN_SHARE = 0.7
+_SLACK_MM = 0.5  # Footage: noise reads as an even movement of about this size.
 _WILD = 2.5  # times the median step
 _SWAY_DEG = 1.0  # in a step; smaller turns say little of how the corners follow the head
 
@@ -51,8 +55,8 @@ class SpeechDetector:
         self._gap, self._width = _Swings(), _Swings()
         self._until_s = -inf
         self._last_s = self._began_s = -inf
-        self._places: deque[tuple[float, float, float]] = deque(maxlen=2)
-        self._steps: list[tuple[float, ...]] = []  # changes of each corner and the yaw; the yaw
+        self._places: deque[tuple[float, ...]] = deque(maxlen=2)
+        self._steps: list[tuple[float, ...]] = []  # the change of each of those; then the yaw
 
     def step(self, measures: Measures, t_s: float) -> bool:
         left, right = measures.left, measures.right
@@ -67,7 +71,11 @@ class SpeechDetector:
         if t_s - self._last_s >= _SYLLABLE_S:
             aside_mm = _ASIDE_SHARE * measures.philtrum_mm
             yaw_deg, self._last_s = measures.pose.yaw_deg, t_s
-            place = left.corner_out_mm - aside_mm, right.corner_out_mm + aside_mm, yaw_deg
+            place = (
+                *(left.corner_out_mm - aside_mm, right.corner_out_mm + aside_mm),
+                *(left.corner_mm, right.corner_mm, left.upper_lip_mm, right.upper_lip_mm),
+                *(left.dental_show_mm, right.dental_show_mm, yaw_deg),
+            )
             for before in self._places:
                 step = [now - then for now, then in zip(place, before, strict=True)]
                 if talking and not isnan(sum(step)):
@@ -79,21 +87,43 @@ class SpeechDetector:
         return talking
 
 
+class _Part(NamedTuple):
+    """One measure of the mouth, over a stretch of speech."""
+
+    share: float  # the left's, of what the two sides do together
+    size_mm: float  # of that, from trough to peak
+    error: float  # of the sides' difference, as a share of the size
+
+
 def _observe(steps: np.ndarray, t_s: float) -> Observation:
-    """Each corner's part in the mouth's widening and narrowing. What moves both corners one way,
-    as the jaw does, changes no width and is only noise. What follows the head is taken out."""
+    """Of the corners' travel, with the lean of the whole mouth. Many people draw one corner back
+    further as they talk, but lift the lip and part the lips evenly."""
+    turned = _LEAN_PER_DEG * float(np.abs(steps[:, -1]).mean()) / 2
+    out, up, lip, parting = (_part(steps[:, [n, n + 1, -2]], turned) for n in (0, 2, 4, 6))
+    corners, whole = _together(out, up), _together(out, lip, parting)
+    lean = (1 - 2 * whole.share) / max(whole.share, 1 - whole.share) / _SHOWN_SHARE
+    travel_mm = corners.size_mm * corners.share, corners.size_mm * (1 - corners.share)
+    error_mm, lean = corners.size_mm * corners.error, min(max(lean, -1.0), 1.0)
+    return Observation("mouth", travel_mm, error_mm, "speech", t_s, "sentence", whole_lean=lean)
+
+
+def _together(*parts: _Part) -> _Part:
+    """The surer parts count for more. They err together, so the error is no smaller."""
+    weights = [hypot(part.error, _SLACK_MM / part.size_mm) ** -2 for part in parts]
+    return _Part(*np.average(parts, axis=0, weights=weights).tolist())
+
+
+def _part(steps: np.ndarray, turned: float) -> _Part:
+    """From steps of the left, the right and the yaw. What moves the sides oppositely is only noise,
+    and what follows the head is taken out."""
     turns_deg = steps[:, 2]
     slides = turns_deg @ steps[:, :2] / (turns_deg @ turns_deg + len(steps) * _SWAY_DEG**2)
-    out_mm = steps[:, :2] - np.outer(turns_deg, slides)
-    # A corner that is misplaced for a frame would otherwise outweigh every syllable.
-    sizes_mm = np.hypot(*out_mm.T) + 1e-6
-    out_mm *= np.minimum(_WILD * np.median(sizes_mm) / sizes_mm, 1)[:, None]
-    wider_mm = out_mm.sum(axis=1)
-    power = float(wider_mm @ wider_mm) + 1e-6
-    shares = wider_mm @ out_mm / power
-    aside_mm = out_mm[:, 0] - shares[0] * wider_mm
-    size_mm = 2 * sqrt(2 * power / len(steps))  # of the width, from trough to peak
-    turned = _LEAN_PER_DEG * float(np.abs(steps[:, 3]).mean()) / 2
-    error_mm = size_mm * hypot(2 * float(aside_mm.std()) / sqrt(power), turned)
-    left_mm, right_mm = (size_mm * shares).tolist()
-    return Observation("mouth", (left_mm, right_mm), error_mm, "speech", t_s, "sentence")
+    own_mm = steps[:, :2] - np.outer(turns_deg, slides)
+    # A point that is misplaced for a frame would otherwise outweigh every syllable.
+    sizes_mm = np.hypot(*own_mm.T) + 1e-6
+    own_mm *= np.minimum(_WILD * np.median(sizes_mm) / sizes_mm, 1)[:, None]
+    both_mm = own_mm.sum(axis=1)
+    power = float(both_mm @ both_mm) + 1e-6
+    share = float(both_mm @ own_mm[:, 0]) / power
+    noise_mm = float((own_mm[:, 0] - share * both_mm).std())
+    return _Part(share, 2 * sqrt(2 * power / len(steps)), hypot(2 * noise_mm / sqrt(power), turned))

@@ -104,8 +104,8 @@ def threshold_mm(
         return inf
     own, twin = own_and_other(observe(trigger, motion).mm, side)
     lead = (own - twin) / max(own, twin, 0.01)
-    borne_out = standing in ("suspected", "confirmed") or lead < -limits.HEALTHY_LEAD_SHARE
-    telling = borne_out and region not in row.joined
+    borne_out = standing != "unknown" or lead < -limits.HEALTHY_LEAD_SHARE
+    telling = borne_out and (region == "eye" or region not in row.joined)
     palsied_mm = floor_mm(motion, region, limits.BORNE_OUT_ERRORS) if telling else floor
     palsied_mm += limits.PALSIED_UNEVEN_SHARE * shown.twin_mm
     if standing in ("given", "confirmed"):
