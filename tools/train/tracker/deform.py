@@ -167,7 +167,7 @@ def lower_lid(tile: Tile, rng: Generator) -> None:
     y = y[:, None]
     upper, lower = (_margin(points[[INNER, *lid, OUTER]], x) for lid in (UPPER, LOWER))
     lower = np.maximum(lower, upper)
-    closure = min(rng.uniform(0.1, 1.55), 1.0)
+    closure = rng.uniform(0.6, 0.88) if rng.random() < 0.3 else min(rng.uniform(0.1, 1.7), 1.0)
     squeeze = rng.uniform(0.2, 0.7) if rng.random() < 0.3 else rng.uniform(0, 0.2)
     new_lower = lower - (lower - upper) * squeeze
     new_upper = upper + (new_lower - upper) * closure
@@ -183,7 +183,7 @@ def lower_lid(tile: Tile, rng: Generator) -> None:
     _remap(tile, x, np.where(y < (new_upper + new_lower) / 2, above, below))
     aperture = 1 - np.clip(in_upper + in_lower, 0, 1)
     blend(tile, eye, aperture)
-    if closure > 0.5 and rng.random() < 0.35:  # An eye that tries to shut rolls up, showing white.
+    if closure > 0.5 and rng.random() < 0.55:  # An eye that tries to shut rolls up, showing white.
         blend(tile, (0.6 * cheek + 0.4 * cheek.max() + 15) * rng.uniform(0.65, 1.1), aperture)
         points[IRIS, 1] -= 7 * MM
 

@@ -75,9 +75,16 @@ def _is_wanted(tile: Tile, source: str, rng: Generator) -> bool:
     if tile.patch is HEAD:
         yaw_deg, pitch_deg = tile.pose_deg
         return bool(rng.random() < 0.2 + (yaw_deg / 42) ** 2 + (pitch_deg / 28) ** 2)
-    if tile.is_eye:
-        return (-9 if tile.real else 0.7) < _gap_mm(tile) < 3.5 or rng.random() < 0.4
+    if tile.is_eye and tile.real:
+        return _gap_mm(tile) < 3.5 or rng.random() < 0.4
+    if tile.is_eye:  # A slit of white, as in sleep, is the most easily taken for a shut lid.
+        ajar = 0.7 < _gap_mm(tile) < 3.5
+        return bool(rng.random() < (1.0 if ajar and _rolled_up(tile) else 0.5 if ajar else 0.22))
     return True
+
+
+def _rolled_up(tile: Tile) -> bool:
+    return bool(tile.points[IRIS][0, 1] < tile.points[UPPER[1], 1] - 4 * PX_PER_MM)
 
 
 def _gap_mm(tile: Tile) -> float:
@@ -106,7 +113,7 @@ def _steps(tile: Tile) -> list[Step]:
     sure = tile.real and tile.weights[UPPER[1]] > 0.4 and _gap_mm(tile) > 5
     return [
         (deform.turn_gaze, 0.1 * sure),
-        (deform.lower_lid, 0.25 * sure),
+        (deform.lower_lid, 0.35 * sure),
         (deform.move_brow, 0.8 if tile.real else 0.5),
         (dress.squeeze, 0.6),
         (dress.fade_brow, 0.12 if tile.real else 0.35),
@@ -132,7 +139,7 @@ def _finished(tile: Tile, rng: Generator) -> Sample:
         weights *= np.where(hidden < _HIDDEN_SHARE, 1, 0.5 if tile.patch is HEAD else 0.1)
     if tile.patch is EYE:
         weights[IRIS] *= np.clip(_gap_mm(tile) / 4 - 0.25, 0.02, 1)
-        if points[IRIS][0, 1] < points[UPPER[1], 1] - 4 * PX_PER_MM:  # rolled up
+        if _rolled_up(tile):
             weights[IRIS] *= 0.1
         if _gap_mm(tile) < 0.05:
             points[UPPER, 1] += _OVERLAP_MM * PX_PER_MM / 2
