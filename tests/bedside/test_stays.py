@@ -183,7 +183,7 @@ def test_a_stay_of_version_2_opens_whole_and_is_watched_on():
     night = Night()
     night.bed = store.peek(place.path(stay)).bed
     night.t_s = night.bed.t_s
-    assert night.bed.weakness.smiles.usual and night.bed.weakness.corners.usual
+    assert night.bed.weakness.smiles.usual and night.bed.weakness.speech["corner out"].usual
     assert night.play((20, LEFT_DROOP)).state.tilt_mm == pytest.approx(-3, abs=0.4)
 
 

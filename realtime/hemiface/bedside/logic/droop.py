@@ -23,14 +23,15 @@ _SIZES_MM = np.array([2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0])
 _SINKS = 0.4
 _UPWARD = np.array([[1], [-1]])  # the sign of the tilt when the left, or the right, rises
 # The odds of each against no change. They stand for what the two mistakes cost.
-_FALL_ODDS, _SMIRK_ODDS, _RECOVERY_ODDS = 0.35, 0.015, 2.0
+_FALL_ODDS, _SMIRK_ODDS, _RECOVERY_ODDS = 0.35, 0.015, 1.0
 # A healthy mouth's tilt and level wander by this much in one posture, and at times by far more.
 _WANDERS_MM, _TAILS = (0.4, 0.6), 8
 _LASTING_SHARE = 0.4  # of a frame's error, which more frames do not average away
 _WINDOW_S = 5
 # Belief follows each second's probability this slowly, so that a grimace is over before it is sure.
 _BELIEF_S, _SURE = 6.0, 0.8
-_RULED_OUT = 0.08
+# Under the first chance of a droop nobody need look, and under the second the face is vouched for.
+_UNLIKELY, _RULED_OUT = 0.08, 0.03
 _BEGUN_MM = 1.0  # Too small for a droop, but it may be a slow one's start: it vouches for nothing.
 _GONE_S = 20  # of an unchanged mouth, which end a droop
 _NEW_POSTURE_MM, _MOST_POSTURES = 0.3, 200
@@ -129,8 +130,8 @@ class DroopWatch(Struct):
             fallen = list(map(max, fallen, self._weigh(further, mouth).fallen))
         self.fallen = _followed(self.fallen, fallen)
         self.recovered = _followed(self.recovered, odds.recovered)
-        ruled_out = sum(fallen) < _RULED_OUT
-        self.doubt_s = min(max(self.doubt_s + (-5 if ruled_out else 1), 0), LOOK_AFTER_S + 10)
+        unlikely, ruled_out = sum(fallen) < _UNLIKELY, sum(fallen) < _RULED_OUT
+        self.doubt_s = min(max(self.doubt_s + (-5 if unlikely else 1), 0), LOOK_AFTER_S + 10)
         self.steady_s = self.steady_s + 1 if ruled_out else 0
         rising = change.level_mm > 0 > change.tilt_mm * self.uneven_mm  # the corner that is low
         begun = abs(change.tilt_mm) > _BEGUN_MM and not rising

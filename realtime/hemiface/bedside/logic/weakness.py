@@ -177,21 +177,20 @@ def _likelihoods(seen: list[Seen], scatter: float = 1.0, usual_mm: float = inf) 
 
 
 class WeaknessWatch(Struct):
-    """Smiles and speech, each against its own usual. The corners in speech are also followed by
-    themselves, since one may stop while the jaw still parts the lips evenly."""
+    """Smiles and speech, each against its own usual. So is each part of the speech, since a corner
+    may stop while the jaw still parts the lips evenly."""
 
     smiles: Movements = field(default_factory=Movements)
-    speech: Speech = field(default_factory=Speech)
-    corners: Speech = field(default_factory=Speech)
+    speech: dict[str, Speech] = {}  # by `Observation.part`
     set_up_leans: list[float] = []  # of the movements made while the baseline was taken
 
     @property
     def found(self) -> list[Finding]:
-        return [each.found for each in (self.smiles, self.speech, self.corners) if each.found]
+        return [each.found for each in (self.smiles, *self.speech.values()) if each.found]
 
     @property
     def unchanged_s(self) -> float:
-        spoken_s = np.fmin(self.speech.unchanged_s, self.corners.unchanged_s)
+        spoken_s = np.fmin.reduce([nan, *(each.unchanged_s for each in self.speech.values())])
         return float(np.fmax(self.smiles.unchanged_s, spoken_s))
 
     @property
@@ -201,7 +200,7 @@ class WeaknessWatch(Struct):
         return next((side for side in SIDES if lean * TOWARD[side] >= MARKED), None)
 
     def arrived_weak(self) -> Side | None:
-        side, kinds = self.suspected, (self.smiles, self.speech)
+        side, kinds = self.suspected, (self.smiles, self.speech.get("", self.smiles))
         return side if side and any(kind.lacks(side) > _SURE for kind in kinds) else None
 
     def add(self, seen: Seen, weak: Side | None, setting_up: bool, learn: bool) -> Finding | None:
@@ -212,11 +211,7 @@ class WeaknessWatch(Struct):
             return None
         error_mm = hypot(observation.error_mm, _ERROR_MM_PER_DEG * seen.yaw_deg)
         seen = Seen(replace(observation, error_mm=error_mm), seen.yaw_deg)
-        if setting_up:
+        if setting_up and not observation.part:
             self.set_up_leans.append(observation.lean)
-        weak = weak or self.suspected
-        if smiled:
-            return self.smiles.add(seen, weak, learn)
-        corners = Seen(replace(seen.observation, whole_lean=nan), seen.yaw_deg)
-        improved = self.corners.add(corners, weak, learn)
-        return self.speech.add(seen, weak, learn) or improved
+        kind = self.smiles if smiled else self.speech.setdefault(observation.part, Speech())
+        return kind.add(seen, weak or self.suspected, learn)

@@ -19,12 +19,14 @@ from hemiface.bedside.logic.droop import BASELINE_S
 from hemiface.bedside.logic.equipment import BLIND_S
 from hemiface.bedside.logic.history import HANDOVER_MINUTES, Handover, Minute
 from hemiface.bus.messages import plain
+from hemiface.face.account.speech import PARTS
 from hemiface.live.capture.clock import steady_s
 from hemiface.private_files import make_private
 from hemiface.vocabulary import SIDES
 
 Plain = dict[str, Any]
 _TRAVEL_MM, _ERROR_MM = 6.0, 0.5  # of an old stay's movements, which kept only their lean
+
 VERSION = 3
 MOST_ENTRIES = 5000  # in one handover
 _SCHEMA = f"""
@@ -103,7 +105,8 @@ def _from_version_2(bed: Plain) -> None:
         movements["usual"].append([observation, yaw_deg])
     for kind, found in old.get("found", {}).items():
         kinds.setdefault(kind, {"unchanged_s": nan})["found"] = _finding(found)
-    bed["weakness"] = {"smiles": kinds.get("smile", {}), "corners": kinds.get("speech", {})}
+    spoken = {PARTS[0]: kinds["speech"]} if "speech" in kinds else {}
+    bed["weakness"] = {"smiles": kinds.get("smile", {}), "speech": spoken}
 
 
 def _from_version_1(bed: Plain) -> None:

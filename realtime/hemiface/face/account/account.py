@@ -187,13 +187,11 @@ class Account:
         self._note_frame(measures, t_s)
         events += self._blinks.step(measures, t_s)
         self.talking = self._speech.step(measures, t_s)
-        for seen, kept in (
-            (self._blinks.observed, self._blinked),
-            (self._speech.observed, self._said),
-        ):
-            if seen:
-                kept.append(seen)
-                self.observed.append(seen)
+        if blink := self._blinks.observed:
+            self._blinked.append(blink)
+            self.observed.append(blink)
+        self._said += self._speech.observed[:1]  # Its parts add nothing to the whole.
+        self.observed += self._speech.observed
         window = self._segmenter.step(measures, self.talking, t_s)
         events += self._follow_holds(window)
 

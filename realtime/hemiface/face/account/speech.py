@@ -2,10 +2,12 @@
 second, and how evenly the two sides of the mouth move in them."""
 
 from collections import deque
+from itertools import repeat
 from math import hypot, inf, isnan, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from hemiface.face.account.observations import Observation
 from hemiface.face.measures.values import Measures
@@ -13,6 +15,7 @@ from hemiface.face.tables import limits
 from hemiface.vocabulary import REGIONS
 
 _MOUTH = REGIONS.index("mouth")
+PARTS = ("corner out", "corner")
 _SYLLABLE_S = 0.15
 _STEPS = 32  # over one syllable and over two, in one observation
 # Footage: corners that draw back seem this much more uneven for each degree of the head's turn.
@@ -47,11 +50,12 @@ class SpeechDetector:
     """Tells speech from a held movement, which turns once, and from noise, which parts no lips.
 
     Attributes:
-        observed: the stretch of speech that ended on the last frame, if one did.
+        observed: if a stretch of speech ended on the last frame, what the whole mouth showed in it,
+            and then each of `PARTS`.
     """
 
     def __init__(self) -> None:
-        self.observed: Observation | None = None
+        self.observed: tuple[Observation, ...] = ()
         self._gap, self._width = _Swings(), _Swings()
         self._until_s = -inf
         self._last_s = self._began_s = -inf
@@ -67,7 +71,7 @@ class SpeechDetector:
         last_s = max(self._gap.turns_s[-1], self._width.turns_s[-1])
         if last_s - turned_s <= limits.SPEECH_WITHIN_S:
             self._until_s = last_s + limits.SPEECH_PAUSE_S
-        self.observed, talking = None, t_s < self._until_s
+        self.observed, talking = (), t_s < self._until_s
         if t_s - self._last_s >= _SYLLABLE_S:
             aside_mm = _ASIDE_SHARE * measures.philtrum_mm
             yaw_deg, self._last_s = measures.pose.yaw_deg, t_s
@@ -94,22 +98,26 @@ class _Part(NamedTuple):
     size_mm: float  # of that, from trough to peak
     error: float  # of the sides' difference, as a share of the size
 
+    def observation(self, t_s: float, name: str = "") -> Observation:
+        travel_mm = self.size_mm * self.share, self.size_mm * (1 - self.share)
+        error_mm = self.size_mm * self.error
+        return Observation("mouth", travel_mm, error_mm, "speech", t_s, "sentence", part=name)
 
-def _observe(steps: np.ndarray, t_s: float) -> Observation:
-    """Of the corners' travel, with the lean of the whole mouth. Many people draw one corner back
-    further as they talk, but lift the lip and part the lips evenly."""
+
+def _observe(steps: np.ndarray, t_s: float) -> tuple[Observation, ...]:
+    """Many people draw one corner back further as they talk, but lift the lip and part the lips
+    evenly. So the whole mouth is all three."""
     turned = _LEAN_PER_DEG * float(np.abs(steps[:, -1]).mean()) / 2
     out, up, lip, parting = (_part(steps[:, [n, n + 1, -2]], turned) for n in (0, 2, 4, 6))
-    corners, whole = _together(out, up), _together(out, lip, parting)
-    lean = (1 - 2 * whole.share) / max(whole.share, 1 - whole.share) / _SHOWN_SHARE
-    travel_mm = corners.size_mm * corners.share, corners.size_mm * (1 - corners.share)
-    error_mm, lean = corners.size_mm * corners.error, min(max(lean, -1.0), 1.0)
-    return Observation("mouth", travel_mm, error_mm, "speech", t_s, "sentence", whole_lean=lean)
+    whole = _together(out, lip, parting).observation(t_s)
+    whole = replace(whole, whole_lean=min(max(whole.lean / _SHOWN_SHARE, -1.0), 1.0))
+    # A corner's rise and fall is never judged alone: a slack one follows the jaw the further.
+    return whole, *map(_Part.observation, (out, _together(out, up)), repeat(t_s), PARTS)
 
 
 def _together(*parts: _Part) -> _Part:
     """The surer parts count for more. They err together, so the error is no smaller."""
-    weights = [hypot(part.error, _SLACK_MM / part.size_mm) ** -2 for part in parts]
+    weights = [hypot(each.error, _SLACK_MM / each.size_mm) ** -2 for each in parts]
     return _Part(*np.average(parts, axis=0, weights=weights).tolist())
 
 
