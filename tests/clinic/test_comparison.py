@@ -7,9 +7,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from hemiface.clinic.change_words import course, notes
+from hemiface.clinic.logic.change import part_verdict
 from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.results.comparison import compare, vote
 from hemiface.clinic.results.groups import study
+from hemiface.face.account.observations import Observation
+from hemiface.face.account.shift import Shift
 from tests.clinic.made import examination, face, poses
 from tests.faces import OPEN_MM
 
@@ -23,6 +26,21 @@ def test_recovery_is_better_and_its_reverse_worse():
     brow = next(each for each in forward.expressions if each.movement == "brow_raise")
     assert (brow.before.left_mm, brow.after.left_mm) == pytest.approx((3, 7), abs=0.3)
     assert brow.after.index.whole < brow.before.index.whole
+
+
+def test_a_noisy_pose_is_better_with_the_whole_face_and_not_by_itself():
+    def visit(brow_mm, eye_mm):
+        return [
+            Observation("brow", (brow_mm, 12), 2.2, "asked", movement="brow_raise"),
+            Observation("eye", (eye_mm, 7.5), 0.6, "asked", movement="eyes_gentle"),
+        ]
+
+    def brow(before, after):
+        return part_verdict(Shift(before, after), lambda seen: seen.region == "brow")
+
+    weak, well = visit(4, 3), visit(11.4, 7.5)
+    assert (brow(weak, well), brow(well, weak)) == ("better", "worse")
+    assert brow(weak, visit(11.4, 3)) == brow(weak, visit(5, 7.5)) == "similar"
 
 
 SHARES = st.floats(0.05, 1)

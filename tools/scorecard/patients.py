@@ -1,6 +1,7 @@
 """Patients made from real footage, whose palsy is known exactly: see `tools.patients`."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from hemiface.vocabulary import SIDES, Side
@@ -25,7 +26,17 @@ def _side_case(run: Run, name: str, person: str, source: Path, side: Side | None
     said = grade.get("affected")
     outcome = outcome_of(answered=bool(said), right=said == side)
     shown = source / "smile_open.jpg" if source.is_dir() else source
-    return Case(name, person, outcome, said or grade.get("reason", ""), [shown], 4)
+    central = float("central" in grade.get("warnings", ()))
+    note = said or grade.get("reason", "")
+    return Case(name, person, outcome, note, [shown], 4, {"central": central})
+
+
+def _pattern_case(film: Film, case: Case) -> Case:
+    """Only a mouth that is weak by itself is a stroke's pattern."""
+    warned, central = bool(case.values["central"]), film.name.endswith("central")
+    return replace(
+        case, outcome=outcome_of(answered=warned or not central, right=warned == central)
+    )
 
 
 def _sides(run: Run) -> Iterator[Row]:
@@ -34,6 +45,12 @@ def _sides(run: Run) -> Iterator[Row]:
     filmed = [(film.name, film.truth.person, film.video(), film.truth.side) for film in films]
     cases = run.each(lambda each: _side_case(run, *each), filmed)
     yield Row("Made patients, one side at 40%: the side, from video", cases, figures)
+    patterns = [
+        _pattern_case(film, case)
+        for film, case in zip(films, cases, strict=True)
+        if {"brow_raise"} < {each.what for each in film.truth.happenings}
+    ]
+    yield Row("Made patients: a stroke is warned of only if the brow is spared", patterns, figures)
     people = [person for person in sittings.photographed() if run.wants(person)]
     taken = [
         (person, person, sittings.photos(person), sittings.some_side(person))

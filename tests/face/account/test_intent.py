@@ -44,6 +44,13 @@ def test_a_small_even_movement_does_not_explain_away_a_dragged_smile():
     assert Played(REST, *beats).grade.affected == "left"
 
 
+@pytest.mark.parametrize("slight", [1, 2, 8])
+def test_slight_even_lifts_of_the_brows_do_not_make_a_weak_forehead_spared(slight):
+    palsy = {"brow": (3.9, 12)}, {"smile": (4, 13)}, {"smile": (4, 13)}
+    grade = Played(REST, *held(*palsy, *[{"brow": (2.9, 2.7)}] * slight)).grade
+    assert (grade.affected, grade.warnings.central) == ("left", None)
+
+
 def test_an_uneven_squint_of_eyes_that_blink_shut_brings_no_warning():
     squint = {"eye": (6, SHUT), "brow": (-3, -3)}
     assert Played(REST, *BLINK * 2, *held(squint)).ever_said == set()

@@ -25,6 +25,7 @@ ChangeVerdict = Literal["better", "similar", "worse"]
 
 # Chosen: the chance of a change each way between two visits. One of many parts has half of it.
 CHANCE = 0.3
+_CHANCE_WITH_THE_REST = 0.47  # Nine parts in ten change when the whole face does.
 # Chosen: a side that keeps under the first share of its movement is weaker, since efforts differ by
 # up to a quarter from visit to visit. Under the second it has lost it.
 _WEAKER_SHARE, _LOST_SHARE = 0.75, 0.35
@@ -130,6 +131,13 @@ def verdict_of(
         return None
     further, nearer = shift.chances(chosen, chance)
     return "worse" if further >= SURE else "better" if nearer >= SURE else "similar"
+
+
+def part_verdict(shift: Shift, chosen: Chosen) -> ChangeVerdict | None:
+    """Of one pose among several. Once the whole face has changed, less shows that it has too."""
+    whole = verdict_of(shift, chance=CHANCE)
+    borne_out = whole != "similar" and verdict_of(shift, chosen, _CHANCE_WITH_THE_REST) == whole
+    return whole if borne_out else verdict_of(shift, chosen)
 
 
 def beyond(rise: float, noise: float) -> ChangeVerdict | None:

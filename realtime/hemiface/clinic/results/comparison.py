@@ -10,7 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hemiface.clinic.logic import shifts
-from hemiface.clinic.logic.change import CHANCE, ChangeVerdict, Loss, beyond, verdict_of
+from hemiface.clinic.logic.change import (
+    CHANCE,
+    ChangeVerdict,
+    Loss,
+    beyond,
+    part_verdict,
+    verdict_of,
+)
 from hemiface.clinic.logic.checkup import RegionEffect, between, checkup
 from hemiface.clinic.logic.course import lost_since
 from hemiface.clinic.logic.entries import SCALES, Scale, leading
@@ -265,7 +272,7 @@ def _new(old: Warnings, new: Warnings) -> Warnings:
 def _change(
     movement: Movement, shift: Shift, side: Side | None, old: PoseResult, new: PoseResult
 ) -> ExpressionChange:
-    verdict = verdict_of(shift, lambda s: s.movement == movement and s.source != "synkinesis")
+    verdict = part_verdict(shift, lambda s: s.movement == movement and s.source != "synkinesis")
     if movement in BY_INDEX:
         asymmetry = sqrt(old.corrected.whole), sqrt(new.corrected.whole)
     else:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from hemiface.face.account.observations import Observation, Source
 from hemiface.face.account.takes import is_ajar, is_shut
+from hemiface.face.tables.limits import FULL_EFFORT_SHARE
 from hemiface.face.tables.movements import SMILES, family
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import REGIONS, SIDES, Region, Side
@@ -84,6 +85,11 @@ def student(offsets: NDArray, scale: float) -> NDArray:
     return 0.38 / scale * (1 + np.square(offsets / scale) / _TAILS) ** (-(_TAILS + 1) / 2)
 
 
+def _blinded(densities: NDArray, chance: float) -> NDArray:
+    """With a chance that the face looks even at any lean."""
+    return (1 - chance) * densities + chance * densities[len(LEANS) // 2]
+
+
 def _explanations(
     seen: Observation, scatter: float = 1.0, usual_mm: float = inf
 ) -> tuple[NDArray, NDArray]:
@@ -91,8 +97,7 @@ def _explanations(
     source, lean = SOURCES[seen.source], seen.lean
     noise_mm = hypot(seen.error_mm, 0.0 if seen.source == "speech" else _SLACK_MM[seen.region])
     scale = scatter * hypot(source.spread, noise_mm / max(seen.size_mm, 0.1))
-    meant = student(LEANS - lean, scale)
-    meant = (1 - source.blind) * meant + source.blind * meant[len(LEANS) // 2]
+    meant = _blinded(student(LEANS - lean, scale), source.blind)
     one_sided = 1 / (1 + np.exp((_GESTURE_LEAN[seen.region] - abs(lean)) / (scale / 2)))
     able = np.where(LEANS * np.sign(lean) < -MARKED, _FINGER, 1.0)
     gesture = source.gesture
@@ -114,12 +119,23 @@ def likelihood(seen: Observation, scatter: float = 1.0, usual_mm: float = inf) -
 def counted(observations: Iterable[Observation], region: Region) -> list[Observation]:
     """Those of a region that count, in their order."""
     room = {source: row.kept for source, row in SOURCES.items()}
-    kept = []
-    for seen in reversed(list(observations)):
-        if seen.region == region and seen.seen and room.get(seen.source):
+    own, kept = [seen for seen in observations if seen.region == region and seen.seen], []
+    for seen, slight in zip(own[::-1], _slightness(own)[::-1], strict=True):
+        if slight < 1 and room.get(seen.source):
             room[seen.source] -= 1
             kept.append(seen)
     return kept[::-1]
+
+
+def _slightness(observations: Sequence[Observation]) -> list[float]:
+    """For each of one region, the chance that it tests nothing: a hold that nobody asked for, and
+    that is slight beside the fullest, may look even however weak a side is."""
+    held_mm = [seen.size_mm for seen in observations if seen.source in ("asked", "free")]
+    full_mm = FULL_EFFORT_SHARE * max([0.1, *held_mm])
+    return [
+        min(max(2 - 2 * seen.size_mm / full_mm, 0.0), 1.0) if seen.source == "free" else 0.0
+        for seen in observations
+    ]
 
 
 class _Hypotheses(NamedTuple):
@@ -243,10 +259,10 @@ class Evidence:
 def _filtered(observations: Sequence[Observation], healthy: NDArray) -> NDArray:
     """One region's likelihood. Before any hold that nobody asked for, it may have turned weak."""
     chances, moved = np.ones(len(LEANS)), False
-    for seen in observations:
+    for seen, slight in zip(observations, _slightness(observations), strict=True):
         if moved and seen.source == "free":
             chances = np.maximum(chances, _ONSET * (healthy @ chances))
-        chances = chances * likelihood(seen, SOURCES[seen.source].habit)
+        chances = chances * _blinded(likelihood(seen, SOURCES[seen.source].habit), slight)
         moved |= seen.source != "rest"
     return chances / chances.max()
 
