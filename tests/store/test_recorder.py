@@ -106,7 +106,7 @@ def test_the_button_records_from_zero_into_the_patients_folder_and_replays():
     (flag,) = (event for event in session.events() if event.kind == "involuntary")
     assert flag.id > max(event.id for event in flags(run.events)) and not flag.ended
     assert flag.onset_s + flag.duration_s == pytest.approx(session.span_s[1])
-    assert places.last_session("AB/1", "monitor") == session.metadata
+    assert places.last_session("AB/1", "imported", "monitor") == session.metadata
     assert places.last_session("AB/1", "examination") is None
 
 

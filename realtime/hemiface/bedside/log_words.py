@@ -80,11 +80,12 @@ def entry(each: LogEntry) -> str:
 
 def summary(handover: Handover, patient: str) -> str:
     hours, minutes = divmod(round(sum(each.seen_s for each in handover.minutes) / 60), 60)
+    measured = f"{hours} h {minutes} min" if hours else f"{minutes} min"
     if handover.examined_ago_s is not None:
         examined = f"{age(handover.examined_ago_s)} ago"
     else:
         examined = "none on this machine" if patient else "not known without a code"
     return (
-        f"Measured {hours} h {minutes} min of {age(min(handover.now_s, 60 * HANDOVER_MINUTES))}; "
+        f"Measured {measured} of {age(min(handover.now_s, 60 * HANDOVER_MINUTES))}; "
         f"the rest is hatched.   Last examination: {examined}."
     )

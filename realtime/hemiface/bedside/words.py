@@ -269,9 +269,6 @@ def watching(state: BedState, clock: Clock) -> Words:
     if state.blind:
         cause = "Waiting for a picture" if state.unseen else "Both eyes and the mouth are off"
         return Words("Not watching", cause, "blind")
-    if state.prompt:
-        detail = "Seen. Go on." if state.answered else "Go on when they have done it, or cannot."
-        return Words(_PROMPT_WORDS[state.prompt], detail, "question")
     off = f"Switched off: {_listed(state.off)}" if state.off else ""
     if state.unseen:
         parts, status = _listed(tuple(part for part, _ in state.unseen)), state.unseen[0][1]
@@ -299,6 +296,14 @@ def watching(state: BedState, clock: Clock) -> Words:
     toxin = " and ".join(f"{side} {region}" for side, region in state.treated)
     toxin = toxin and f"Allowing for toxin: {toxin}"
     return Words("Watching", _sentences(off, _earlier(state, clock), unchanged, moved, toxin))
+
+
+def prompt(state: BedState) -> Words | None:
+    """What the nurse is to say, in a check that can be seen."""
+    if state.prompt is None or state.blind:
+        return None
+    detail = "Seen. Go on." if state.answered else "Go on when they have done it, or cannot."
+    return Words(_PROMPT_WORDS[state.prompt], detail, "question")
 
 
 def _earlier(state: BedState, clock: Clock) -> str:

@@ -121,11 +121,11 @@ def find_sessions(folder: Path) -> list[Path]:
     return sorted(Path(root) for root, _, names in os.walk(folder) if METADATA in names)
 
 
-def last_session(patient: str, kind: SessionKind) -> Metadata | None:
+def last_session(patient: str, *kinds: SessionKind) -> Metadata | None:
     """Of those in the patient's own folder that can be read. A run with no code is nobody's."""
     found = []
     for folder in find_sessions(patient_folder(patient)) if patient.strip() else ():
         with suppress(HemifaceError):
             found.append(read_metadata(folder))
-    of_kind = (each for each in found if each.kind == kind)
+    of_kind = (each for each in found if each.kind in kinds and not each.undated)
     return max(of_kind, key=lambda each: each.started_at, default=None)

@@ -117,6 +117,22 @@ def test_a_droop_sounds_until_it_is_acknowledged_and_is_in_the_handover(stage):
     assert window.width() <= 1366 and window.height() <= 700
 
 
+def test_an_alarm_leads_during_a_check_whose_prompt_stays_in_view(stage):
+    bed = stage.bed("Bed 1")
+    window = bed_window(stage, bed)
+    stage.until(lambda: window.headline.value.title == "Watching")
+    press(window.check)
+    stage.until(lambda: window.headline.value.title.startswith("Say: "))
+    assert window.shown.watching.title == "Watching"  # as the handover has it
+    stage.doing[bed] = DROOPING
+    for _ in range(14 * FPS):
+        bed.step(DROOPING, bed.mode.t_s + 1 / FPS)
+    stage.until(lambda: painted(window.headline, "droop"))
+    assert window.shown.aside.title.startswith("Say: ")
+    press(window.patient_rows[0].first)
+    stage.until(lambda: window.headline.value.title.startswith("Say: "))
+
+
 def test_a_window_that_was_covered_is_painted_again(stage):
     window, cover = bed_window(stage, stage.bed("Bed 1", (DROOPING, 14))), QWidget()
     stage.until(lambda: painted(window.headline, "droop"))

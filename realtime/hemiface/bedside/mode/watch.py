@@ -261,6 +261,6 @@ class LiveBedMode(BedMode):
         super()._take(news)
 
     def _handover(self) -> Handover:
-        examined = last_session(self._setup.patient, "examination")
+        examined = last_session(self._setup.patient, "examination", "imported")
         age_s = time.time() - examined.started_at.timestamp() if examined else None
         return replace(self._store.handover(self._bed, self._now_s), examined_ago_s=age_s)

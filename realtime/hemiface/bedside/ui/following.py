@@ -43,6 +43,8 @@ class BedDisplay(NamedTuple):
     @property
     def aside(self) -> Words | None:
         """A second message, which the headline must not hide."""
+        if not self.lost and (prompt := words.prompt(self.state)) and prompt != self.headline:
+            return prompt
         if self.watching.tone != "calm" and self.watching.title != self.headline.title:
             return self.watching
         if self.state.mishap and not self.lost:
@@ -122,10 +124,10 @@ class FollowedBed:
 def _headline(state: BedState, watching: Words, clock: Clock) -> Words:
     standing = [each for each in state.advisories if each.finding.label != "improved"]
     about_patient = [each for each in standing if each.about_patient]
-    if state.prompt and not state.blind:  # the nurse is there, and needs the prompt
-        return watching
     if waiting := [each for each in about_patient if each.waiting]:
         return words.advisory(waiting[0], clock)
+    if prompt := words.prompt(state):
+        return prompt
     if watching.tone in ("blind", "paused"):
         return watching
     if not about_patient and (asked := words.question(state, clock)):
