@@ -72,6 +72,7 @@ def send(parent: QWidget, patient: str = "", home: bool = False) -> Path | None:
         "to_home": "Give it to the patient. Tell them this passphrase separately, as by phone:",
     }.get(kind, "Write this passphrase down now. It is not kept, and nothing else opens the file:")
     digits = Text(in_groups(passphrase), _PASSPHRASE_PX, theme.ACCENT)
+    digits.setWordWrap(False)
     digits.setAlignment(Qt.AlignmentFlag.AlignCenter)
     digits.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     title = (
