@@ -81,6 +81,12 @@ def test_a_smaller_smile_is_not_a_better_one():
     assert compare(photo(0.3), photo(0.1, right=0.3)).verdict == "similar"
 
 
+@pytest.mark.parametrize(("tilt_mm", "warnings"), [(9, ("central",)), (1.5, ())])
+def test_a_dragged_mouth_is_warned_of_though_it_is_told_as_a_pucker(tilt_mm, warnings):
+    dragged = {"out": (-8, -1), "up": (-tilt_mm / 3, 2 * tilt_mm / 3)}
+    assert assessment(examination({"pucker": dragged})).warnings == warnings
+
+
 def test_one_photo_of_a_closure_warns_of_an_eye_that_stays_open():
     assert assessment(photo(0.1, "eyes_gentle")).warnings == ("eye_not_closing",)
     assert assessment(photo(1.0, "eyes_gentle")).warnings == ()

@@ -139,6 +139,13 @@ def still_corners() -> Iterator[Film]:
             yield night.stay(stretch, SPEECH_WITHIN_S, palsy, "weakness").film(name, side)
 
 
+def talkers() -> Iterator[Film]:
+    """Half of the mouth is still from the start, and they do nothing but talk."""
+    for stretch in TALKING:
+        palsy = Palsy(some_side(stretch.sitter), mouth=0)
+        yield Night().stay(stretch, 25, palsy).film("talker", palsy.side)
+
+
 def recoveries() -> Iterator[Film]:
     """Admitted with a droop of 5 mm, which goes. Then 3 mm of it come back."""
     for stretch in (*QUIET, *TALKING):

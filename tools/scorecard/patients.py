@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from hemiface.vocabulary import SIDES, Side
-from tools.patients import sittings
+from tools.patients import nights, sittings
 from tools.patients.film import Film
 from tools.scorecard import data
 from tools.scorecard.program import Analysis, Run
 from tools.scorecard.rows import Case, Row, outcome_of, share
 
 _FLAG_WITHIN_S = 0.5
-_QUICK_PEOPLE = ("p19", "p20", "p23")
+_QUICK_PEOPLE = ("p18", "p19", "p20", "p23")
 _QUICK_PHOTOS = 4
 
 
@@ -31,6 +31,11 @@ def _side_case(run: Run, name: str, person: str, source: Path, side: Side | None
     return Case(name, person, outcome, note, [shown], 4, {"central": central})
 
 
+def _filmed_cases(run: Run, films: Iterable[Film]) -> list[Case]:
+    filmed = [(film.name, film.truth.person, film.video(), film.truth.side) for film in films]
+    return run.each(lambda each: _side_case(run, *each), filmed)
+
+
 def _pattern_case(film: Film, case: Case) -> Case:
     """Only a mouth that is weak by itself is a stroke's pattern."""
     warned, central = bool(case.values["central"]), film.name.endswith("central")
@@ -42,8 +47,7 @@ def _pattern_case(film: Film, case: Case) -> Case:
 def _sides(run: Run) -> Iterator[Row]:
     figures = [share("right", least=0.95), share("wrong", most=0)]
     films = [film for film in _chosen(run, sittings.examinations()) if film.truth.side]
-    filmed = [(film.name, film.truth.person, film.video(), film.truth.side) for film in films]
-    cases = run.each(lambda each: _side_case(run, *each), filmed)
+    cases = _filmed_cases(run, films)
     yield Row("Made patients, one side at 40%: the side, from video", cases, figures)
     patterns = [
         _pattern_case(film, case)
@@ -51,6 +55,8 @@ def _sides(run: Run) -> Iterator[Row]:
         if {"brow_raise"} < {each.what for each in film.truth.happenings}
     ]
     yield Row("Made patients: a stroke is warned of only if the brow is spared", patterns, figures)
+    cases = _filmed_cases(run, _chosen(run, nights.talkers()))
+    yield Row("Made patients, half the mouth still: the side, from 25 s of speech", cases, figures)
     people = [person for person in sittings.photographed() if run.wants(person)]
     taken = [
         (person, person, sittings.photos(person), sittings.some_side(person))

@@ -137,3 +137,10 @@ def test_a_smile_that_leaves_a_stroke_in_doubt_is_asked_for_again():
         "unconfirmed",
         ("smile_open",),
     )
+
+
+@pytest.mark.parametrize(("left", "side"), [(0.0, "left"), (1.0, None)])
+def test_speech_alone_names_a_still_side_but_not_a_corner_that_habit_draws_back(left, side):
+    said = {"out": (-1.5 * left, -3), "lip": (3 * left, 3), "jaw": 2}
+    played = Played(REST, *[(0.2, said), (0.2, {})] * 50, REST)
+    assert played.grade.affected == side

@@ -20,7 +20,7 @@ Source = Literal["asked", "free", "blink", "speech", "still", "rest", "synkinesi
 
 # Healthy faces: how far the corners' or the brows' heights differ, beyond their error, and how
 # much more for each degree that the head is turned.
-_UNEVEN_MM, _UNEVEN_MM_PER_DEG = 1.3, 0.08
+_UNEVEN_MM, _UNEVEN_MM_PER_DEG = 1.3, 0.13
 _UNEVEN_SPREADS = 2.2
 # Simulator: a corner that is quite still rests this far under its twin, if it droops at all.
 _DROOP_MM = 5.0
@@ -155,13 +155,14 @@ def observe_rest(rest: Measures) -> Observation:
 
 
 def observe_still(pose: Movement, seen: Measures) -> Observation | None:
-    """Of a photo by itself. The better side is taken to have made the usual movement."""
+    """Of a photo by itself. The better side is taken to have made the usual movement. A mouth that
+    one side drags across is easily told as a pucker, so that shows the mouth too."""
     if pose in CLOSURES:
         usual_mm, error_mm = REGION_TABLE["eye"].usual_mm, seen.noise_mm[REGIONS.index("eye")]
         willed = min(seen.fissure_mm) < limits.OPEN_MM
         both = usual_mm, usual_mm
         return closing(both, seen.fissure_mm, error_mm, "still", nan, pose) if willed else None
-    if pose in SMILES or pose == "brow_raise" or (pose == "rest" and awake(seen)):
+    if pose in (*SMILES, "pucker", "brow_raise") or (pose == "rest" and awake(seen)):
         region: Region = "brow" if pose == "brow_raise" else "mouth"
         return _of_heights(region, seen, REGION_TABLE[region].usual_mm, "still", pose)
     return None
