@@ -59,6 +59,8 @@ _UPPER, _LOWER = (
     )
     for e in ("upper", "lower")
 )
+# A smaller gap between lids is mostly the network's doubt of whether they meet, so it is shrunk.
+_SURE_GAP_PX = np.where(_PATCH_OF[_UPPER] == 0, 1.0, 1e-3) / _MM_PER_PX[_UPPER]
 # Hair often hides the outer part of a brow, which is then placed from the rest. The lips count as
 # covered when most of them are.
 _WITNESSES = (
@@ -145,8 +147,10 @@ def _in_picture(found: NDArray[np.float32], matrices: NDArray[np.float64]) -> ND
     places = np.ones((2, len(_NAMES), 3, 1))
     places[:, :, :2, 0] = found[..., :2]
     places[:, _UPPER, 0, 0] = places[:, _LOWER, 0, 0] = middle[..., 0]
-    places[:, _UPPER, 1, 0] = np.minimum(upper[..., 1], middle[..., 1])
-    places[:, _LOWER, 1, 0] = np.maximum(lower[..., 1], middle[..., 1])
+    half_gap = np.maximum(lower[..., 1] - middle[..., 1], 0)
+    half_gap *= np.minimum(2 * half_gap / _SURE_GAP_PX, 1)
+    places[:, _UPPER, 1, 0] = middle[..., 1] - half_gap
+    places[:, _LOWER, 1, 0] = middle[..., 1] + half_gap
     return (matrices.take(_PATCH_OF, axis=1) @ places)[..., 0]
 
 

@@ -151,7 +151,7 @@ def test_a_smile_or_narrow_lids_do_not_move_the_scale(core, shared_data):
         ("Hispanic_F_2", 1.5, -12),
         ("Hispanic_F_2", 1.5, 12),
         pytest.param("london_011", 2.5, -12, marks=pytest.mark.xfail(reason="it is 2.7 mm out")),
-        pytest.param("london_011", 2.5, 12, marks=pytest.mark.xfail(reason="it is 2.55 mm out")),
+        ("london_011", 2.5, 12),
     ],
 )
 def test_an_even_mouth_reads_even_in_a_close_turned_selfie(core, head, within_mm, yaw_deg):

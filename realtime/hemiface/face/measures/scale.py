@@ -137,7 +137,8 @@ class IrisScale:
                 self._width += (width - self._width) * weight / self._irises
                 self._width_px += (width * px_per_unit - self._width_px) * weight / self._irises
         if self._irises:
-            variance = _IRIS_SPREAD**2 + (_IRIS_ERROR_PX / self._width_px) ** 2
+            shown = min(self._irises / 2, 1.0)  # Narrow lids hide the irises' widest part.
+            variance = (_IRIS_SPREAD**2 + (_IRIS_ERROR_PX / self._width_px) ** 2) / shown
             seen = log(IRIS_MM / self._width) / (_IRIS_SLOPE if tracked else 1)
             self.eye_distance_mm = EYE_DISTANCE_MM * exp(_likeliest(seen, variance))
 
