@@ -28,7 +28,9 @@ _CORRELATION = 0.4  # of the findings of one region, which count from one rest
 _TRUSTED = 1.5
 _MOST_STRAY = 2.0  # deviations, beyond which a finding has had a change of its own
 _SAME_EFFORT = 1.25  # efforts within this ratio of each other differ by their error alone
-_LEAST, _MOST = 0.5, 12.0  # the sizes that a change may have, in deviations of a repeat
+# The sizes that a change may have, in deviations of a repeat. Between two visits, one repeat in 20
+# then passes for a change.
+_LEAST, _MOST = 0.5, 8.0
 
 
 class Finding(NamedTuple):
