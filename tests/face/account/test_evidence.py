@@ -77,3 +77,9 @@ def test_a_recovery_has_risen_and_one_that_goes_past_even_is_named():
     assert Shift(weak, well).risen("left") > 0.95 and Shift(weak, well).fallen("right") < 0.01
     past = [each.mirrored() for each in shown(brow=0.5)]
     assert [Shift(weak, s).findings[0].overcorrected for s in (well, past)] == [None, "left"]
+
+
+@pytest.mark.parametrize("left_mm", [0.5, 1.5, 2.5, 3.5])
+def test_an_untested_forehead_takes_nothing_from_a_weak_mouth_s_warning(left_mm):
+    evidence = Evidence([Observation("mouth", (left_mm, 7.7), 1.2, "asked", movement="smile_open")])
+    assert evidence.central("left") > 0.9 * evidence.weak("left")

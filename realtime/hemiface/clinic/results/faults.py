@@ -4,7 +4,7 @@ from hemiface.clinic.logic.change import Loss
 from hemiface.clinic.logic.record import POSE_NAMES, Examination
 from hemiface.face.grading import words
 from hemiface.face.measures.values import Measures
-from hemiface.face.tables.movements import region_of
+from hemiface.face.tables.movements import SMILES, region_of
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import ADVICE, REGIONS, Movement
 
@@ -52,7 +52,7 @@ def reason(examination: Examination) -> str:
                 "visit from before that is on record."
             )
     if grade.withheld == "unconfirmed":
-        names = " and the ".join(POSE_NAMES[movement] for movement in grade.needs)
+        names = " and the ".join("smile" if m in SMILES else POSE_NAMES[m] for m in grade.needs)
         return (
             f"The {names} was one-sided, but only once, and may have been so on purpose. Ask for "
             "it again: a new weakness needs assessment now."

@@ -221,6 +221,8 @@ class Evidence:
         known, mouth = self._hypotheses, REGIONS.index("mouth")
         marked = self._joint[:, mouth] @ (LEANS * TOWARD[side] >= MARKED) / self._fits[:, mouth]
         weak = self._given("brow", "mouth") * (known.toward == TOWARD[side]) * marked
+        if self._moved and "brow" not in self.tested:  # as sure as the side itself
+            return float(weak.sum())
         return float(min(weak.sum(), weak @ known.central / _NOT_EXCLUDED))
 
     @property
