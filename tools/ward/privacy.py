@@ -20,7 +20,7 @@ from tools.ward import rig
 NOBODY = 65534
 _LOCAL_FAMILIES = {"AF_UNIX", "AF_LOCAL", "AF_NETLINK"}
 # In a network of its own, with no way out: an attempt is traced, and reaches nobody.
-_ALONE = ("unshare", "--net", "--map-root-user")
+_ALONE = ("unshare", "--net", "--map-current-user")
 _STRACE = ("strace", "--follow-forks", "--seccomp-bpf", "--trace=%network,execve", "-s0")
 
 

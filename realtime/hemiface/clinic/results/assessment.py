@@ -103,7 +103,7 @@ def assessment(examination: Examination) -> Assessment:
     warnings = grade.warnings
     lost = " ".join(". ".join(faults.loss(each)) for each in examination.unexplained)
     side = grade.affected or examination.given_side
-    standing: SideStatus = "confirmed" if grade.affected else "given" if side else "unknown"
+    standing: SideStatus = "given" if side else "unknown"
     if grade.house_brackmann:
         side = side or likelier_side(performance)
     if grade.withheld in _SIDE_IN_DOUBT or not performance.peaks or examination.both_sides:

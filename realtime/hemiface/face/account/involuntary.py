@@ -114,9 +114,7 @@ class InvoluntaryDetector:
         if affected not in (None, side):
             return inf
         suspected = context.inferred == side or side in self._synkinetic
-        standing: SideStatus = "suspected" if suspected else "unknown"
-        if context.given:
-            standing = "confirmed" if suspected else "given"
+        standing: SideStatus = "given" if context.given else "suspected" if suspected else "unknown"
         return threshold_mm(motion, context.trigger, side, region, standing)
 
     def _step(

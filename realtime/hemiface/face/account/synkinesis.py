@@ -26,9 +26,8 @@ from hemiface.vocabulary import (
     own_and_other,
 )
 
-# What is known of a side: the clinician named it, it has proved weak or synkinetic, both, or
-# neither.
-SideStatus = Literal["given", "suspected", "confirmed", "unknown"]
+# What is known of a side: the clinician named it, it has proved weak or synkinetic, or neither.
+SideStatus = Literal["given", "suspected", "unknown"]
 
 
 class InvoluntarySize(NamedTuple):
@@ -108,7 +107,7 @@ def threshold_mm(
     telling = borne_out and (region == "eye" or region not in row.joined)
     palsied_mm = floor_mm(motion, region, limits.BORNE_OUT_ERRORS) if telling else floor
     palsied_mm += limits.PALSIED_UNEVEN_SHARE * shown.twin_mm
-    if standing in ("given", "confirmed"):
+    if standing == "given":
         return inf if trigger != "pucker" and lead > limits.GESTURE_LEAD_SHARE else palsied_mm
     # The side that makes the movement better is the healthy one. A pucker cannot show that, since
     # it pulls the whole mouth across.
