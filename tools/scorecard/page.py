@@ -37,10 +37,10 @@ def text(rows: Iterable[Compared]) -> str:
 
 def markdown(rows: Iterable[Compared]) -> str:
     lines = [
-        "| | Right / wrong / unanswered | Figure (held-out half) | Target | Before |",
-        "|---|---|---|---|---|",
+        "| | Right / wrong / unanswered | Figure (held-out half) | Target |",
+        "|---|---|---|---|",
     ]
-    for row, last in rows:
+    for row, _ in rows:
         figures = [
             f"{value.name} {f'**{value.shown}**' if value.missed else value.shown}"
             f" ({value.shown_held_out})"
@@ -48,8 +48,6 @@ def markdown(rows: Iterable[Compared]) -> str:
         ]
         targets = [value.target for value in row.values if value.target]
         targets = targets[:1] if len(set(targets)) == 1 else targets
-        earlier = [_earlier(value, last) for value in row.values if value.target]
-        before = "; ".join(earlier) if earlier else last.counts() if last else ""
-        cells = row.name, row.counts(), "; ".join(figures), "; ".join(targets), before
+        cells = row.name, row.counts(), "; ".join(figures), "; ".join(targets)
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
