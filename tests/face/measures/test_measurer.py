@@ -108,3 +108,11 @@ def test_a_dragged_corner_has_not_smiled():
     moved = motion(measurer.measure(film(shape(smile=(0, 10), out=(-10, 0)))), rest)
     assert moved.right.mouth_mm == pytest.approx(10, abs=0.4)
     assert moved.left.mouth_mm < 0
+
+
+def test_a_thumbnail_s_mouth_is_measured_with_its_error_but_no_such_frame_is():
+    far = film(shape(up=(-8, 0)), distance_mm=2400)
+    photo, frame = FaceMeasurer().measure(far), FaceMeasurer().measure(far, t_s=0.0)
+    assert photo.sight[0] == ("ok", "too_small", "ok") and frame.status == "too_small"
+    assert photo.right.corner_mm - photo.left.corner_mm == pytest.approx(8, abs=0.6)
+    assert photo.error_mm[2] > 0.7

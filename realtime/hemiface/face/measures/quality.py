@@ -13,6 +13,9 @@ from hemiface.vocabulary import REGIONS, SIDES, Region, Status
 
 # Pixels between the eyes. At 40 one pixel is 1.6 mm, and a lid difference of 1 mm is lost.
 MIN_EYE_DISTANCE_PX: dict[Region, float] = {"brow": 32.0, "eye": 40.0, "mouth": 32.0}
+# Palsy photos, shrunk: a photo's brows and corners are within their stated error down to this. It
+# is read more carefully than a frame, and may be all that there is.
+_PHOTO_EYE_DISTANCE_PX = MIN_EYE_DISTANCE_PX | {"brow": 24.0, "mouth": 24.0}
 
 # Past the first angle the nose begins to hide the far side; past the others depth errors dominate.
 MAX_FAR_SIDE_YAW_DEG = 32.0
@@ -43,7 +46,8 @@ def region_visibility(sight: Visibility, head: Head, photo: bool = False) -> Vis
     def status(seen: Status, region: Region, turned_away_deg: float) -> Status:
         if turned or turned_away_deg > MAX_FAR_SIDE_YAW_DEG:
             return "turned"
-        return "too_small" if size_px < MIN_EYE_DISTANCE_PX[region] else seen
+        least_px = _PHOTO_EYE_DISTANCE_PX if photo else MIN_EYE_DISTANCE_PX
+        return "too_small" if size_px < least_px[region] else seen
 
     left, right = (
         tuple(status(seen, region, away) for seen, region in zip(side, REGIONS, strict=True))
