@@ -144,3 +144,10 @@ def test_speech_alone_names_a_still_side_but_not_a_corner_that_habit_draws_back(
     said = {"out": (-1.5 * left, -3), "lip": (3 * left, 3), "jaw": 2}
     played = Played(REST, *[(0.2, said), (0.2, {})] * 50, REST)
     assert played.grade.affected == side
+
+
+@pytest.mark.parametrize(("sunk_mm", "open_eyes"), [(6.5, ("left",)), (0, ())])
+def test_a_weak_eye_that_once_stays_ajar_is_warned_of_but_not_beside_a_wink(sunk_mm, open_eyes):
+    once = {"eye": (sunk_mm, SHUT)}
+    played = Played(REST, *held(ONE_BROW, SMIRK, ONE_BROW, SMIRK, CLOSURE, once, CLOSURE))
+    assert (played.grade.affected, played.grade.warnings.open_eyes) == ("left", open_eyes)

@@ -19,9 +19,13 @@ def warnings(performance: Performance, given: Side | None = None) -> Warnings:
     closures = [observe(m, peak) for m, peak in performance.peaks.items() if m in CLOSURES]
     closures += (each for each in performance.stills if each.region == "eye")
     ajar = {side for side in SIDES for each in closures if _stays_open(each, side)}
-    if given and not closures:  # With no other closure to go by, the named side was not winking.
-        unasked = (each for each in performance.observed if each.movement in CLOSURES)
-        ajar |= {given for each in unasked if each.source == "free" and _stays_open(each, given)}
+    if weak := given or evidence.side:
+        # A weak side was not winking if it has no other closure, or if its lid sank as if willed.
+        unasked = [s for s in performance.observed if s.source == "free" and s.region == "eye"]
+        if closures:
+            sunk = limits.PASSIVE_CLOSURE_SHARE
+            unasked = [s for s in unasked if evidence.side == weak and s.share(weak) >= sunk]
+        ajar |= {weak for each in unasked if _stays_open(each, weak)}
     return Warnings(
         central,
         evidence.two_sided >= SURE or all(never_shuts(performance, side) for side in SIDES),
