@@ -151,3 +151,9 @@ def test_a_weak_eye_that_once_stays_ajar_is_warned_of_but_not_beside_a_wink(sunk
     once = {"eye": (sunk_mm, SHUT)}
     played = Played(REST, *held(ONE_BROW, SMIRK, ONE_BROW, SMIRK, CLOSURE, once, CLOSURE))
     assert (played.grade.affected, played.grade.warnings.open_eyes) == ("left", open_eyes)
+
+
+@pytest.mark.parametrize(("out_mm", "yaw", "shown"), [(-3, 0, 1), (-3, 25, 0), (-7, 25, 1)])
+def test_a_mouth_that_seems_a_little_narrow_in_a_turn_is_no_pucker(out_mm, yaw, shown):
+    played = Played(REST, *held({"out": (out_mm, out_mm), "yaw": yaw}))
+    assert played.labels("movement") == ["pucker"] * shown

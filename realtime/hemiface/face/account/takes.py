@@ -74,6 +74,8 @@ def size(movement: Movement, moved: Motion) -> float:
     if movement in CLOSURES:
         return larger(moved.closed_share) / limits.CLOSURE_SHARE
     error_mm = limits.BELIEVED_ERRORS * moved.error_mm(region_of(movement)) / 2
+    if movement == "pucker":
+        error_mm += limits.NARROWS_MM_PER_DEG * moved.turned_deg
     return larger(moved.effort_mm(movement)) / max(MOVEMENT_TABLE[movement].least_mm, error_mm)
 
 
@@ -102,5 +104,5 @@ def outcome(take: Take | None, rest: Measures) -> TakeOutcome:
         return "not_seen"
     if performed(take.movement, moved):
         return "done"
-    turned = take.peak.pose.turned_deg((take.rest or rest).pose) > _HIDING_TURN_DEG
+    turned = moved.turned_deg > _HIDING_TURN_DEG
     return "not_seen" if turned and take.movement not in CLOSURES else "not_performed"

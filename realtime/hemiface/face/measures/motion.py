@@ -25,6 +25,7 @@ class Motion(Struct, frozen=True):
     jaw_mm: float = nan  # dropped
     errors_mm: Errors = (nan,) * len(ALL_REGIONS)
     filmed: bool = False  # from a rest just before it, in one video
+    turned_deg: float = 0.0  # the head, from where it was at rest
 
     def side(self, side: Side) -> Excursion:
         return self.left if side == "left" else self.right
@@ -90,4 +91,5 @@ def motion(now: Measures, rest: Measures) -> Motion:
         rest_fissure_mm=(rest.left.fissure_mm * rescale, rest.right.fissure_mm * rescale),
         jaw_mm=rest.chin_mm * rescale - now.chin_mm + lips_slip,
         errors_mm=of_change(now, rest),
+        turned_deg=now.pose.turned_deg(rest.pose),
     )

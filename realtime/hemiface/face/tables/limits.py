@@ -136,6 +136,8 @@ ONSET_MOVED_MM = 2.0
 TEETH_SHOW_MM = 3.0
 # Healthy faces: a forced closure, like a frown, pulls the brows down or the cheeks up this far.
 FORCED_MM = 2.0
+# Footage and simulator: in a turned head a corner can seem drawn in by this much, for each degree.
+NARROWS_MM_PER_DEG = 0.12
 # Footage and healthy faces: a jaw or a lower lip that drops this far is yawning or gaping.
 GAPE_MM = 14.0
 
