@@ -31,7 +31,7 @@ _WINDOW_S = 5
 # Belief follows each second's probability this slowly, so that a grimace is over before it is sure.
 _BELIEF_S, _SURE = 6.0, 0.8
 # Under the first chance of a droop nobody need look, and under the second the face is vouched for.
-_UNLIKELY, _RULED_OUT = 0.08, 0.03
+_UNLIKELY, _RULED_OUT = 0.08, 0.05
 _BEGUN_MM = 1.0  # Too small for a droop, but it may be a slow one's start: it vouches for nothing.
 _GONE_S = 20  # of an unchanged mouth, which end a droop
 _NEW_POSTURE_MM, _MOST_POSTURES = 0.3, 200

@@ -29,7 +29,7 @@ def is_shut(gap_mm: float) -> bool:
 def is_ajar(gap_mm: float, twin_mm: float, error_mm: float = 0.0) -> bool:
     """Whether a lid that should be shut surely leaves a gap. A gap that is neither ajar nor
     `is_shut` is undecided. `twin_mm` is the other eye's gap, or NaN."""
-    least_mm = max(limits.SHUT_MM, limits.BELIEVED_ERRORS * error_mm)
+    least_mm = max(limits.SLIT_MM, limits.BELIEVED_ERRORS * error_mm)
     return gap_mm >= max(limits.OPEN_MM, least_mm) or gap_mm - twin_mm >= least_mm
 
 

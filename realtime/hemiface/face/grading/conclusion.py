@@ -137,8 +137,8 @@ def _withheld(
     if set(uneven.values()) == set(SIDES):
         return "sides_conflict"
     # The tracker can take a fringe for the brow, and a fringe does not rise.
-    alone = list(uneven) == ["brow"] and performance.whole and not (weak or warnings.open_eyes)
-    if alone and uneven["brow"] != given:
+    alone = list(uneven) == ["brow"] and performance.whole and not warnings.open_eyes
+    if alone and uneven["brow"] not in (given, weak):
         return "brow_alone"
     if given and weak and weak != given:
         return "other_side"

@@ -94,6 +94,8 @@ MOST_SWAY_DEG = 6.0
 # when it is squeezed or lit from the side, but its twin then errs with it.
 SHUT_MM = 1.0
 OPEN_MM = 2.0
+# Simulator: one shut eye may read up to this much more than the other, in light from the side.
+SLIT_MM = 1.3
 # Literature: a waking eye is open at least this far.
 AWAKE_MM = 4.5
 # Footage: looking down closes less than this share of the gap, and a closure more.
