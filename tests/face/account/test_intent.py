@@ -1,10 +1,13 @@
 """What healthy people do on purpose, each beside the palsy that resembles it."""
 
 import dataclasses
-from itertools import permutations
+from itertools import count, permutations
 
 import pytest
 
+from hemiface.face.account.involuntary import FrameContext, InvoluntaryDetector
+from hemiface.face.measures.motion import Motion
+from hemiface.face.measures.values import Excursion
 from tests.face.account.telling import (
     BLINK,
     BROWS,
@@ -157,3 +160,17 @@ def test_a_weak_eye_that_once_stays_ajar_is_warned_of_but_not_beside_a_wink(sunk
 def test_a_mouth_that_seems_a_little_narrow_in_a_turn_is_no_pucker(out_mm, yaw, shown):
     played = Played(REST, *held({"out": (out_mm, out_mm), "yaw": yaw}))
     assert played.labels("movement") == ["pucker"] * shown
+
+
+def test_a_cheek_that_was_flagged_does_not_mark_its_side_as_palsied():
+    def flags_after(first):
+        detector, found = InvoluntaryDetector(count()), []
+        for n, moved in enumerate([first] * 9 + [{}] * 9 + [{"corner_up_mm": 1.5}] * 9):
+            still = dict.fromkeys(Excursion.__struct_fields__, 0.0) | {"brow_mm": 9.0}
+            motion = Motion(Excursion(**still | moved), Excursion(**still), errors_mm=(0.55,) * 5)
+            context = FrameContext("brow_raise" if moved else None, None, None, False, False)
+            found += detector.step(motion, context, n / 15)
+        return [event.region for event in found if not event.ended]
+
+    assert flags_after({"cheek_mm": 4.0}) == ["cheek"]
+    assert flags_after({"corner_up_mm": 4.0}) == ["mouth", "mouth"]

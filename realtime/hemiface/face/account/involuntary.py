@@ -6,6 +6,7 @@ from math import inf
 
 from hemiface.face.account.recognise import Recognised
 from hemiface.face.account.synkinesis import (
+    TELLING_REGIONS,
     InvoluntarySize,
     SideStatus,
     contraction_mm,
@@ -167,7 +168,7 @@ class InvoluntaryDetector:
         if held_s < hold_s - 1e-6 or t_s - run.explained_s < explained_s - 1e-6:
             return None
         run.id = next(self._ids)
-        if run.trigger:
+        if run.trigger and region in TELLING_REGIONS:
             self._synkinetic.add(side)
         return _event(side, region, run, ended=False)
 

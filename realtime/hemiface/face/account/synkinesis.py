@@ -28,6 +28,8 @@ from hemiface.vocabulary import (
 
 # What is known of a side: the clinician named it, it has proved weak or synkinetic, or neither.
 SideStatus = Literal["given", "suspected", "unknown"]
+# Only these speak for an injured nerve, since a healthy brow, cheek or chin often joins in.
+TELLING_REGIONS: tuple[Region, ...] = ("eye", "mouth")
 
 
 class InvoluntarySize(NamedTuple):
@@ -143,8 +145,7 @@ def synkineses(
 
 
 def observe_synkinesis(trigger: Movement, peak: Motion, t_s: float = nan) -> list[Observation]:
-    """As evidence of an injured nerve, so nothing is assumed of the side. Only the eye and the
-    corner count, since a healthy brow or chin joins in nearly as often."""
+    """As evidence of an injured nerve, so nothing is assumed of the side."""
     return [
         Observation(
             found.region,
@@ -156,6 +157,6 @@ def observe_synkinesis(trigger: Movement, peak: Motion, t_s: float = nan) -> lis
         )
         for side in SIDES
         for found in synkineses({trigger: peak}, side, "unknown")
-        if found.region in ("eye", "mouth")
+        if found.region in TELLING_REGIONS
         and found.excess_mm >= _healthy_mm(peak, trigger, side, found.region)
     ]
