@@ -17,7 +17,8 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 from msgspec.msgpack import decode
-from PIL import ImageColor, ImageGrab
+from PIL import ImageGrab
+from PySide6.QtGui import QColor
 
 from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.history import Handover
@@ -176,7 +177,7 @@ class Harness:
     def _on(self, display: int, tone: Tone) -> bool:
         screen = ImageGrab.grab((0, 0, 1320, 230), xdisplay=self.displays[display]["DISPLAY"])
         pixels = np.asarray(screen)[::4, ::4]
-        return (pixels == ImageColor.getrgb(COLOURS[tone][0])).all(axis=2).sum() > _PATCH
+        return (pixels == QColor(COLOURS[tone][0]).getRgb()[:3]).all(axis=2).sum() > _PATCH
 
     def _on_both(self, tone: Tone) -> bool:
         return self._on(0, tone) and self._on(1, tone)
