@@ -177,7 +177,8 @@ class Harness:
     def _on(self, display: int, tone: Tone) -> bool:
         screen = ImageGrab.grab((0, 0, 1320, 230), xdisplay=self.displays[display]["DISPLAY"])
         pixels = np.asarray(screen)[::4, ::4]
-        return (pixels == QColor(COLOURS[tone][0]).getRgb()[:3]).all(axis=2).sum() > _PATCH
+        sign = QColor(COLOURS[tone][0])
+        return (pixels == (sign.red(), sign.green(), sign.blue())).all(axis=2).sum() > _PATCH
 
     def _on_both(self, tone: Tone) -> bool:
         return self._on(0, tone) and self._on(1, tone)
