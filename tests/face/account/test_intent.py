@@ -70,6 +70,41 @@ def test_weak_blinks_bear_out_one_closure():
     assert (grade.affected, grade.warnings.open_eyes) == ("left", ("left",))
 
 
+EASED = {"eye": (3.5, SHUT)}
+
+
+def test_one_eye_that_rests_shut_beside_a_lid_that_only_sinks_names_the_side():
+    grade = Played(REST, *held(EASED, hold_s=3)).grade
+    assert (grade.affected, grade.warnings.open_eyes) == ("left", ("left",))
+
+
+@pytest.mark.parametrize(
+    "beats",
+    [
+        held(EASED, hold_s=1),
+        held(EASED | {"up": (0, 3)}, hold_s=3),
+        held({"eye": (0.5, SHUT)}, hold_s=3),
+        [*BLINK * 3, *held(EASED, hold_s=3)],
+    ],
+    ids=["brief", "screwed up", "the other lid stays up", "after full blinks"],
+)
+def test_a_closure_with_any_mark_of_a_wink_names_none(beats):
+    assert Played(REST, *beats).ever_said == set()
+
+
+def test_a_corner_that_a_wink_has_lifted_is_not_flagged_when_the_other_eye_shuts_too():
+    lifted = {"up": (0, 4)}
+    wink, both = (0.6, WINK | lifted), (0.8, CLOSURE | lifted)
+    assert Played(REST, both, REST).labels("involuntary") == ["corner_rise"]
+    assert Played(REST, wink, both, REST).labels("involuntary") == []
+
+
+@pytest.mark.parametrize(("twin_out_mm", "flags"), [(0, ["corner_rise"]), (3.5, [])])
+def test_a_squeeze_may_draw_one_corner_up_and_the_other_out(twin_out_mm, flags):
+    squeeze = CLOSURE | {"brow": (-5, -5), "up": (2.6, 0), "out": (3.5, twin_out_mm)}
+    assert Played(REST, *held(squeeze)).labels("involuntary") == flags
+
+
 def test_a_deficit_that_changes_sides_is_none():
     other_wink = {"eye": (SHUT, 2)}
     assert Played(REST, *held(WINK, other_wink, WINK, other_wink)).ever_said == set()
@@ -160,6 +195,15 @@ def test_a_weak_eye_that_once_stays_ajar_is_warned_of_but_not_beside_a_wink(sunk
 def test_a_mouth_that_seems_a_little_narrow_in_a_turn_is_no_pucker(out_mm, yaw, shown):
     played = Played(REST, *held({"out": (out_mm, out_mm), "yaw": yaw}))
     assert played.labels("movement") == ["pucker"] * shown
+
+
+@pytest.mark.parametrize(("own_mm", "flagged"), [(3.2, False), (1.5, True)])
+def test_a_lack_within_the_error_does_not_mark_a_side_as_palsied(own_mm, flagged):
+    still = dict.fromkeys(Excursion.__struct_fields__, 0.0)
+    left = Excursion(**still | {"brow_mm": own_mm, "corner_up_mm": 1.5})
+    motion = Motion(left, Excursion(**still | {"brow_mm": 4.0}), errors_mm=(0.55,) * 5)
+    detector, context = InvoluntaryDetector(count()), FrameContext("brow_raise", *[None] * 4)
+    assert any(detector.step(motion, context, n / 15) for n in range(9)) == flagged
 
 
 def test_a_cheek_that_was_flagged_does_not_mark_its_side_as_palsied():

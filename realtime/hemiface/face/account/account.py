@@ -17,7 +17,7 @@ from hemiface.face.account.evidence import Evidence
 from hemiface.face.account.holds import Hold, MedianWindow, Segmenter
 from hemiface.face.account.involuntary import FrameContext, InvoluntaryDetector
 from hemiface.face.account.movements import MovementDetector
-from hemiface.face.account.observations import Observation, observe, observe_rest
+from hemiface.face.account.observations import Observation, observe, observe_rest, with_ease
 from hemiface.face.account.performance import Performance
 from hemiface.face.account.recognise import Recognised, recognise
 from hemiface.face.account.rest import RestFinder, same_face
@@ -358,6 +358,7 @@ class Account:
         seen = observe(shown, moved, "asked" if shown == asked else "free", take.peak_s)
         if not seen.seen:
             return False
+        seen = with_ease(seen, moved, held.duration_s)
         last = self._attempts[-1] if self._attempts else None
         if last and last.episode == held.episode and family(last.take.movement) == family(shown):
             if sum(seen.mm) <= sum(last.seen.mm):

@@ -52,8 +52,9 @@ HEALTHY_LEAN: dict[Region, float] = {"brow": 0.12, "eye": 0.03, "mouth": 0.1}
 # Healthy sides differ by this much however small a held movement is.
 _SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.15}
 _SMIRK, _SMALL_SMILE_MM = 0.3, 4.8  # the further chance of a gesture, for a smile under this size
-# Footage: a smirk is seldom a full smile. Past this size it keeps this share of its chance.
-_FULL_SMILE_MM, _FULL_SMIRK = 11.5, 0.15
+# Footage: a smirk is seldom a smile past this size, and a wink is seldom made with ease. Such a
+# gesture keeps this share of its chance.
+_FULL_SMILE_MM, _UNUSUAL = 11.5, 0.15
 _TAILS = 5  # the degrees of freedom of every Student's t
 # A gesture is about this one-sided, or more.
 _GESTURE_LEAN: dict[Region, float] = {"brow": 0.5, "eye": 0.2, "mouth": 0.5}
@@ -100,13 +101,13 @@ def _explanations(
     meant = _blinded(student(LEANS - lean, scale), source.blind)
     one_sided = 1 / (1 + np.exp((_GESTURE_LEAN[seen.region] - abs(lean)) / (scale / 2)))
     able = np.where(LEANS * np.sign(lean) < -MARKED, _FINGER, 1.0)
-    gesture = source.gesture
+    small, usual = 0.0, 1 - seen.ease
     if seen.movement in SMILES:
-        small, modest = (
+        small, usual = (
             exp(-((seen.size_mm / mm) ** 6))
             for mm in (min(_SMALL_SMILE_MM, 0.6 * usual_mm), _FULL_SMILE_MM)
         )
-        gesture = gesture * (_FULL_SMIRK + (1 - _FULL_SMIRK) * modest) + _SMIRK * small
+    gesture = source.gesture * (_UNUSUAL + (1 - _UNUSUAL) * usual) + _SMIRK * small
     return (1 - gesture) * meant, gesture * one_sided * able
 
 

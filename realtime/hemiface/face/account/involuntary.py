@@ -11,6 +11,7 @@ from hemiface.face.account.synkinesis import (
     SideStatus,
     contraction_mm,
     floor_mm,
+    gesturing_side,
     showing,
     threshold_mm,
 )
@@ -74,6 +75,7 @@ class InvoluntaryDetector:
         self._synkinetic: set[Side] = set()
         self._trigger: Movement | None = None
         self._trigger_mm = self._grew_s = 0.0
+        self._gesture_s = dict.fromkeys(SIDES, -inf)  # when each side last made one
 
     @property
     def flags(self) -> tuple[Event, ...]:
@@ -86,6 +88,8 @@ class InvoluntaryDetector:
 
     def step(self, motion: Motion, context: FrameContext, t_s: float) -> list[Event]:
         self._follow_trigger(motion, context, t_s)
+        if side := gesturing_side(motion, context.trigger):
+            self._gesture_s[side] = t_s
         return [
             event
             for side in SIDES
@@ -124,13 +128,14 @@ class InvoluntaryDetector:
         run = self._runs.get((side, region))
         # An excess is at most twice the region's own movement, which is nearly always too small.
         own_mm = contraction_mm(motion.side(side), region)
-        if run is None and not 2 * own_mm >= FLAG_TABLE[region].least_mm:
+        begun_mm = limits.FLAG_RELEASE_SHARE * FLAG_TABLE[region].least_mm
+        if run is None and not 2 * own_mm >= begun_mm:
             return None
         shown = showing(motion, side, region)
         if run and run.id is not None:
             return self._follow(run, side, region, shown, motion, context, t_s)
 
-        moving = shown.excess_mm >= FLAG_TABLE[region].least_mm and not context.unreadable
+        moving = shown.excess_mm >= begun_mm and not context.unreadable
         if run is None and not moving:
             return None
         least_mm = self._threshold_mm(side, region, motion, context)
@@ -156,7 +161,9 @@ class InvoluntaryDetector:
         run.blinked = False
         run.extend(shown.size_mm, t_s)
 
-        if not passes:
+        # What began with a wink or a smirk is still part of it when a blink follows.
+        meant = context.trigger and run.onset_s - self._gesture_s[side] < limits.RELEASE_S
+        if meant or not passes:
             run.explained_s = inf
             return None
         if run.explained_s == inf or not _same_cause(run.trigger, context.trigger):

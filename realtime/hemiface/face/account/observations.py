@@ -1,9 +1,10 @@
 """What one hold, blink, stretch of speech or photo shows of one region."""
 
-from math import hypot, isnan, nan
+from math import hypot, isnan, nan, prod
 from statistics import fmean, median
 from typing import Literal
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits
 from hemiface.face.tables.movements import CLOSURES, SMILES, region_of
 from hemiface.face.tables.regions import REGION_TABLE
-from hemiface.vocabulary import REGIONS, Movement, Pair, Region, Side, larger, own_and_other
+from hemiface.vocabulary import REGIONS, Movement, Pair, Region, Side, larger, other, own_and_other
 
 # A hold was `asked` for or `free`. A `still` is a photo with no rest to measure it from.
 Source = Literal["asked", "free", "blink", "speech", "still", "rest", "synkinesis"]
@@ -37,6 +38,8 @@ _SMILE_PARTS = {
 # times the disagreement of the corners' rise and their widening, up to a share of the smile: a weak
 # corner is dragged inward too.
 _SLID_SHARE, _MOST_SLID_SHARE = 1.3, 0.28
+# Footage: a closure is like a wink at the first of each pair, and unlike one at the second.
+_WINK_S, _WINK_STRAIN_MM, _WINK_SINKS_SHARE = (1.2, 2.0), (-2.5, -1.5), (0.1, 0.2)
 
 
 class Observation(Struct, frozen=True, array_like=True):
@@ -48,6 +51,7 @@ class Observation(Struct, frozen=True, array_like=True):
         gaps_mm: what a closure or a blink left open.
         part: which of the region's measures it is, where a comparison takes several.
         whole_lean: as much of the lean of `mm` as the rest of the region bears out.
+        ease: from 0 to 1, how unlike a wink the manner of a closure was.
     """
 
     region: Region
@@ -59,6 +63,7 @@ class Observation(Struct, frozen=True, array_like=True):
     gaps_mm: Pair = (nan, nan)
     part: str = ""
     whole_lean: float = nan
+    ease: float = 0.0
 
     @property
     def seen(self) -> bool:
@@ -116,6 +121,19 @@ def observe(
     slid_mm = _SLID_SHARE * (up.lean - out.lean) * max(min(up.size_mm, out.size_mm), 0.0)
     slid_mm = min(abs(slid_mm), _MOST_SLID_SHARE * seen.size_mm)
     return replace(seen, error_mm=hypot(seen.error_mm, slid_mm))
+
+
+def with_ease(seen: Observation, moved: Motion, held_s: float) -> Observation:
+    """A wink is brief, or screws up its own cheek, and leaves the other lid up. In a palsy one eye
+    rests shut while the other lid sinks as far as it can."""
+    if seen.movement not in CLOSURES:
+        return seen
+    ajar: Side = "left" if seen.lean > 0 else "right"
+    shut, slack = moved.side(other(ajar)), moved.side(ajar)
+    strain_mm = larger((shut.corner_up_mm - slack.corner_up_mm, shut.cheek_mm - slack.cheek_mm))
+    signs = (held_s, _WINK_S), (-strain_mm, _WINK_STRAIN_MM), (seen.share(ajar), _WINK_SINKS_SHARE)
+    ease = prod(float(np.interp(value, ends, (0, 1))) for value, ends in signs)
+    return seen if isnan(ease) else replace(seen, ease=ease)
 
 
 def _smile_lean(moved: Motion) -> float:

@@ -4,7 +4,7 @@ The live flags, the reports and the coach all use these functions.
 """
 
 from collections.abc import Mapping
-from math import inf, isnan, nan
+from math import hypot, inf, isnan, nan
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -92,6 +92,22 @@ def floor_mm(motion: Motion, region: Region, errors: float = limits.BELIEVED_ERR
     return max(FLAG_TABLE[region].least_mm, errors * motion.error_mm(region))
 
 
+def _lead(seen: Observation, side: Side, errors: float = 0.0) -> float:
+    """The share by which this side makes a movement better, beyond that many errors."""
+    own, twin = own_and_other(seen.mm, side)
+    return (own - twin - errors * seen.error_mm) / max(own, twin, 0.01)
+
+
+def gesturing_side(motion: Motion, trigger: Movement | None) -> Side | None:
+    """The side that is surely winking or smirking. A pucker cannot show that, since it pulls the
+    whole mouth across."""
+    if trigger is None or trigger == "pucker":
+        return None
+    seen = observe(trigger, motion)
+    side: Side = "right" if seen.lack_mm > 0 else "left"
+    return side if _lead(seen, side, limits.BORNE_OUT_ERRORS) > limits.GESTURE_LEAD_SHARE else None
+
+
 def threshold_mm(
     motion: Motion, trigger: Movement | None, side: Side, region: Region, standing: SideStatus
 ) -> float:
@@ -101,18 +117,17 @@ def threshold_mm(
         alone = shown.twin_mm < limits.SPASM_OTHER_EYE_SHARE * shown.size_mm
         return limits.SPASM_FACTOR * floor if region == "eye" and alone else inf
     row = MOVEMENT_TABLE[trigger]
-    if region not in row.watched:
+    if region not in row.watched or gesturing_side(motion, trigger) == side:
         return inf
-    own, twin = own_and_other(observe(trigger, motion).mm, side)
-    lead = (own - twin) / max(own, twin, 0.01)
-    borne_out = standing != "unknown" or lead < -limits.HEALTHY_LEAD_SHARE
+    seen = observe(trigger, motion)
+    lead, lack = _lead(seen, side), _lead(seen, other(side), limits.BORNE_OUT_ERRORS)
+    borne_out = standing != "unknown" or lack > limits.HEALTHY_LEAD_SHARE
     telling = borne_out and (region == "eye" or region not in row.joined)
     palsied_mm = floor_mm(motion, region, limits.BORNE_OUT_ERRORS) if telling else floor
     palsied_mm += limits.PALSIED_UNEVEN_SHARE * shown.twin_mm
     if standing == "given":
-        return inf if trigger != "pucker" and lead > limits.GESTURE_LEAD_SHARE else palsied_mm
-    # The side that makes the movement better is the healthy one. A pucker cannot show that, since
-    # it pulls the whole mouth across.
+        return palsied_mm
+    # The side that makes the movement better is the healthy one.
     if trigger != "pucker" and lead > limits.HEALTHY_LEAD_SHARE:
         return inf
     # If one side of the trigger is hidden, this side may be the healthy one. In healthy faces, only
@@ -126,7 +141,10 @@ def threshold_mm(
 
 def _healthy_mm(motion: Motion, trigger: Movement, side: Side, region: Region) -> float:
     margin_mm = limits.HEALTHY_MARGIN_MM[region in MOVEMENT_TABLE[trigger].joined]
-    uneven_mm = FLAG_TABLE[region].joins_unevenly_share * showing(motion, side, region).twin_mm
+    twin_mm = showing(motion, side, region).twin_mm
+    if region == "mouth":  # A squeeze may draw one corner up, and the other only out.
+        twin_mm = hypot(max(twin_mm, 0.0), max(motion.side(other(side)).corner_out_mm, 0.0))
+    uneven_mm = FLAG_TABLE[region].joins_unevenly_share * twin_mm
     return floor_mm(motion, region) + max(margin_mm, uneven_mm)
 
 

@@ -167,8 +167,8 @@ BORNE_OUT_ERRORS = 2.0
 FLAG_TRIGGER_S = 0.18
 # Footage: synkinesis comes with its trigger, and so within this long of the trigger's growing.
 FLAG_FOLLOWS_S = 1.2
-# Simulator: once past its threshold, a movement may waver to the first share of it, and once
-# flagged fall to the second.
+# Simulator: once past its threshold, a movement may waver to the first share of it. It begins and
+# ends at the second share of the least that is flagged.
 FLAG_WAVER_SHARE = 0.88
 FLAG_RELEASE_SHARE = 0.6
 # Simulator: on a side known to be palsied, this share of the twin's movement is allowed for.
