@@ -116,3 +116,9 @@ def test_a_thumbnail_s_mouth_is_measured_with_its_error_but_no_such_frame_is():
     assert photo.sight[0] == ("ok", "too_small", "ok") and frame.status == "too_small"
     assert photo.right.corner_mm - photo.left.corner_mm == pytest.approx(8, abs=0.6)
     assert photo.error_mm[2] > 0.7
+
+
+def test_a_large_difference_is_stated_less_surely_and_a_change_from_it_no_less():
+    even, uneven = (FaceMeasurer().measure(film(shape(up=(mm, 0)))) for mm in (0, -12))
+    assert uneven.error_mm[2] > even.error_mm[2] + 1.5
+    assert uneven.noise_mm == pytest.approx(even.noise_mm, abs=0.01)

@@ -11,7 +11,7 @@ from statistics import median
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from hemiface.face.measures.values import Errors, Measures
+from hemiface.face.measures.values import Errors, Measures, SideMeasures
 from hemiface.face.tables import limits
 from hemiface.face.tables.regions import FLAG_TABLE, REGION_TABLE
 from hemiface.tracking.face import Visibility
@@ -29,7 +29,11 @@ _POINTS = [
 
 
 def of_view(
-    mm_per_px: float, error_px: NDArray | None, sight: Visibility, lens_mm: float
+    sides: tuple[SideMeasures, SideMeasures],
+    mm_per_px: float,
+    error_px: NDArray | None,
+    sight: Visibility,
+    lens_mm: float,
 ) -> tuple[Errors, Errors]:
     """The errors, and their lasting parts. They come from the picture's resolution, or from the
     points' own errors if those are larger. `lens_mm` is the doubt that the lens leaves, which lasts
@@ -41,9 +45,16 @@ def of_view(
     )
     tilt_mm = limits.ONE_EYE_ERROR_MM * any(side[_EYE] == "covered" for side in sight)
     noise = hypot(brow, tilt_mm), eye, hypot(mouth, tilt_mm)
-    parts = zip(limits.LASTING_SHARES, shares, _LENS_SHARES, strict=True)
-    lasting = tuple(hypot(share * px * mm_per_px, tilt * lens_mm) for share, px, tilt in parts)
+    own_mm, uneven = limits.LASTING_SHARE * mm_per_px, limits.UNEVEN_ERROR_SHARE
+    lasting = tuple(
+        hypot(own_mm * px, tilt * lens_mm, 0.0 if isnan(mm) else uneven * mm)
+        for px, tilt, mm in zip(shares, _LENS_SHARES, _differences_mm(*sides), strict=True)
+    )
     return tuple(map(hypot, noise, lasting)), lasting
+
+
+def _differences_mm(left: SideMeasures, right: SideMeasures) -> list[float]:
+    return [getattr(left, row.height) - getattr(right, row.height) for row in _ROWS]
 
 
 def of_turn(region: Region, turned_deg: float) -> float:
@@ -74,9 +85,9 @@ class NoiseMeter:
     def step(self, measures: Measures, t_s: float) -> Measures:
         if measures.status != "ok":
             return measures
-        left, right, errors = measures.left, measures.right, []
-        for number, (row, steps) in enumerate(zip(_ROWS, self._steps, strict=True)):
-            difference = getattr(left, row.height) - getattr(right, row.height)
+        errors = []
+        for number, difference in enumerate(_differences_mm(measures.left, measures.right)):
+            steps = self._steps[number]
             if not isnan(step_mm := abs(difference - self._last[number])):
                 steps.append((t_s, step_mm))
             self._last[number] = difference

@@ -73,7 +73,8 @@ class FaceMeasurer:
         left, right = measure_sides(front_mm)
         if face.skin:
             left, right = with_skin((left, right), face.skin, sight, scale)
-        errors, lasting = error.of_view(scale / head.px_per_unit, face.error_px, sight, lens_mm)
+        mm_per_px = scale / head.px_per_unit
+        errors, lasting = error.of_view((left, right), mm_per_px, face.error_px, sight, lens_mm)
         return Measures(
             status=status,
             sight=sight,
