@@ -30,6 +30,11 @@ class Crop:
     size_px: float
     angle_rad: float
 
+    @classmethod
+    def whole(cls, picture_px: tuple[int, int]) -> "Crop":
+        width, height = picture_px
+        return cls(width / 2, height / 2, max(width, height), 0)
+
     def matrix(self, side_px: float) -> NDArray[np.float64]:
         """The 2×3 map to the picture from this square drawn `side_px` wide."""
         step, half = self.size_px / side_px, side_px / 2
@@ -61,11 +66,12 @@ class Crop:
 
 
 class Pyramid:
-    """The part of a picture around a crop, halved as often as a cut needs to avoid aliasing."""
+    """A picture, or its part around a crop, halved as often as a cut needs to avoid aliasing."""
 
-    def __init__(self, picture: View, around: Crop, share: float = 1.0) -> None:
+    def __init__(self, picture: View, around: Crop | None = None, share: float = 1.0) -> None:
         height, width = picture.shape[:2]
         self._picture, self.picture_px = picture, (width, height)
+        around = around or Crop.whole(self.picture_px)
         reach = 0.55 * share * around.size_px
         reach *= abs(math.cos(around.angle_rad)) + abs(math.sin(around.angle_rad))
         self._rows, self._columns = _span(around.y, reach, height), _span(around.x, reach, width)

@@ -46,13 +46,13 @@ _LEAST_SHARE = 1 / 5
 _MOST_TILES = 6  # along each side
 
 
-def tiles(picture: View, like: Crop | None) -> list[DetectorPass]:
+def tiles(picture_px: tuple[int, int], like: Crop | None) -> list[DetectorPass]:
     """Overlapping passes that would find every face of about the size and tilt of a given one.
 
     With no face given, they cover a long, narrow picture, in which a face is too small for any pass
     over the whole.
     """
-    height, width = picture.shape[:2]
+    width, height = picture_px
     longest = max(width, height)
     side_px = like.size_px / _LEAST_SHARE if like else 2.0 * min(width, height)
     side_px = max(side_px, 1.5 * longest / _MOST_TILES)
@@ -113,14 +113,11 @@ class FaceFinder:
         self._far = _Detector(networks.FAR_DETECTOR, 192, ((48, 1),))
 
     def candidates(
-        self, picture: View, passes: Iterable[DetectorPass], besides: Iterable[Crop] = ()
+        self, pyramid: Pyramid, passes: Iterable[DetectorPass], besides: Iterable[Crop] = ()
     ) -> Iterator[Crop]:
         """Upright crops of possible faces. Each is given once, and the largest of a pass comes
         first."""
-        height, width = picture.shape[:2]
-        whole = Crop(width / 2, height / 2, max(width, height), 0)
-        pyramid = Pyramid(picture, whole)
-        seen = list(besides)
+        whole, seen = Crop.whole(pyramid.picture_px), list(besides)
         for detector_pass in passes:
             view = detector_pass.at or whole
             angle_rad = view.angle_rad + detector_pass.quarter_turns * math.pi / 2

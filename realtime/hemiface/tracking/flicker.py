@@ -46,10 +46,10 @@ class FlickerFilter:
         change -= cv2.reduce(change, 0, cv2.REDUCE_AVG)
         ordered, columns = np.sort(change, axis=1), change.shape[1]
         bands = (ordered[:, (columns - 1) // 2, None] + ordered[:, columns // 2, None]) / 2
-        if not banded and _spread(bands) < _LEAST_DEPTH:
+        if (depth := _spread(bands)) < _LEAST_DEPTH and not banded:
             return picture
-        unexplained = np.quantile((change - bands).var(axis=0), 0.6)
-        if bands.std() >= _LEAST_DEPTH and unexplained < (1 - _EXPLAINED_SHARE) * bands.var():
+        unexplained = np.sort((change - bands).var(axis=0))[round(0.6 * (columns - 1))]
+        if depth >= _LEAST_DEPTH and unexplained < (1 - _EXPLAINED_SHARE) * depth**2:
             self._banded_s = t_s
         elif not banded:
             return picture

@@ -45,10 +45,11 @@ class Mesh:
 
 def crop_around(points: NDArray[np.float32]) -> Crop:
     """The upright crop that the network likes best for a face with these named points."""
-    dx, dy, _ = (points[_OUTER_CORNERS[0]] - points[_OUTER_CORNERS[1]]).tolist()
-    angle = math.atan2(dy, dx)
-    axes = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
-    upright = axes @ points[:, :2].T
-    low, high = upright.min(axis=1), upright.max(axis=1)
-    x, y = ((low + high) / 2 @ axes).tolist()
-    return Crop(x, y, max(MARGIN * float((high - low).max()), 1.0), angle)
+    (left_x, left_y, _), (right_x, right_y, _) = points.take(_OUTER_CORNERS, axis=0).tolist()
+    angle = math.atan2(left_y - right_y, left_x - right_x)
+    cos, sin = math.cos(angle), math.sin(angle)
+    along, down = (np.array([[cos, sin, 0], [-sin, cos, 0]], np.float32) @ points.T).tolist()
+    left, right, top, bottom = min(along), max(along), min(down), max(down)
+    x, y = (left + right) / 2, (top + bottom) / 2
+    size_px = max(MARGIN * max(right - left, bottom - top), 1.0)
+    return Crop(cos * x - sin * y, sin * x + cos * y, size_px, angle)

@@ -6,6 +6,7 @@ The right side's patches are flipped, so in every patch x runs outward, toward t
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,8 +67,8 @@ def placed(to_mm: NDArray, anchoring: NDArray, points: NDArray[np.float32]) -> N
 
 def eye_distance_px(points: NDArray[np.float32]) -> float:
     """Between the eyes' centres, depth included, so that it holds when the head turns."""
-    left, right = points[EYE_CORNERS].sum(axis=1) / 2
-    return max(math.hypot(*(left - right).tolist()), 1e-3)
+    left, right = (map(add, *corners) for corners in points.take(EYE_CORNERS, axis=0).tolist())
+    return max(math.dist(left, right) / 2, 1e-3)
 
 
 _EYE_ENDS = ("eye_outer", "eye_inner")

@@ -28,6 +28,11 @@ class Planes:
         height, width = self.yuv[0].shape
         return height, width, 3
 
+    def grey(self) -> "Planes":
+        """Its luma alone, which converts to one channel."""
+        gain, *chroma, offset = self.to_bgr[1].tolist()
+        return Planes(self.yuv[:1], np.array([[gain, offset + 128 * sum(chroma)]], "f4"), self.bits)
+
     def part(self, rows: slice, columns: slice, halved: bool = False) -> Picture:
         """Luma and chroma side by side in each pixel. The slices' ends must be even."""
         parts = []
@@ -36,10 +41,12 @@ class Planes:
             down, across = (self.shape[axis] // plane.shape[axis] for axis in (0, 1))
             own = plane[rows.start // down : rows.stop // down]
             own = own[:, columns.start // across : columns.stop // across]
-            if own.shape[::-1] != size:
+            if down == across == 2 and not halved:  # as FFmpeg does, and far faster than `resize`
+                own = cv2.merge([own, own]).reshape(len(own), -1).repeat(2, axis=0)
+            elif own.shape[::-1] != size:
                 own = cv2.resize(own, size, interpolation=cv2.INTER_LINEAR)
             parts.append(_eight_bits(own, self.bits))
-        return np.asarray(cv2.merge(parts), np.uint8)
+        return np.asarray(cv2.merge(parts) if parts[1:] else parts[0], np.uint8)
 
 
 View = Picture | Planes

@@ -21,7 +21,7 @@ from hemiface.tracking.face import MAP_UNIT_MM, Face, Skin
 from hemiface.tracking.landmarks import OUTLINES, rows
 from hemiface.tracking.mesh import crop_around
 from hemiface.tracking.patches import HALF_FACE
-from hemiface.tracking.planes import View
+from hemiface.tracking.planes import Planes, View
 from hemiface.tracking.runtime import open_model
 from hemiface.vocabulary import Movement
 
@@ -81,12 +81,15 @@ def measure_folds(halves: NDArray[np.uint8], face: Face) -> NDArray[np.float32]:
 
 
 def halves(picture: View, face: Face) -> SidePictures:
-    pyramid = Pyramid(picture, crop_around(face.points), PATCHES_SHARE)
-    cut = np.empty((*_SHAPE, 3), np.uint8)
+    grey = picture.grey() if isinstance(picture, Planes) else None
+    pyramid = Pyramid(grey or picture, crop_around(face.points), PATCHES_SHARE)
+    cut = np.empty(_SHAPE if grey else (*_SHAPE, 3), np.uint8)
     for out, matrix in zip(cut, HALF_FACE.matrices(face.points).tolist(), strict=True):
         pyramid.cut(matrix, out)
-    grey = cv2.cvtColor(cut.reshape(-1, _SHAPE[2], 3), cv2.COLOR_BGR2GRAY)
-    return np.asarray(grey, np.uint8).reshape(_SHAPE)
+    if grey:
+        return cut
+    mixed = cv2.cvtColor(cut.reshape(-1, _SHAPE[2], 3), cv2.COLOR_BGR2GRAY)
+    return np.asarray(mixed, np.uint8).reshape(_SHAPE)
 
 
 def _brows_mm(face: Face) -> NDArray[np.float32]:

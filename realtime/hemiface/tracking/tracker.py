@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -77,7 +78,7 @@ class Tracker:
 
     def photo(self, picture: View) -> Face | None:
         """The largest face in a picture, measured on its own."""
-        seen = next(self._faces(picture, PASSES), None)
+        seen = next(self._faces(Pyramid(picture), PASSES), None)
         return self._still(seen) if seen else None
 
     def everyone(self, picture: View) -> list[Face]:
@@ -85,17 +86,17 @@ class Tracker:
         return [self._still(seen) for seen in self._everyone(picture)]
 
     def _everyone(self, picture: View) -> list[_Sighting]:
-        found = list(islice(self._faces(picture, (*PASSES, *tiles(picture, None))), 1))
+        pyramid = Pyramid(picture)
+        found = list(islice(self._faces(pyramid, (*PASSES, *tiles(pyramid.picture_px, None))), 1))
         if found:
-            first = found[0].crop
-            found += self._others(picture, first)
+            found += self._others(pyramid, found[0].crop)
         return [found[n] for n in from_the_left([seen.crop for seen in found], self.mirrored)]
 
-    def _others(self, picture: View, own: Crop) -> list[_Sighting]:
+    def _others(self, pyramid: Pyramid, own: Crop) -> list[_Sighting]:
         turns, found = round(own.angle_rad / (math.pi / 2)), list[_Sighting]()
         whole = DetectorPass(True, turns), DetectorPass(False, turns)
-        passes = *whole, *tiles(picture, smallest_inset(own))
-        for seen in self._faces(picture, passes, [own]):
+        passes = *whole, *tiles(pyramid.picture_px, smallest_inset(own))
+        for seen in self._faces(pyramid, passes, [own]):
             # A detector's stray guess at a part of a face is no second face.
             if not any(map(seen.crop.overlaps, (own, *(each.crop for each in found)))):
                 found.append(seen)
@@ -137,7 +138,7 @@ class Tracker:
         """As `Face.faces` and `Face.number`."""
         assert self._crop
         if self._other_faces.search_due(t_s):
-            others = [seen.crop for seen in self._others(picture, self._crop)]
+            others = [seen.crop for seen in self._others(Pyramid(picture), self._crop)]
             self._other_faces.note(picture, self._crop, others, self.mirrored, t_s)
         self._other_faces.glance(picture, t_s)
         faces, number = self._other_faces.standing(self._poster.alive)
@@ -171,7 +172,7 @@ class Tracker:
         return seen
 
     def _prefer_the_living(self, picture: View) -> None:
-        for seen in self._faces(picture, PASSES[:2], besides=filter(None, [self._crop])):
+        for seen in self._faces(Pyramid(picture), PASSES[:2], filter(None, [self._crop])):
             if is_clear(seen.reading) and self._poster.shows_life(seen.crop, seen.reading.points):
                 self._lock.release()
                 self._crop, self._last, self._poster = seen.crop, None, PosterCheck()
@@ -201,9 +202,9 @@ class Tracker:
         self._search = LostFaceSearch()
         return seen
 
-    def _read(self, picture: View, crop: Crop, guess: np.ndarray) -> _Sighting:
+    def _read(self, view: View | Pyramid, crop: Crop, guess: np.ndarray) -> _Sighting:
         for _ in range(_MOST_READINGS):
-            pyramid = Pyramid(picture, crop, PATCHES_SHARE)
+            pyramid = view if isinstance(view, Pyramid) else Pyramid(view, crop, PATCHES_SHARE)
             reading = self.reader(pyramid, guess)
             guess, crop = reading.points, crop_around(reading.points)
             if reading.off_mm < _WELL_PLACED_MM:
@@ -214,7 +215,7 @@ class Tracker:
         if self.choice and self._lock.vacant:
             return self._choose(picture, t_s)
         stranger = None
-        for seen in self._faces(picture, self._search.passes(picture, t_s, self._crop)):
+        for seen in self._faces(Pyramid(picture), self._search.passes(picture, t_s, self._crop)):
             if self._lock.recognises(seen.pyramid, seen.crop, seen.reading.points, False):
                 return seen
             stranger = stranger or seen
@@ -233,20 +234,21 @@ class Tracker:
         return found[self.choice - 1]
 
     def _faces(
-        self, picture: View, passes: Iterable[DetectorPass], besides: Iterable[Crop] = ()
+        self, pyramid: Pyramid, passes: Iterable[DetectorPass], besides: Iterable[Crop] = ()
     ) -> Iterator[_Sighting]:
         """Each face that the mesh and our own network confirm, once."""
-        for crop in self._finder.candidates(picture, passes, besides):
+        for crop in self._finder.candidates(pyramid, passes, besides):
             for least in (_PRESENT / 10, _PRESENT / 10, _PRESENT):
-                points, confidence = self.mesh.named(Pyramid(picture, crop), crop)
+                points, confidence = self.mesh.named(pyramid, crop)
                 crop = crop_around(points)
                 if confidence < least:
                     break
             else:
-                seen = self._read(picture, crop, self._read(picture, crop, points).reading.points)
+                seen = self._read(pyramid, crop, self._read(pyramid, crop, points).reading.points)
                 if shows_a_face(seen.reading):
                     yield seen
 
 
 def _shift_px(before: NDArray[np.float32], now: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.asarray((now - before).sum(axis=0) * (1, 1, 0) / len(now), np.float32)
+    x, y, *_ = cv2.mean((now - before)[None])
+    return np.array([x, y, 0], np.float32)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.crop import Crop, Pyramid
+from hemiface.tracking.crop import Pyramid
 from hemiface.tracking.face import Picture
 from hemiface.tracking.landmarks import LIP_EDGES
 from hemiface.tracking.patches import EYE, HEAD, MOUTH, Patch
@@ -72,8 +72,7 @@ def cut(face: Labelled, patch: Patch, side: int) -> Tile:
     def pixels(encoded: bytes) -> Picture:
         picture = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_COLOR)
         out = np.empty((*size[::-1], 3), np.uint8)
-        whole = Crop(0, 0, 2 * max(picture.shape), 0)
-        Pyramid(np.asarray(picture, np.uint8), whole).cut(matrix, out)
+        Pyramid(np.asarray(picture, np.uint8)).cut(matrix, out)
         return out
 
     own, (yaw_deg, pitch_deg) = patch.rows[side], face.pose_deg

@@ -140,7 +140,7 @@ def measure(
 ) -> None:
     """Give Emotrics' measures of any photo. Nothing is stored: `add` keeps a visit."""
     check_free(filter(None, [out]), overwrite)
-    inputs = reading.Inputs(seeing, None, patient, pictures=True)
+    inputs = reading.Inputs(seeing, None, patient, pictures=bool(out or window))
     read, scale_mm = inputs.one(path), inputs.reader.for_files.eye_distance_mm
     examination, old = read.examination, read.photos
     if not old or not all(photo.shot.digest for photo in old):
