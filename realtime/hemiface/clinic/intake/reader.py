@@ -25,6 +25,8 @@ from hemiface.face.analysis.result import Settings
 from hemiface.face.grading.classifier import MosaicModel, open_classifier
 from hemiface.face.grading.mosaic import POSES, MosaicTile, tile
 from hemiface.live.capture.video import Video
+from hemiface.live.every_frame import analysed
+from hemiface.live.processes.child import usable_cores
 from hemiface.store.log import key_from
 from hemiface.store.session import Progress, Session
 from hemiface.tracking.face import Picture
@@ -167,11 +169,14 @@ class ExaminationReader:
         path, tracker, errors, found = draft.source, self.tracker(draft), [], False
         core = tracker.core
         core.reset()
-        with closing(Video.from_file(path, self._mirrored)) as video:
+        with (
+            closing(Video.from_file(path, self._mirrored)) as video,
+            closing(analysed(core, video.views(), usable_cores())) as results,
+        ):
             try:
-                for picture, t_s in video:
+                for _, t_s, face, _ in results:
                     progress(min(1.0, t_s / (video.duration_s or np.inf)))
-                    found |= core.process(picture, t_s)[0] is not None
+                    found |= face is not None
             except HemifaceError as error:  # What was read before the damage still counts.
                 errors.append(str(error))
         if core.settings.face and not (found or errors):

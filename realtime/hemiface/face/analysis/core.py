@@ -57,8 +57,7 @@ class Core:
         self, frames: Sequence[tuple[View, float]]
     ) -> Iterator[tuple[Face | None, Result]]:
         """As `process` on each. They are all tracked at once, which keeps each stage in the
-        processor's cache and saves about a sixth. The rest is done as they are taken, and another
-        thread may track the next frames meanwhile."""
+        processor's cache and saves about a sixth. The rest is done as they are taken."""
         found = [(*self._find(picture, t_s), t_s) for picture, t_s in frames]
         return starmap(self._account_for, found)
 

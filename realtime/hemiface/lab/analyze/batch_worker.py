@@ -1,9 +1,8 @@
 """A process that analyses one file after another, every frame of each."""
 
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from math import nan, prod
+from contextlib import closing
+from math import nan
 from multiprocessing.connection import Connection
 
 from hemiface.bus.messages import BED
@@ -20,17 +19,14 @@ from hemiface.lab.analyze.indices import IndexSeries
 from hemiface.live.capture.frame import Frame
 from hemiface.live.capture.photo import focal_px, is_photo, read_photo
 from hemiface.live.capture.video import Video
+from hemiface.live.every_frame import analysed
 from hemiface.live.modes import Context, Mode
 from hemiface.store.tables import Tables
 from hemiface.tracking.face import Face
-from hemiface.tracking.planes import View, whole
-
-Timed = tuple[View, float]
-Processed = tuple[Timed, tuple[Face | None, Result]]
+from hemiface.tracking.planes import whole
 
 PROGRESS_S = 0.2
 _MOST_THREADS = 8  # of the decoder
-_BLOCK_FRAMES, _BLOCK_PIXELS = 24, 20_000_000
 
 
 def run(pipe: Connection, batch: Batch, cores: int) -> None:
@@ -109,17 +105,17 @@ class _File:
         at_bed = any(mode.name == BED for mode in self._modes)
         core.scene, found = "bed" if at_bed else "video", False
         frames = iter(video) if self._modes else video.views()
-        ahead = cores > 1 and core.device == "cpu"  # A GPU's captured graphs belong to one thread.
-        for seq, ((picture, t_s), (face, result)) in enumerate(_processed(core, frames, ahead)):
-            found |= face is not None
-            self._add(face, result)
-            for mode in self._modes:
-                mode.step(Frame(whole(picture), seq, t_s, nan), face, result)
-            for event in result.events:
-                self._emit(event)
-            if time.monotonic() - told_s > PROGRESS_S:
-                told_s = time.monotonic()
-                pipe.send(min(1.0, t_s / video.duration_s) if video.duration_s else 0.0)
+        with closing(analysed(core, frames, cores)) as results:
+            for seq, (picture, t_s, face, result) in enumerate(results):
+                found |= face is not None
+                self._add(face, result)
+                for mode in self._modes:
+                    mode.step(Frame(whole(picture), seq, t_s, nan), face, result)
+                for event in result.events:
+                    self._emit(event)
+                if time.monotonic() - told_s > PROGRESS_S:
+                    told_s = time.monotonic()
+                    pipe.send(min(1.0, t_s / video.duration_s) if video.duration_s else 0.0)
         if batch.settings.face and not found:
             raise no_such_face(self._job.source, batch.settings.face)
 
@@ -134,34 +130,3 @@ class _File:
         self._series.add(result.t_s, result.measures)
         self._frames += 1
         self._measured += result.measures.status == "ok"
-
-
-def _processed(core: Core, frames: Iterator[Timed], ahead: bool) -> Iterator[Processed]:
-    """A few frames at a time. With `ahead`, the next few are decoded and tracked meanwhile."""
-
-    def tracked() -> tuple[Iterator[Processed], HemifaceError | None, bool]:
-        block, fault = _block(frames)
-        return zip(block, core.process_all(block), strict=True), fault, bool(block) and not fault
-
-    with ThreadPoolExecutor(1) as helper:
-        done, fault, more = tracked()
-        while more:
-            coming = helper.submit(tracked) if ahead else None
-            yield from done
-            done, fault, more = coming.result() if coming else tracked()
-        yield from done
-    if fault:
-        raise fault
-
-
-def _block(frames: Iterator[Timed]) -> tuple[list[Timed], HemifaceError | None]:
-    """With any fault in the file that ended it, so that the frames before that are not lost."""
-    block: list[Timed] = []
-    try:
-        for frame in frames:
-            block.append(frame)
-            if len(block) >= min(_BLOCK_FRAMES, _BLOCK_PIXELS / prod(frame[0].shape[:2])):
-                break
-    except HemifaceError as fault:
-        return block, fault
-    return block, None
