@@ -71,8 +71,12 @@ def _sheet(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
 def _tube(tile: Tile, rng: Generator, portraits: Portraits) -> Drawn:
     target, along, across = _aim(tile, rng)
     width_mm = rng.uniform(3, 7) if rng.random() < 0.75 else rng.uniform(7, 18)
+    aside_mm = rng.normal(0, 3 + width_mm / 3)
+    if rng.random() < 0.5:  # It hangs across the point, and the lips seem to end at its edge.
+        cos, sin = np.cos(angle := rng.normal(0, 0.4)), np.sin(angle)
+        along, across, aside_mm = np.array([sin, cos]), np.array([cos, -sin]), aside_mm / 3
     bow = across * rng.normal(0, 16) * MM
-    middle = target + across * rng.normal(0, 3 + width_mm / 3) * MM
+    middle = target + across * aside_mm * MM
     path = arcs((middle - 90 * along - bow)[None], 180 * along[None], bow[None])
     if rng.random() < 0.2:  # It ends here, as in the mouth.
         path = path[:, :4]

@@ -13,9 +13,10 @@ from hemiface.tracking.neutral import EYE_DISTANCE_MM, NEUTRAL
 # Learning stops after this many views, since a value that kept changing would read as movement.
 _ENOUGH_VIEWS = 600
 
-# Training heads: how the wings of the nose and the chin tell where a turned mouth's middle is.
+# Real photos and training heads: how the wings of the nose and the chin tell where a turned mouth's
+# middle is.
 _MIDDLE = [*rows("ala").ravel(), row("chin")]
-_MIDDLE_SHARES = np.array([0.385, 0.385, 0.28])
+_MIDDLE_SHARES = np.array([0.35, 0.35, 0.5])
 # Standard deviations, from the London Set and the footage: of that middle in a face seen squarely,
 # of one view's error in it, and of the tracker's error in the mouth's depth.
 _ASIDE_MM, _VIEW_MM, _DEPTH_MM = 1.1, 0.5, 16.0
