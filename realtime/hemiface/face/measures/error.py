@@ -5,7 +5,7 @@ people are is no part of it, since more frames do not average that away.
 """
 
 from collections import deque
-from math import copysign, hypot, isnan, radians, tan
+from math import copysign, hypot, isnan, radians, sqrt, tan
 from statistics import median
 
 from msgspec.structs import replace
@@ -55,6 +55,14 @@ def of_view(
 
 def _differences_mm(left: SideMeasures, right: SideMeasures) -> list[float]:
     return [getattr(left, row.height) - getattr(right, row.height) for row in _ROWS]
+
+
+def of_posture(measures: Measures) -> float:
+    """The lasting error of the mouth's tilt that even a level mouth would have. The rest is a share
+    of the tilt, and so cannot explain one away."""
+    share_mm = limits.UNEVEN_ERROR_SHARE * (measures.left.corner_mm - measures.right.corner_mm)
+    squared = measures.lasting_mouth_mm**2 - share_mm**2
+    return sqrt(squared) if squared > 0 else 0.0
 
 
 def of_turn(region: Region, turned_deg: float) -> float:
