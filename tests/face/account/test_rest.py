@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from hemiface.clinic.results.assessment import assessment
+from hemiface.face.account.account import Account
 from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.tracking.face import CLEAR
 from tests.face.account.telling import (
@@ -119,3 +120,11 @@ def test_a_flag_and_the_report_give_one_size():
     (flag,) = (event for event in live.events if event.kind == "involuntary")
     (found,) = assessment(of_trace(live.frames)).involuntary
     assert (flag.size_mm, found.size_mm) == pytest.approx((4.6, 4.6), abs=0.2)
+
+
+def test_a_scale_that_is_refined_does_not_drop_the_jaw():
+    account, face = Account(), film(shape())
+    for n in range(45):
+        account.step(FaceMeasurer(63).measure(face, t_s=n / 15), n / 15)
+    account.step(FaceMeasurer(66).measure(face, t_s=3), 3)
+    assert account.motion.jaw_mm == pytest.approx(0, abs=0.1)

@@ -12,7 +12,7 @@ from hemiface.face.account.holds import MedianWindow
 from hemiface.face.account.recognise import still_chances
 from hemiface.face.account.takes import awake
 from hemiface.face.measures.motion import motion
-from hemiface.face.measures.row import columns, from_row, median_row, to_row
+from hemiface.face.measures.row import MEASURES, columns, from_row, median_row, to_row
 from hemiface.face.measures.values import Measures, SideMeasures
 from hemiface.face.tables import limits
 from hemiface.tracking.neutral import EYE_DISTANCE_MM
@@ -20,9 +20,9 @@ from hemiface.vocabulary import Region
 
 _LENGTHS = np.append(
     columns(*(name for name in SideMeasures.__struct_fields__ if name.endswith("_mm"))),
-    [-3, -2, -1],
+    [MEASURES.index(name) for name in ("chin_mm", "philtrum_mm", "eye_distance_mm")],
 )
-_YAW_AND_PITCH = np.arange(2) + 2 * len(SideMeasures.__struct_fields__) + 8
+_YAW_AND_PITCH = np.array([MEASURES.index(name) for name in ("yaw_deg", "pitch_deg")])
 _BROWS = columns("brow_mm").ravel()
 _COMPARED: dict[str, Region] = {
     "brow_mm": "brow",
