@@ -14,10 +14,11 @@ from hemiface.face.measures.error import of_turn
 from hemiface.face.measures.motion import Motion
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits
-from hemiface.face.tables.movements import region_of
+from hemiface.face.tables.movements import MOVEMENT_TABLE, region_of
+from hemiface.face.tables.regions import FLAG_TABLE
 from hemiface.practice.logic.programme import Drill, Exercise
 from hemiface.tracking.steady import share_to_follow
-from hemiface.vocabulary import SIDES, Pair, Region, Side, Status, larger, other
+from hemiface.vocabulary import SIDES, SKIN_REGIONS, Pair, Region, Side, Status, larger, other
 
 _UNDER_A_COVER: tuple[Region, ...] = ("eye", "brow", "cheek")  # a pad can hide all three
 # The feedback is smoothed only for changes within this size; a larger change shows at once.
@@ -163,7 +164,8 @@ class Signals:
         self._blink_s = t_s if account.blinking else self._blink_s
         blinking = t_s - self._blink_s <= _BLINK_TAIL_S
         for region, signal in self._unwanted.items():
-            mm = _unwanted_mm(motion, region, affected) - _allowed_mm(region, turned_deg)
+            mm = _unwanted_mm(motion, self._exercise.movement, region, affected)
+            mm -= _allowed_mm(region, turned_deg)
             if isnan(mm) or not (blinking and region == "eye"):
                 signal.add(mm, t_s)
         return Reading(
@@ -189,12 +191,15 @@ def _allowed_mm(region: Region, turned_deg: float) -> float:
     return limits.BELIEVED_ERRORS * of_turn(region, max(turned_deg - limits.POSE_NOISE_DEG, 0.0))
 
 
-def _unwanted_mm(motion: Motion, region: Region, affected: Side | None) -> float:
-    """How far the affected side's region contracts beyond what its twin does."""
+def _unwanted_mm(motion: Motion, movement: Drill, region: Region, affected: Side | None) -> float:
+    """How far the affected side's region contracts beyond what its twin does. Skin that joins in
+    a healthy face does so unevenly."""
+    joins = region in SKIN_REGIONS and region in MOVEMENT_TABLE[movement].joined
+    share = FLAG_TABLE[region].joins_unevenly_share if joins else limits.PALSIED_UNEVEN_SHARE
 
     def beyond_twin(side: Side) -> float:
         shown = showing(motion, side, region)
-        return shown.excess_mm - limits.PALSIED_UNEVEN_SHARE * shown.twin_mm
+        return shown.excess_mm - share * shown.twin_mm
 
     return (
         beyond_twin(affected) if affected else larger((beyond_twin("left"), beyond_twin("right")))
