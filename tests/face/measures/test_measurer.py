@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import isnan
 
 import numpy as np
@@ -119,6 +120,8 @@ def test_a_thumbnail_s_mouth_is_measured_with_its_error_but_no_such_frame_is():
 
 
 def test_a_large_difference_is_stated_less_surely_and_a_change_from_it_no_less():
-    even, uneven = (FaceMeasurer().measure(film(shape(up=(mm, 0)))) for mm in (0, -12))
+    error_px = np.full(len(MIRROR), 0.5, np.float32)
+    faces = (replace(film(shape(up=(mm, 0))), error_px=error_px) for mm in (0, -12))
+    even, uneven = (FaceMeasurer().measure(face) for face in faces)
     assert uneven.error_mm[2] > even.error_mm[2] + 1.5
     assert uneven.noise_mm == pytest.approx(even.noise_mm, abs=0.01)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.face.measures.error import of_posture
 from hemiface.face.measures.values import Measures
 from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import REGIONS
@@ -60,7 +59,7 @@ def mouth_of(measures: Measures) -> Mouth | None:
         scale * lips_mm / 2,
         *(pose.yaw_deg, pose.pitch_deg, pose.roll_deg),
         measures.noise_mm[REGIONS.index("mouth")],
-        of_posture(measures),
+        measures.lasting_mouth_mm if measures.lasting_mouth_mm > 0 else 0.0,
     )
     return None if isnan(sum(mouth)) else mouth
 

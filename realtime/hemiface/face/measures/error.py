@@ -5,7 +5,7 @@ people are is no part of it, since more frames do not average that away.
 """
 
 from collections import deque
-from math import copysign, hypot, isnan, radians, sqrt, tan
+from math import copysign, hypot, isnan, radians, tan
 from statistics import median
 
 from msgspec.structs import replace
@@ -34,6 +34,7 @@ def of_view(
     error_px: NDArray | None,
     sight: Visibility,
     lens_mm: float,
+    photo: bool,
 ) -> tuple[Errors, Errors]:
     """The errors, and their lasting parts. They come from the picture's resolution, or from the
     points' own errors if those are larger. `lens_mm` is the doubt that the lens leaves, which lasts
@@ -45,9 +46,9 @@ def of_view(
     )
     tilt_mm = limits.ONE_EYE_ERROR_MM * any(side[_EYE] == "covered" for side in sight)
     noise = hypot(brow, tilt_mm), eye, hypot(mouth, tilt_mm)
-    own_mm, uneven = limits.LASTING_SHARE * mm_per_px, limits.UNEVEN_ERROR_SHARE
+    own, uneven = limits.LASTING_IN_PHOTO if photo and stated else limits.LASTING_IN_VIDEO
     lasting = tuple(
-        hypot(own_mm * px, tilt * lens_mm, 0.0 if isnan(mm) else uneven * mm)
+        hypot(own * px * mm_per_px, tilt * lens_mm, 0.0 if isnan(mm) else uneven * mm)
         for px, tilt, mm in zip(shares, _LENS_SHARES, _differences_mm(*sides), strict=True)
     )
     return tuple(map(hypot, noise, lasting)), lasting
@@ -55,14 +56,6 @@ def of_view(
 
 def _differences_mm(left: SideMeasures, right: SideMeasures) -> list[float]:
     return [getattr(left, row.height) - getattr(right, row.height) for row in _ROWS]
-
-
-def of_posture(measures: Measures) -> float:
-    """The lasting error of the mouth's tilt that even a level mouth would have. The rest is a share
-    of the tilt, and so cannot explain one away."""
-    share_mm = limits.UNEVEN_ERROR_SHARE * (measures.left.corner_mm - measures.right.corner_mm)
-    squared = measures.lasting_mouth_mm**2 - share_mm**2
-    return sqrt(squared) if squared > 0 else 0.0
 
 
 def of_turn(region: Region, turned_deg: float) -> float:

@@ -73,8 +73,9 @@ class FaceMeasurer:
         left, right = measure_sides(front_mm)
         if face.skin:
             left, right = with_skin((left, right), face.skin, sight, scale)
-        mm_per_px = scale / head.px_per_unit
-        errors, lasting = error.of_view((left, right), mm_per_px, face.error_px, sight, lens_mm)
+        errors, lasting = error.of_view(
+            (left, right), scale / head.px_per_unit, face.error_px, sight, lens_mm, t_s is None
+        )
         return Measures(
             status=status,
             sight=sight,

@@ -20,9 +20,10 @@ JITTER_OVER_S = 1.5
 # Simulator: most of a point's stated error is the same in every picture of one sitting, and on both
 # sides. This share of it is not.
 POINT_ERROR_SHARE = 0.3
-# Photos with manually placed points: this much more of it lasts, and so does an error of this share
-# of the difference itself, since a palsied face is less like those that the tracker learnt from.
-LASTING_SHARE, UNEVEN_ERROR_SHARE = 0.7, 0.18
+# Photos with manually placed points: the error that lasts, as shares of that stated error and of
+# the difference itself, since a palsied face is less like those that the tracker learnt from. A
+# frame is read less carefully, and a bed must not doubt a droop for being large.
+LASTING_IN_PHOTO, LASTING_IN_VIDEO = (0.7, 0.18), (0.9, 0.0)
 # Footage: with one eye covered, the line through the eyes is a guess, which tilts brows and corners
 # by about this much.
 ONE_EYE_ERROR_MM = 1.2
