@@ -21,6 +21,7 @@ from tools.scorecard.rows import Case, Figure, Row, outcome_of
 
 _LEARNING_S, _MOST_PX = 30, 960
 _EVERY = 2  # frames
+_WIDE_DEG = 15  # In a clip that moves less, the slope is mostly its expressions.
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Check:
     """A measure that should stay as it is while one angle of the head changes."""
 
     title: str
-    people: tuple[str, ...]  # whose angle ranges over 15 degrees or more
+    people: tuple[str, ...]
     angle: str
     degrees: float
     measure: Callable[[Line], float]
@@ -82,12 +83,15 @@ def _case(check: Check, clip: Clip, analysis: Analysis) -> Case:
     measured = np.array([pair for pair in pairs if not isnan(sum(pair))])
     mm = check.degrees * theilslopes(*measured.T).slope if 2 * len(measured) > len(lines) else nan
     outcome = outcome_of(answered=not isnan(mm), right=abs(mm) <= check.most_mm)
-    return Case(clip.name, clip.person, outcome, f"{mm:+.1f} mm", [clip.path], values={"mm": mm})
+    values = {"mm": mm, "deg": nan if isnan(mm) else np.ptp(measured[:, 1])}
+    return Case(clip.name, clip.person, outcome, f"{mm:+.1f} mm", [clip.path], values=values)
 
 
-def _size(of: Callable[[list[float]], float]) -> Callable[[Sequence[Case]], float]:
+def _size(
+    of: Callable[[list[float]], float], least_deg: float = 0.0
+) -> Callable[[Sequence[Case]], float]:
     def figure(cases: Sequence[Case]) -> float:
-        sizes = [abs(case.values["mm"]) for case in cases if case.outcome != "unanswered"]
+        sizes = [abs(case.values["mm"]) for case in cases if case.values["deg"] >= least_deg]
         return float(of(sizes)) if sizes else nan
 
     return figure
@@ -100,4 +104,5 @@ def rows(run: Run) -> Iterator[Row]:
     for check in _CHECKS:
         cases = [_case(check, *each) for each in analysed if each[0].person in check.people]
         mean = Figure("mean, mm", _size(np.mean), "{:.1f}", most=check.most_mm)
-        yield Row(check.title, cases, [mean, Figure("largest, mm", _size(max), "{:.1f}")])
+        wide = Figure(f"of those who move {_WIDE_DEG}°", _size(np.mean, _WIDE_DEG), "{:.1f}")
+        yield Row(check.title, cases, [mean, wide, Figure("largest, mm", _size(max), "{:.1f}")])
