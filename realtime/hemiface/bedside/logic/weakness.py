@@ -214,4 +214,9 @@ class WeaknessWatch(Struct):
         if setting_up and not observation.part:
             self.set_up_leans.append(observation.lean)
         kind = self.smiles if smiled else self.speech.setdefault(observation.part, Speech())
-        return kind.add(seen, weak or self.suspected, learn)
+        named = {each.found.side for each in self.speech.values() if each.found}
+        improved = kind.add(seen, weak or self.suspected, learn)
+        # The parts measure one mouth, which cannot lean both ways, so the side first named stands.
+        if not smiled and kind.found and named and kind.found.side not in named:
+            kind.found = None
+        return improved
