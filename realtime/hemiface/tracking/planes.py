@@ -40,7 +40,8 @@ class Planes:
         for plane in self.yuv:
             down, across = (self.shape[axis] // plane.shape[axis] for axis in (0, 1))
             own = plane[rows.start // down : rows.stop // down]
-            own = own[:, columns.start // across : columns.stop // across]
+            # OpenCV merges rows that lie apart up to fifteen times as slowly.
+            own = np.ascontiguousarray(own[:, columns.start // across : columns.stop // across])
             if down == across == 2 and not halved:  # as FFmpeg does, and far faster than `resize`
                 own = cv2.merge([own, own]).reshape(len(own), -1).repeat(2, axis=0)
             elif own.shape[::-1] != size:
