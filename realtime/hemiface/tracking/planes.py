@@ -40,14 +40,13 @@ class Planes:
         for plane in self.yuv:
             down, across = (self.shape[axis] // plane.shape[axis] for axis in (0, 1))
             own = plane[rows.start // down : rows.stop // down]
-            # OpenCV merges rows that lie apart up to fifteen times as slowly.
             own = np.ascontiguousarray(own[:, columns.start // across : columns.stop // across])
             if down == across == 2 and not halved:  # as FFmpeg does, and far faster than `resize`
-                own = cv2.merge([own, own]).reshape(len(own), -1).repeat(2, axis=0)
+                own = _merged([own, own]).reshape(len(own), -1).repeat(2, axis=0)
             elif own.shape[::-1] != size:
                 own = cv2.resize(own, size, interpolation=cv2.INTER_LINEAR)
             parts.append(_eight_bits(own, self.bits))
-        return np.asarray(cv2.merge(parts) if parts[1:] else parts[0], np.uint8)
+        return _merged(parts) if parts[1:] else parts[0]
 
 
 View = Picture | Planes
@@ -66,6 +65,16 @@ def brightness(view: View, rows: slice, columns: slice) -> NDArray[np.uint8]:
     if isinstance(view, Planes):
         return _eight_bits(view.yuv[0][rows, columns], view.bits)
     return view[rows, columns, 1]
+
+
+def _merged(planes: list[NDArray[Any]]) -> NDArray[Any]:
+    """Of contiguous planes. OpenCV writes aligned memory past the processor's cache, which takes
+    ten times as long, so this starts one value off."""
+    room = np.empty(planes[0].size * len(planes) + 64, planes[0].dtype)
+    start = -room.ctypes.data % 64 // room.itemsize + 1
+    out = room[start : start + len(room) - 64].reshape(*planes[0].shape, len(planes))
+    cv2.merge(planes, out)
+    return out
 
 
 def _eight_bits(values: NDArray[Any], bits: int) -> NDArray[np.uint8]:
