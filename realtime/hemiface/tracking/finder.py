@@ -71,17 +71,16 @@ def tiles(picture_px: tuple[int, int], like: Crop | None) -> list[DetectorPass]:
 
 class _Detector:
     def __init__(self, name: str, side_px: int, grids: tuple[tuple[int, int], ...]) -> None:
-        self._side_px = side_px
-        self._batch = np.zeros((1, side_px, side_px, 3), np.uint8)
+        self._side_px, self._shape = side_px, (1, side_px, side_px, 3)
         # It runs too rarely to be worth the GPU's start-up time.
-        self._model = open_model(networks.network(name), self._batch, "cpu")
+        self._model = open_model(networks.network(name), np.zeros(self._shape, np.uint8), "cpu")
         self._anchors = np.vstack([anchors(side_px, *grid) for grid in grids])
 
     def __call__(self, pyramid: Pyramid, view: Crop) -> list[tuple[float, Crop]]:
         """Scores and crops of what may be faces, the surest first."""
-        matrix = view.matrix(self._side_px)
-        pyramid.cut(matrix, self._batch[0], black=True)
-        boxes, logits = self._model(self._batch)
+        matrix, batch = view.matrix(self._side_px), np.empty(self._shape, np.uint8)
+        pyramid.cut(matrix, batch[0], black=True)
+        boxes, logits = self._model(batch)
         scores = 0.5 + 0.5 * np.tanh(logits[0] / 2)
         hits = np.flatnonzero(scores > _LEAST_SCORE)
         # Rows of a box: its centre, its size, the right eye, the left eye.

@@ -24,8 +24,8 @@ class Mesh:
     """The mesh's network. It runs too rarely to be worth a GPU."""
 
     def __init__(self) -> None:
-        self._crop = np.zeros((1, CROP_PX, CROP_PX, 3), np.uint8)
-        self._model = open_model(networks.network(networks.MESH), self._crop, "cpu")
+        blank = np.zeros((1, CROP_PX, CROP_PX, 3), np.uint8)
+        self._model = open_model(networks.network(networks.MESH), blank, "cpu")
 
     def __call__(self, crop: Picture) -> tuple[NDArray[np.float32], float]:
         """All its points in the crop's own pixels, and how sure it is of a face."""
@@ -34,9 +34,9 @@ class Mesh:
 
     def named(self, pyramid: Pyramid, crop: Crop) -> tuple[NDArray[np.float32], float]:
         """The named points in the picture, and the confidence."""
-        matrix = crop.matrix(CROP_PX)
-        pyramid.cut(matrix, self._crop[0])
-        points, confidence = self(self._crop[0])
+        matrix, pixels = crop.matrix(CROP_PX), np.empty((CROP_PX, CROP_PX, 3), np.uint8)
+        pyramid.cut(matrix, pixels)
+        points, confidence = self(pixels)
         named = points[_NAMED]
         named[:, :2] = named[:, :2] @ matrix[:, :2].T + matrix[:, 2]
         named[:, 2] *= crop.size_px / CROP_PX

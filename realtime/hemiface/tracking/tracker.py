@@ -50,7 +50,8 @@ class _Sighting:
 class Tracker:
     """The tracker of one patient's face, in photos or through a video.
 
-    It is warmed up once constructed. Set the three options before a video's first frame.
+    It is warmed up once constructed. Set the three options before a video's first frame. On a CPU,
+    several threads may give it photos at once.
     """
 
     choice: int | None = None  # the patient's number from the left; None takes the largest face

@@ -4,6 +4,8 @@ import dataclasses
 import hashlib
 import io
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
@@ -29,6 +31,7 @@ from hemiface.face.measures.measurer import FaceMeasurer
 from hemiface.face.tables.movements import family
 from hemiface.live.capture.folders import counts_as_photo, media_in
 from hemiface.live.capture.photo import focal_px, read_photo
+from hemiface.live.processes.child import usable_cores
 from hemiface.tracking.face import Face, Picture
 from hemiface.tracking.skin import SidePictures, halves
 from hemiface.vocabulary import Movement
@@ -76,7 +79,7 @@ class _Tracked:
 
 @dataclass(frozen=True)
 class PhotoTracker:
-    """Holds one whole picture at a time."""
+    """Holds at most two whole pictures at a time."""
 
     core: "Core"
     mirrored: bool = False
@@ -93,12 +96,20 @@ class PhotoTracker:
                 "one sitting: put each examination in a folder of its own."
             )
         named = _by_name(paths)
-        for path, taken_at in sitting.items():
-            step()
-            try:
-                seen += self._tracked(path, taken_at, series, sheet=path not in named.values())
-            except HemifaceError as error:
-                series.errors.append(str(error))
+        pool = ThreadPoolExecutor(min(usable_cores(), 2) if self.core.device == "cpu" else 1)
+        with ExitStack() as stack:
+            stack.callback(pool.shutdown, cancel_futures=True)
+            jobs = [pool.submit(self._read, p, sitting[p], p not in named.values()) for p in paths]
+            for path, job in zip(paths, jobs, strict=True):
+                step()
+                try:
+                    own, faces, candidates = job.result()
+                except HemifaceError as error:
+                    series.errors.append(str(error))
+                    continue
+                seen += ((path, each) for each in own)
+                series.most_faces = max(series.most_faces, faces)
+                series.candidates = max(series.candidates, candidates, key=len)
         choice = self.core.settings.face
         if choice and series.most_faces and choice > series.most_faces:
             where = paths[0] if len(paths) == 1 else paths[0].absolute().parent
@@ -136,28 +147,27 @@ class PhotoTracker:
         self.core.tracker.mirrored = self.mirrored
         return self.core.tracker.everyone(picture)
 
-    def _tracked(
-        self, path: Path, taken_at: datetime | None, series: PhotoSeries, sheet: bool
-    ) -> list[tuple[Path, _Tracked]]:
-        """The patient's face or, if it may be a `sheet` of poses and is one, each panel's."""
+    def _read(
+        self, path: Path, taken_at: datetime | None, sheet: bool
+    ) -> tuple[list[_Tracked], int, list[Photo]]:
+        """The patient's face or, if it may be a `sheet` of poses and is one, each panel's. With it
+        come the count of faces, and the `PhotoSeries.candidates`."""
         picture, name = read_photo(path, self.mirrored), printable(path.name)
         faces, choice = self.everyone(picture), self.core.settings.face
-        series.most_faces = max(series.most_faces, len(faces))
         known: dict[str, object] = {"digest": digest(path), "taken_at": taken_at}
         shown = panels.panels(picture, faces, self.mirrored) if sheet and not choice else []
         # Panels that all show one pose are a before-and-after picture, or a caller beside their own
         # inset.
         if shown and len(sort_poses(shown)) >= _LEAST_TOLD_SHARE * len(shown):
-            return [
-                (path, self._seen(picture, face, f"{name} #{number}", **known))
-                for number, face in enumerate(shown, 1)
-            ]
+            own = [self._seen(picture, f, f"{name} #{n}", **known) for n, f in enumerate(shown, 1)]
+            return own, len(faces), []
+        candidates = []
         if (face := panels.patient_among(faces, choice)) and face.faces > 1:
             known |= {"faces": face.faces, "number": face.number}
-            if self.pictures and len(faces) > len(series.candidates):
-                series.candidates = [cut_out(picture, f, name, self.mirrored) for f in faces]
+            if self.pictures:
+                candidates = [cut_out(picture, f, name, self.mirrored) for f in faces]
         face = face and dataclasses.replace(face, focal_px=focal_px(path, picture))
-        return [(path, self._seen(picture, face, name, **known))]
+        return [self._seen(picture, face, name, **known)], len(faces), candidates
 
     def _seen(self, picture: Picture, face: Face | None, name: str, **known: object) -> _Tracked:
         photo = cut_out(picture, face, name, self.mirrored, self.pictures)
