@@ -61,7 +61,7 @@ def test_starting_prints_nothing_and_never_imports_mediapipe():
 def test_no_hand_is_seen_at_a_bare_face(tracker, sitters):
     watch = HandWatch()
     for t_s, photo in enumerate(sitters):
-        assert not watch.follow(photo, tracker.photo(photo), True, t_s).touched
+        assert not watch.follow(photo, tracker.photo(photo), False, True, t_s).touched
 
 
 def test_the_palm_detector_sees_a_real_hand_at_the_cheek(tracker):
@@ -69,4 +69,4 @@ def test_the_palm_detector_sees_a_real_hand_at_the_cheek(tracker):
         pytest.skip("needs the scorecard's footage")
     clip = next(each for each in data.clips() if each.name.startswith("p32-eyen"))
     picture = next(picture for picture, t_s in Video.from_file(clip.path) if t_s > 28.2)
-    assert HandWatch().follow(picture, tracker.photo(picture), True, 0).touched
+    assert HandWatch().follow(picture, tracker.photo(picture), True, False, 0).touched

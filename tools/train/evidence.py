@@ -16,7 +16,7 @@ import numpy as np
 from scipy import stats
 
 from hemiface.face.account import evidence
-from hemiface.face.account.evidence import HEALTHY_LEAN, LEANS, SOURCES, Evidence
+from hemiface.face.account.evidence import LEANING, LEANS, SOURCES, Evidence
 from hemiface.face.account.observations import Observation, Source
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.live.capture.photo import read_photo
@@ -86,9 +86,8 @@ def fit(healthy: list[Sitting]) -> None:
         seen = [[one for one in own if one.source != "rest"] for own in seen]
         best = _SCALES[np.argmax([_log_likelihood(seen, scale) for scale in _SCALES])]
         count = sum(map(bool, seen))
-        print(
-            f"{region}: lean {best:.2f} in {count} sittings; the model has {HEALTHY_LEAN[region]}"
-        )
+        has = LEANING[region].healthy
+        print(f"{region}: lean {best:.2f} in {count} sittings; the model has {has}")
         for own in seen:
             for source in SOURCES:
                 differences[source] += np.diff([o.lean for o in own if o.source == source]).tolist()

@@ -61,7 +61,8 @@ class Face:
     `mirror_changes` counts the times that the video has turned into its own mirror image.
     `frozen` says that the video has stalled, and this picture is an old one.
     `focal_px` is the lens's focal length, where that is known.
-    `touched` says that a hand was seen at the face. It is looked for only before a flag.
+    `touched` says that a hand was seen at the face. It is looked for only before a flag, and while
+    the face is lopsided.
     """
 
     points: NDArray[np.float32]

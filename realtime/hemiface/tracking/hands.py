@@ -20,7 +20,7 @@ _VIEW_SHARE = 1.9  # of the mesh's crop, which takes in the wrist of a hand on t
 _LEAST_SCORE = 0.8  # Footage: hands score over 0.85, and a face alone up to 0.7.
 _REACH = 2.2  # of the fingers from the middle of the palm, in palms' sizes
 _FACE_SHARE = 0.3  # the face's radius, as a share of the mesh's crop
-_LOOK_EVERY_S, _LINGER_S = 0.12, 1.5
+_URGENT_EVERY_S, _LOOK_EVERY_S, _LINGER_S = 0.12, 0.5, 1.5
 
 
 class HandWatch:
@@ -41,8 +41,9 @@ class HandWatch:
         """Loading takes many frames' time, which a live run could not spare just before a flag."""
         self._model(self._batch)
 
-    def follow(self, picture: View, face: Face, look: bool, t_s: float) -> Face:
-        if look and not 0 <= t_s - self._looked_s < _LOOK_EVERY_S:
+    def follow(self, picture: View, face: Face, look: bool, urgent: bool, t_s: float) -> Face:
+        every_s = _URGENT_EVERY_S if urgent else _LOOK_EVERY_S
+        if (look or urgent) and not 0 <= t_s - self._looked_s < every_s:
             self._looked_s = t_s
             if self.score(picture, face) > _LEAST_SCORE:
                 self._seen_s = t_s

@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hemiface.face.account.evidence import SURE, Evidence
-from hemiface.face.account.observations import Observation
+from hemiface.face.account.observations import Observation, observe
 from hemiface.face.account.shift import Shift
+from hemiface.face.measures.motion import Motion
+from hemiface.face.measures.values import Excursion
 from hemiface.vocabulary import REGIONS, SIDES, other
 
 MM = st.floats(0, 12)
@@ -83,3 +85,19 @@ def test_a_recovery_has_risen_and_one_that_goes_past_even_is_named():
 def test_an_untested_forehead_takes_nothing_from_a_weak_mouth_s_warning(left_mm):
     evidence = Evidence([Observation("mouth", (left_mm, 7.7), 1.2, "asked", movement="smile_open")])
     assert evidence.central("left") > 0.9 * evidence.weak("left")
+
+
+def test_a_slight_weakness_of_every_region_counts_though_the_eye_shuts():
+    slight = shown(brow=0.68, eye=1, mouth=0.65)
+    assert Evidence(slight + shown(cheek=0.75, chin=0.8)).side == "left"
+    assert Evidence(slight + shown(cheek=1, chin=1)).side is None
+
+
+def test_a_frame_that_slips_is_no_weakness_of_a_smile():
+    def lean(*sides):
+        parts = "corner_up_mm", "mouth_mm", "upper_lip_mm", "cheek_mm", "lip_gap_mm"
+        left, right = (Excursion(**dict(zip(parts, mm, strict=True))) for mm in sides)
+        return observe("smile_open", Motion(left, right)).lean
+
+    assert lean((3, 3, 1.5, 2, 2), (7.5, 7.5, 3, 5, 5)) == pytest.approx(0.6, abs=0.03)
+    assert lean((3, 3, 1.5, 3.5, 5), (7.5, 7.5, 3.5, 5, 5)) < 0.6 / 2

@@ -163,6 +163,35 @@ def test_a_corner_that_fingers_lift_in_a_closure_is_not_flagged():
     assert Played(frames=touched, given="left").labels("involuntary") == []
 
 
+def with_a_hand(played, from_s=2.0):
+    frames = [(t, dataclasses.replace(f, touched=t >= from_s)) for t, f in played.frames]
+    return Played(frames=frames)
+
+
+def test_fingers_that_shut_one_eye_again_and_again_name_no_side():
+    massaged = Played(REST, *WEAK_BLINK * 2, *held(WINK, WINK, WINK))
+    assert massaged.ever_said == {"left", "eye_not_closing"}
+    assert with_a_hand(massaged).ever_said == set()
+
+
+def test_a_hand_at_the_face_hides_neither_health_nor_a_palsy_that_every_movement_shows():
+    assert with_a_hand(Played(REST, *held(*EVEN))).grade.house_brackmann == 1
+    assert with_a_hand(Played(REST, *held(ONE_BROW, SMIRK, WINK) * 2)).grade.affected == "left"
+
+
+def test_a_cheek_that_a_hand_holds_up_does_not_become_rest():
+    played = Played(REST, (12, {"up": (2, 0)}))
+    rests = [each.analyzer.account.rest for each in (played, with_a_hand(played))]
+    lifts_mm = [rest.left.corner_mm - rest.right.corner_mm for rest in rests]
+    assert lifts_mm == pytest.approx([2, 0], abs=0.3)
+
+
+@pytest.mark.parametrize(("blinks", "warned"), [(BLINK, ()), ([], ("left",))])
+def test_an_uneven_squint_is_no_failed_closure_in_an_eye_that_blinks_shut(blinks, warned):
+    played = Played(REST, *blinks, *held({"eye": (6.7, SHUT)}))
+    assert played.grade.warnings.open_eyes == warned
+
+
 @pytest.mark.parametrize(("lip_mm", "side"), [((2, 6), "left"), ((8, 8), None)])
 def test_one_full_smile_names_a_side_only_if_the_lip_bears_the_corner_out(lip_mm, side):
     assert Played(REST, *held({"smile": (5, 14), "lip": lip_mm})).grade.affected == side

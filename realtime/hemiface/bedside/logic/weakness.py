@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from hemiface.bedside.logic.advisory import Finding
-from hemiface.face.account.evidence import HEALTHY_LEAN, LEANS, MARKED, TOWARD, likelihood, student
+from hemiface.face.account.evidence import LEANING, LEANS, MARKED, TOWARD, likelihood, student
 from hemiface.face.account.observations import Observation
 from hemiface.face.tables.movements import SMILES
 from hemiface.vocabulary import SIDES, Side
@@ -134,7 +134,7 @@ class Movements(Struct):
 
     def _healthy(self) -> NDArray:
         bell = 9 * np.exp(-((LEANS / 0.2) ** 2))
-        return np.minimum(student(LEANS, HEALTHY_LEAN["mouth"]), bell)
+        return np.minimum(student(LEANS, LEANING["mouth"].healthy), bell)
 
     def _learn_first(self) -> None:
         """The first smiles are judged against healthy people's, so there is nothing to learn."""
@@ -206,7 +206,7 @@ class WeaknessWatch(Struct):
     def add(self, seen: Seen, weak: Side | None, setting_up: bool, learn: bool) -> Finding | None:
         """Returns an improvement. Nothing is vouched for, or learnt as usual, without `learn`."""
         observation = seen.observation
-        smiled = observation.movement in SMILES and observation.source in ("asked", "free")
+        smiled = observation.movement in SMILES and observation.source != "synkinesis"
         if not (observation.seen and (smiled or observation.source == "speech")):
             return None
         error_mm = hypot(observation.error_mm, _ERROR_MM_PER_DEG * seen.yaw_deg)

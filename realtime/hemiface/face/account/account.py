@@ -17,7 +17,7 @@ from hemiface.face.account.evidence import Evidence
 from hemiface.face.account.holds import Hold, MedianWindow, Segmenter
 from hemiface.face.account.involuntary import FrameContext, InvoluntaryDetector
 from hemiface.face.account.movements import MovementDetector
-from hemiface.face.account.observations import Observation, observe, observe_rest, with_ease
+from hemiface.face.account.observations import Observation, Source, observe, observe_rest, with_ease
 from hemiface.face.account.performance import Performance
 from hemiface.face.account.recognise import Recognised, recognise
 from hemiface.face.account.rest import RestFinder, same_face
@@ -30,7 +30,7 @@ from hemiface.face.measures.skin import without_lifts
 from hemiface.face.measures.values import Indices, Measures
 from hemiface.face.tables import limits
 from hemiface.face.tables.movements import CLOSURES, family, region_of
-from hemiface.vocabulary import Movement, Pair, Side, larger
+from hemiface.vocabulary import ALL_REGIONS, Movement, Pair, Side, larger
 
 _MOST_HOLDS, _MOST_ATTEMPTS, _MOST_PASSING = 300, 60, 8
 # A stall is noticed within this time; an encoder keeps refining a stopped picture.
@@ -66,6 +66,7 @@ class _Held:
     talking: bool
     episode: int  # holds of one episode are one attempt
     asked: Movement | None
+    touched: bool
 
 
 class Account:
@@ -102,7 +103,7 @@ class Account:
         self._movements, self._flags = MovementDetector(ids), InvoluntaryDetector(ids)
         self._frames: deque[Moment] = deque()
         self._episodes = 0
-        self._retake, self._kept_s = False, -inf
+        self._retake, self._kept_s, self._touched_s = False, -inf, -inf
         self._begin(RestFinder(rest))
 
     def _begin(self, rest: RestFinder) -> None:
@@ -141,6 +142,12 @@ class Account:
     @property
     def flag_pending(self) -> bool:
         return self._flags.pending
+
+    @property
+    def lopsided(self) -> bool:
+        """Whether one side has moved from rest and the other has not, as fingers can make it."""
+        left, right = self.motion.left, self.motion.right
+        return any(abs(left.region(r) - right.region(r)) > limits.SAME_FACE_MM for r in ALL_REGIONS)
 
     @property
     def blinks(self) -> Blinks:
@@ -184,11 +191,14 @@ class Account:
         if self.rest_retaken:
             self._begin(RestFinder(asked=True))
         self.measures, self.t_s = measures, t_s
+        if touched and self.rest:
+            self._touched_s = t_s
+            self.keep_rest()
         self._note_frame(measures, t_s)
         events += self._blinks.step(measures, t_s)
         self.talking = self._speech.step(measures, t_s)
         if blink := self._blinks.observed:
-            self._blinked.append(blink)
+            self._blinked.append(replace(blink, source="touched") if touched else blink)
             self.observed.append(blink)
         self._said += self._speech.observed[:1]  # Its parts add nothing to the whole.
         self.observed += self._speech.observed
@@ -296,7 +306,8 @@ class Account:
         seen = [window.measures for window in hold.windows]
         means = _mean([each.index for each in seen]), _mean([each.corrected for each in seen])
         take = Take("rest", hold.measures(), *means, hold.middle.t_s, curve, rest)
-        return _Held(take, hold.duration_s, hold.end_s, hold.talking, episode, asked)
+        touched = self._touched_s >= hold.start_s
+        return _Held(take, hold.duration_s, hold.end_s, hold.talking, episode, asked, touched)
 
     def _keep(
         self, hold: Hold, rest: Measures | None, episode: int, asked: Movement | None
@@ -355,7 +366,8 @@ class Account:
             return False
         if shown in CLOSURES and larger(moved.closed_share) >= limits.CLOSURE_SHARE:
             self.closure_gap_mm = moved.fissure_mm
-        seen = observe(shown, moved, "asked" if shown == asked else "free", take.peak_s)
+        source: Source = "asked" if shown == asked else "touched" if held.touched else "free"
+        seen = observe(shown, moved, source, take.peak_s)
         if not seen.seen:
             return False
         seen = with_ease(seen, moved, held.duration_s)
@@ -366,7 +378,7 @@ class Account:
             self._attempts.pop()
         else:
             self._tell()
-        signs = observe_synkinesis(shown, moved, take.peak_s)
+        signs = [] if held.touched else observe_synkinesis(shown, moved, take.peak_s)
         self._unsaid = Attempt(held.episode, replace(take, movement=shown), seen, signs)
         self._attempts.append(self._unsaid)
         return True
@@ -390,7 +402,8 @@ class Account:
         rest = self.rest_take()
         resting = [observe_rest(rest.peak)] if rest else []
         self.evidence = Evidence([*resting, *observed], self.given)
-        takes = [*best_takes(attempts, self.evidence).values(), *(self._spoken or ())[1:]]
+        best = best_takes(attempts, self._blinked, self.evidence)
+        takes = [*best.values(), *(self._spoken or ())[1:]]
         self.unprompted = UnpromptedTakes((rest, *takes) if rest else (), tuple(observed))
         self._weak_side = self.evidence.side
 

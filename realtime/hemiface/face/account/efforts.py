@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hemiface.face.account.evidence import SURE, Evidence
 from hemiface.face.account.observations import Observation
-from hemiface.face.account.takes import Take
+from hemiface.face.account.takes import Take, is_shut
 from hemiface.face.tables import limits
 from hemiface.face.tables.movements import family
 from hemiface.face.tables.regions import REGION_TABLE
@@ -26,14 +26,14 @@ class Attempt(NamedTuple):
         return self.take.movement in REGION_TABLE[self.seen.region].tests
 
 
-def best_takes(attempts: Sequence[Attempt], evidence: Evidence) -> dict[Movement, Take]:
+def best_takes(
+    attempts: Sequence[Attempt], blinks: Sequence[Observation], evidence: Evidence
+) -> dict[Movement, Take]:
     """For each movement, the middle one of its full attempts that were no gesture. It is never
     each side's best, since a finger can lift a paralysed brow."""
     families: dict[Movement, list[Attempt]] = {}
     for attempt in attempts:
-        # Two lids that stay ajar are looking down, unless the whole face is weak.
-        squint = min(attempt.seen.gaps_mm) >= limits.OPEN_MM and evidence.two_sided < SURE
-        if evidence.agrees(attempt.seen) and not squint:
+        if evidence.agrees(attempt.seen) and not _squint(attempt.seen, blinks, evidence):
             families.setdefault(family(attempt.take.movement), []).append(attempt)
     best = {}
     for made in families.values():
@@ -44,3 +44,13 @@ def best_takes(attempts: Sequence[Attempt], evidence: Evidence) -> dict[Movement
             middle = own[(len(own) - 1) // 2 : len(own) // 2 + 1]
             best[movement] = min(middle, key=lambda attempt: abs(attempt.seen.lean)).take
     return best
+
+
+def _squint(seen: Observation, blinks: Sequence[Observation], evidence: Evidence) -> bool:
+    """Two lids that stay ajar are looking down, unless the whole face is weak. And a lid that
+    blinks shut, and shows no weakness otherwise, was not trying."""
+    ajar = [n for n, gap_mm in enumerate(seen.gaps_mm) if gap_mm >= limits.OPEN_MM]
+    if len(ajar) != 1:
+        return bool(ajar) and evidence.two_sided < SURE
+    unasked = seen.source != "asked" and evidence.side is None
+    return unasked and any(is_shut(blink.gaps_mm[ajar[0]]) for blink in blinks)

@@ -5,7 +5,7 @@ when the right lacks. It belongs to the person, so healthy unevenness is in the 
 number of smiles averages it away. An observation shows the lean through its own error, unless it
 was a gesture: a wink, a smirk or a finger. What was not seen says nothing.
 
-`python -m tools.train.evidence` fits `HEALTHY_LEAN` and `SOURCES`, and checks the calibration.
+`python -m tools.train.evidence` fits `LEANING` and `SOURCES`, and checks the calibration.
 """
 
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ from hemiface.face.account.takes import is_ajar, is_shut
 from hemiface.face.tables.limits import FULL_EFFORT_SHARE
 from hemiface.face.tables.movements import SMILES, family
 from hemiface.face.tables.regions import REGION_TABLE
-from hemiface.vocabulary import REGIONS, SIDES, Region, Side
+from hemiface.vocabulary import ALL_REGIONS, REGIONS, SIDES, Region, Side
 
 LEANS = np.arange(-40, 41) / 40
 # A side or a warning is given from the first probability, and a repeat asked for from the second.
@@ -42,39 +42,45 @@ class Reliability(NamedTuple):
 
 SOURCES: dict[Source, Reliability] = {
     "asked": Reliability(0.05, 0.002, 6),
-    "free": Reliability(0.08, 0.15, 6),
+    "free": Reliability(0.08, 0.2, 6),
+    "touched": Reliability(0.08, 0.65, 4),
     "blink": Reliability(0.12, 0.05, 4, habit=1.4),
     "speech": Reliability(0.1, 0.1, 4, habit=1.8),
     "still": Reliability(0.0, 0.005, 1),
     "rest": Reliability(0.0, 0.0, 1, blind=0.7),
 }
-HEALTHY_LEAN: dict[Region, float] = {"brow": 0.12, "eye": 0.03, "mouth": 0.1}
-# Healthy sides differ by this much however small a held movement is.
-_SLACK_MM: dict[Region, float] = {"brow": 0.8, "eye": 0.3, "mouth": 1.15}
+
+
+class _Region(NamedTuple):
+    """How one region leans in health, and what it lacks in each pattern."""
+
+    healthy: float  # the spread of its lean between people
+    stray: float  # the chance that it is uneven for a reason of its own, such as hair
+    slack_mm: float  # Healthy sides differ by this much, however small a held movement is.
+    gesture: float  # A gesture is about this one-sided, or more.
+    # The mean lack at no severity and at the fullest, and its spread.
+    peripheral: tuple[float, float, float]
+    central: tuple[float, float, float]
+
+
+# The cheek is tested by a snarl, and the chin by the lower lip. A slightly weak eye still shuts.
+LEANING: dict[Region, _Region] = {
+    "brow": _Region(0.12, 0.05, 0.8, 0.5, (0.0, 1.0, 0.15), (0.0, 0.05, 0.05)),
+    "eye": _Region(0.03, 0.003, 0.3, 0.2, (-0.25, 0.65, 0.22), (0.0, 0.05, 0.08)),
+    "mouth": _Region(0.1, 0.003, 0.8, 0.5, (0.0, 1.15, 0.15), (0.0, 1.15, 0.1)),
+    "cheek": _Region(0.08, 0.05, 0.5, 0.5, (0.0, 0.85, 0.15), (0.0, 0.7, 0.3)),
+    "chin": _Region(0.06, 0.05, 0.5, 0.5, (0.0, 0.65, 0.12), (0.0, 0.5, 0.3)),
+}
 _SMIRK, _SMALL_SMILE_MM = 0.3, 4.8  # the further chance of a gesture, for a smile under this size
 # Footage: a smirk is seldom a smile past this size, and a wink is seldom made with ease. Such a
 # gesture keeps this share of its chance.
 _FULL_SMILE_MM, _UNUSUAL = 11.5, 0.15
 _TAILS = 5  # the degrees of freedom of every Student's t
-# A gesture is about this one-sided, or more.
-_GESTURE_LEAN: dict[Region, float] = {"brow": 0.5, "eye": 0.2, "mouth": 0.5}
 _FINGER = 0.1  # the chance that a weak side can seem to make a gesture
 _ONSET = 0.15  # the odds that a weakness has only begun, against its having been there all along
-# The chance that a region is uneven for a reason of its own, such as hair.
-_STRAY: dict[Region, float] = {"brow": 0.05, "eye": 0.003, "mouth": 0.003}
 _SYNKINESIS_ODDS = 12.0  # for an injured nerve, from each movement that brings synkinesis
-
-
-class _Pattern(NamedTuple):
-    """`lacks` has each region's mean lack, as a share of the severity, and its spread."""
-
-    chance: float  # on each side
-    least: float  # severity
-    lacks: dict[Region, tuple[float, float]]
-
-
-_PERIPHERAL = _Pattern(0.1, 0.15, {"brow": (1.0, 0.15), "eye": (0.55, 0.3), "mouth": (1.15, 0.15)})
-_CENTRAL = _Pattern(0.05, 0.35, {"brow": (0.05, 0.05), "eye": (0.05, 0.08), "mouth": (1.15, 0.1)})
+# Each pattern's chance on each side, and its least severity.
+_PATTERNS = {"peripheral": (0.1, 0.15), "central": (0.05, 0.35)}
 _NOT_EXCLUDED = 0.42  # a missed stroke costs more, so this chance of one counts as certainty
 _GIVEN_ODDS = 4.0  # for the side that the clinician named
 _TWO_SIDED = 0.01  # the chance that the better side is weak too
@@ -95,11 +101,11 @@ def _explanations(
     seen: Observation, scatter: float = 1.0, usual_mm: float = inf
 ) -> tuple[NDArray, NDArray]:
     """At each of `LEANS`, the observation's density if it was meant, and if it was a gesture."""
-    source, lean = SOURCES[seen.source], seen.lean
-    noise_mm = hypot(seen.error_mm, 0.0 if seen.source == "speech" else _SLACK_MM[seen.region])
+    source, region, lean = SOURCES[seen.source], LEANING[seen.region], seen.lean
+    noise_mm = hypot(seen.error_mm, 0.0 if seen.source == "speech" else region.slack_mm)
     scale = scatter * hypot(source.spread, noise_mm / max(seen.size_mm, 0.1))
     meant = _blinded(student(LEANS - lean, scale), source.blind)
-    one_sided = 1 / (1 + np.exp((_GESTURE_LEAN[seen.region] - abs(lean)) / (scale / 2)))
+    one_sided = 1 / (1 + np.exp((region.gesture - abs(lean)) / (scale / 2)))
     able = np.where(LEANS * np.sign(lean) < -MARKED, _FINGER, 1.0)
     small, usual = 0.0, 1 - seen.ease
     if seen.movement in SMILES:
@@ -152,22 +158,24 @@ class _Hypotheses(NamedTuple):
 def _hypotheses() -> _Hypotheses:
     wide = np.linspace(-1, 2, 121)
 
-    def prior(region: Region, mean: float, spread: float) -> NDArray:
-        lacks = wide.clip(0, 1)[:, None]
-        uneven = student(LEANS - lacks, HEALTHY_LEAN[region])
-        bell = np.exp(-np.square((wide - mean) / spread) / 2)
-        leans = bell @ (uneven / uneven.sum(axis=1, keepdims=True))
-        return (1 - _STRAY[region]) * leans / leans.sum() + _STRAY[region] / len(LEANS)
+    @cache
+    def unevenness(healthy: float) -> NDArray:
+        uneven = student(LEANS - wide.clip(0, 1)[:, None], healthy)
+        return uneven / uneven.sum(axis=1, keepdims=True)
 
-    well = 1 - 2 * (_PERIPHERAL.chance + _CENTRAL.chance)
-    rows = [(well, 0, False, np.array([prior(region, -1, 0.1) for region in REGIONS]))]
-    for pattern in (_PERIPHERAL, _CENTRAL):
-        severities = np.arange(pattern.least, 1.06, 0.1)
+    def prior(row: _Region, severity: float, least: float, most: float, spread: float) -> NDArray:
+        bell = np.exp(-np.square((wide - least - severity * (most - least)) / spread) / 2)
+        leans = bell @ unevenness(row.healthy)
+        return (1 - row.stray) * leans / leans.sum() + row.stray / len(LEANS)
+
+    well = 1 - 2 * sum(chance for chance, _ in _PATTERNS.values())
+    rows = [(well, 0, False, np.array([prior(row, 0, -1, -1, 0.1) for row in LEANING.values()]))]
+    for pattern, (chance, least) in _PATTERNS.items():
+        severities = np.arange(least, 1.06, 0.1)
         for severity in severities:
-            lacks = pattern.lacks.items()
-            leans = np.array([prior(r, share * severity, spread) for r, (share, spread) in lacks])
-            chance = pattern.chance / len(severities)
-            rows += [(chance, sign, pattern is _CENTRAL, leans[:, ::sign]) for sign in (1, -1)]
+            leans = np.array([prior(r, severity, *getattr(r, pattern)) for r in LEANING.values()])
+            each = chance / len(severities)
+            rows += [(each, sign, pattern == "central", leans[:, ::sign]) for sign in (1, -1)]
     return _Hypotheses(*map(np.array, zip(*rows, strict=True)))
 
 
@@ -181,10 +189,10 @@ class Evidence:
 
     def __init__(self, observations: Sequence[Observation], given: Side | None = None) -> None:
         self._hypotheses = known = _hypotheses()
-        regions = [counted(observations, region) for region in REGIONS]
+        regions = [counted(observations, region) for region in ALL_REGIONS]
         self.tested = tuple(
             region
-            for region, seen in zip(REGIONS, regions, strict=True)
+            for region, seen in zip(REGIONS, regions, strict=False)
             if any(each.source != "rest" for each in seen)
         )
         self._moved = any(s.source not in ("rest", "still") for seen in regions for s in seen)
@@ -198,7 +206,7 @@ class Evidence:
             triggers = len({family(each.movement) for each in miswired if each.movement})
             self._prior[own & ~known.central] *= _SYNKINESIS_ODDS**triggers
             self._prior[own] *= _GIVEN_ODDS if side == given else 1.0
-        self._posterior = self._given(*REGIONS)
+        self._posterior = self._given(*ALL_REGIONS)
         weights = self._posterior[:, None] / self._fits
         self._leans = np.einsum("hr,hrl->rl", weights, self._joint)
 
@@ -255,7 +263,7 @@ class Evidence:
         return bool(self._leans[REGIONS.index(seen.region)] @ shows >= 0.5)
 
     def _given(self, *regions: Region) -> NDArray:
-        chances = self._prior * self._fits[:, [REGIONS.index(r) for r in regions]].prod(axis=1)
+        chances = self._prior * self._fits[:, [ALL_REGIONS.index(r) for r in regions]].prod(axis=1)
         return chances / chances.sum()
 
 
@@ -274,7 +282,7 @@ def _two_sided(regions: Sequence[Sequence[Observation]]) -> float:
     """Small movements say little unless they were asked for, and no one region decides, except
     two eyes that will not shut."""
     log_odds = log(_TWO_SIDED)
-    for region, observations in zip(REGIONS, regions, strict=True):
+    for region, observations in zip(REGIONS, regions, strict=False):
         holds = [seen for seen in observations if seen.source in ("asked", "free")]
         most = 3.0 if any(seen.source == "asked" for seen in holds) else 1.2
         if region != "eye" and holds:

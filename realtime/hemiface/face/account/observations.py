@@ -16,8 +16,9 @@ from hemiface.face.tables.movements import CLOSURES, SMILES, region_of
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import REGIONS, Movement, Pair, Region, Side, larger, other, own_and_other
 
-# A hold was `asked` for or `free`. A `still` is a photo with no rest to measure it from.
-Source = Literal["asked", "free", "blink", "speech", "still", "rest", "synkinesis"]
+# A hold was `asked` for or `free`. What came unasked with a hand at the face is `touched`. A `still`
+# is a photo with no rest to measure it from.
+Source = Literal["asked", "free", "touched", "blink", "speech", "still", "rest", "synkinesis"]
 
 # Healthy faces: how far the corners' or the brows' heights differ, beyond their error, and how
 # much more for each degree that the head is turned.
@@ -25,19 +26,17 @@ _UNEVEN_MM, _UNEVEN_MM_PER_DEG = 1.3, 0.13
 _UNEVEN_SPREADS = 2.2
 # Simulator: a corner that is quite still rests this far under its twin, if it droops at all.
 _DROOP_MM = 5.0
-# The parts of a smile: how much each counts, and the share of a weakness that it shows, since the
-# good side drags the lip along. From the London Set's smiles, as they are and made weak.
+# The parts of a smile, from the London Set's as they are and made weak: the share of a weakness that
+# each shows, and the healthy spread of its left-right difference in millimetres. Some of that is
+# shared, as when the head's frame slips, and some is its own, which grows with the smile.
 _SMILE_PARTS = {
-    "corner_up_mm": (1.0, 1.0),
-    "corner_out_mm": (0.3, 1.0),
-    "upper_lip_mm": (0.7, 0.75),
-    "cheek_mm": (1.0, 1.0),
-    "lip_gap_mm": (1.0, 0.65),
+    "corner_up_mm": (1.0, 0.59, 0.51),
+    "corner_out_mm": (1.0, 0.55, 0.95),
+    "upper_lip_mm": (0.84, 0.29, 0.25),
+    "cheek_mm": (1.1, 0.42, 0.25),
+    "lip_gap_mm": (1.0, 0.0, 0.25),
 }
-# Healthy faces: between two photos the whole mouth can seem to slide aside. The error is this many
-# times the disagreement of the corners' rise and their widening, up to a share of the smile: a weak
-# corner is dragged inward too.
-_SLID_SHARE, _MOST_SLID_SHARE = 1.3, 0.28
+_PART_SHARE = 0.12
 # Footage: a closure is like a wink at the first of each pair, and unlike one at the second.
 _WINK_S, _WINK_STRAIN_MM, _WINK_SINKS_SHARE = (1.2, 2.0), (-2.5, -1.5), (0.1, 0.2)
 
@@ -111,16 +110,7 @@ def observe(
     )
     if movement not in SMILES or isnan(whole := _smile_lean(moved)):
         return seen
-    seen = replace(seen, whole_lean=median((0.0, seen.lean, whole)))
-    if moved.filmed:
-        return seen
-    up, out = (
-        replace(seen, mm=(getattr(moved.left, part), getattr(moved.right, part)), whole_lean=nan)
-        for part in ("corner_up_mm", "corner_out_mm")
-    )
-    slid_mm = _SLID_SHARE * (up.lean - out.lean) * max(min(up.size_mm, out.size_mm), 0.0)
-    slid_mm = min(abs(slid_mm), _MOST_SLID_SHARE * seen.size_mm)
-    return replace(seen, error_mm=hypot(seen.error_mm, slid_mm))
+    return replace(seen, whole_lean=median((0.0, seen.lean, whole)))
 
 
 def with_ease(seen: Observation, moved: Motion, held_s: float) -> Observation:
@@ -137,17 +127,21 @@ def with_ease(seen: Observation, moved: Motion, held_s: float) -> Observation:
 
 
 def _smile_lean(moved: Motion) -> float:
-    """A weakness takes alike from the corner, the lip, the cheek and the opening. A smile that is
-    crooked by habit, or a head's frame that has slipped, does not."""
-    lack_mm = full_mm = 0.0
-    for part, (weight, shown) in _SMILE_PARTS.items():
+    """By generalised least squares. A weakness takes alike from the corner, the lip, the cheek and
+    the opening. A smile that is crooked by habit, or a head's frame that has slipped, does not."""
+    rows = []
+    for part, (shown, shared_mm, own_mm) in _SMILE_PARTS.items():
         left, right = getattr(moved.left, part), getattr(moved.right, part)
         if part == "lip_gap_mm" and moved.jaw_mm > 0:  # A jaw parts even paralysed lips.
             left, right = left - moved.jaw_mm, right - moved.jaw_mm
         if not isnan(left + right):
-            lack_mm += weight * (max(right, 0.0) - max(left, 0.0))
-            full_mm += weight * shown * max(left, right, 0.0)
-    return lack_mm / full_mm if full_mm else nan
+            left, right = max(left, 0.0), max(right, 0.0)
+            full_mm = max(left, right)
+            spread_mm = hypot(own_mm, _PART_SHARE * full_mm)
+            rows.append([mm / spread_mm for mm in (right - left, shown * full_mm, shared_mm)])
+    lack, full, shared = np.reshape(rows, (-1, 3)).T
+    weights = full - shared * (shared @ full) / (1 + shared @ shared)
+    return float(weights @ lack / (weights @ full)) if full.any() else nan
 
 
 def closing(

@@ -6,6 +6,8 @@ from functools import cached_property
 from math import isnan, nan
 from statistics import fmean
 
+from msgspec.structs import replace
+
 from hemiface.face.account.evidence import Evidence
 from hemiface.face.account.observations import Observation, observe, observe_rest, observe_still
 from hemiface.face.account.synkinesis import observe_synkinesis
@@ -16,6 +18,8 @@ from hemiface.face.tables import limits
 from hemiface.face.tables.movements import SMILES
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import REGIONS, SIDES, Movement, Region, Side, larger, other
+
+_TESTS_SKIN: dict[Movement, Region] = {"snarl": "cheek", "lower_lip": "chin"}
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,8 @@ class Performance:
         for movement, peak in self.peaks.items():
             if movement not in known:
                 found += observe_synkinesis(movement, peak)
+            if movement in self.prompted and movement in _TESTS_SKIN:
+                found.append(replace(observe(movement, peak), region=_TESTS_SKIN[movement]))
         for region, row in REGION_TABLE.items():
             for movement in row.tests:
                 if movement in self.peaks and movement not in known:

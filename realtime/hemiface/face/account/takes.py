@@ -4,7 +4,6 @@ from math import isnan, nan
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from hemiface.face.measures.motion import Motion, motion
 from hemiface.face.measures.values import Indices, Measures
@@ -56,7 +55,7 @@ class Take(Struct, frozen=True):
 
     def motion(self, rest: Measures) -> Motion:
         """The movement at the peak. `rest` is used if the take has no resting face of its own."""
-        return replace(motion(self.peak, self.rest or rest), filmed=self.rest is not None)
+        return motion(self.peak, self.rest or rest)
 
 
 def least_s(movement: Movement) -> float:

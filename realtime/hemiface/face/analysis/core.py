@@ -84,7 +84,7 @@ class Core:
             self._person = face.person
             self.skin.reset()
         face, before = self.skin.follow(picture, face, t_s), self.analyzer.account
-        face = face and self.hands.follow(picture, face, before.flag_pending, t_s)
+        face = face and self.hands.follow(picture, face, before.lopsided, before.flag_pending, t_s)
         result = self.analyzer.step(face, t_s)
         account = self.analyzer.account
         if account is not before or account.rest_retaken or account.rest_revised:

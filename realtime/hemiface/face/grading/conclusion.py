@@ -41,8 +41,6 @@ def conclude(
     needs = tuple(REGION_TABLE[region].tests[0] for region in missing)
     only_open = evidence.likelier_side if warnings.open_eyes == (evidence.likelier_side,) else None
     weak = evidence.side or (warnings.central or only_open if performance.peaks else None)
-    if performance.prompted and performance.whole and evidence.weak(evidence.likelier_side) > 0.5:
-        weak = weak or evidence.likelier_side  # A whole examination has nothing more to ask for.
     if again := _unconfirmed(performance, evidence, weak):
         return Grade(None, None, weak, again, "unconfirmed", warnings)
     withheld = _withheld(performance, evidence, warnings, weak, given)
@@ -57,7 +55,7 @@ def conclude(
         worst = _grade(performance, performance.evidence(), model, other(given), warnings)
         if (worst.house_brackmann or 0) > max(grade.house_brackmann or 0, SLIGHT_GRADE):
             return Grade(None, None, other(given), needs, "other_side", warnings)
-    sure = weak or given or evidence.weak(side) > 0.5 or (grade.house_brackmann or 0) > SLIGHT_GRADE
+    sure = weak or given or (grade.house_brackmann or 0) > SLIGHT_GRADE
     return replace(grade, affected=grade.affected if sure else None, needs=needs, warnings=warnings)
 
 
@@ -118,7 +116,7 @@ def _unconfirmed(
             return region == "mouth" and not weak and max(map(evidence.central, SIDES)) >= SURE / 2
         return any(SUSPECTED <= evidence.lacks(region, side) < SURE for side in SIDES)
 
-    free = {each.region for each in performance.observed if each.source == "free"}
+    free = {each.region for each in performance.observed if each.source in ("free", "touched")}
     return tuple(REGION_TABLE[r].tests[0] for r in REGIONS if r in free and in_doubt(r))
 
 

@@ -24,7 +24,6 @@ class Motion(Struct, frozen=True):
     rest_fissure_mm: Pair = (nan, nan)
     jaw_mm: float = nan  # dropped
     errors_mm: Errors = (nan,) * len(ALL_REGIONS)
-    filmed: bool = False  # from a rest just before it, in one video
     turned_deg: float = 0.0  # the head, from where it was at rest
 
     def side(self, side: Side) -> Excursion:

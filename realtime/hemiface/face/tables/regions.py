@@ -22,8 +22,8 @@ FLAG_TABLE: dict[Region, FlagRow] = {
     "brow": FlagRow("brow_rise", 1.6, 0.053, 0.6),
     "eye": FlagRow("eye_narrowing", 1.0, 0.027, 0.22),
     "mouth": FlagRow("corner_rise", 1.3, 0.027, 0.6),
-    "cheek": FlagRow("cheek_rise", 1.0, 0.027, 0.6, follows_corner_share=0.5),
-    "chin": FlagRow("chin_rise", 0.9, 0.027, 0.6, follows_corner_share=0.1),
+    "cheek": FlagRow("cheek_rise", 1.0, 0.027, 0.6, follows_corner_share=0.6),
+    "chin": FlagRow("chin_rise", 0.9, 0.027, 0.6, follows_corner_share=0.2),
 }
 
 
