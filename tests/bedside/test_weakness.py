@@ -2,7 +2,9 @@ import pytest
 
 from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.bed import Bed
+from hemiface.bedside.logic.check import CheckUnderWay
 from hemiface.errors import HemifaceError
+from hemiface.face.account.observations import Observation
 from tests.nights import SHUT, Night, blinking, smiles, speech
 
 AWAKE = blinking(24)
@@ -66,6 +68,12 @@ def test_a_check_waits_for_the_nurse_and_takes_talk_for_no_movement():
     for _ in range(4):
         night.play(*speech(6)).tell(orders.NextPrompt())
     assert not any(map(night.state.check.made, ("mouth", "brow", "eye")))
+
+
+def test_a_check_counts_a_smile_made_with_a_hand_at_the_face():
+    checking = CheckUnderWay([0.0, 1.0])
+    checking.add(Observation("mouth", (3, 9), 0.4, "touched", 2.0, "smile_open"), 0.0)
+    assert checking.result([]).smile_mm == (3, 9)
 
 
 def test_a_check_reports_a_brow_that_was_treated_with_toxin_and_does_not_sound():

@@ -13,6 +13,7 @@ from hemiface.clinic.results.comparison import compare, vote
 from hemiface.clinic.results.groups import study
 from hemiface.face.account.observations import Observation
 from hemiface.face.account.shift import Shift
+from hemiface.face.grading.estimate import Grade
 from tests.clinic.made import examination, face, poses
 from tests.faces import OPEN_MM
 
@@ -26,6 +27,11 @@ def test_recovery_is_better_and_its_reverse_worse():
     brow = next(each for each in forward.expressions if each.movement == "brow_raise")
     assert (brow.before.left_mm, brow.after.left_mm) == pytest.approx((3, 7), abs=0.3)
     assert brow.after.index.whole < brow.before.index.whole
+
+
+def test_a_visit_in_which_nothing_was_seen_makes_no_later_one_worse():
+    change = compare(replace(WEAK, takes=(), grade=Grade()), examination(poses(0.05)))
+    assert (change.verdict, change.warnings) == (None, ("eye_not_closing",))
 
 
 def test_a_noisy_pose_is_better_with_the_whole_face_and_not_by_itself():

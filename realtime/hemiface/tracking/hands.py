@@ -20,7 +20,7 @@ _VIEW_SHARE = 1.9  # of the mesh's crop, which takes in the wrist of a hand on t
 _LEAST_SCORE = 0.8  # Footage: hands score over 0.85, and a face alone up to 0.7.
 _REACH = 2.2  # of the fingers from the middle of the palm, in palms' sizes
 _FACE_SHARE = 0.3  # the face's radius, as a share of the mesh's crop
-_URGENT_EVERY_S, _LOOK_EVERY_S, _LINGER_S = 0.12, 0.5, 1.5
+_URGENT_EVERY_S, _LOOK_EVERY_S, _LINGER_S = 0.12, 1.0, 1.5
 
 
 class HandWatch:

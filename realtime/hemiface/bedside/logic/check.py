@@ -78,7 +78,7 @@ class CheckUnderWay(Struct):
         """A hold may end after the next prompt, but must have been made during its own."""
         given = sum(prompted_s <= seen.t_s for prompted_s in self.prompted_s)
         asked = given and PROMPTED.get(PROMPTS[given - 1]) == seen.region
-        held = seen.source in ("asked", "free") and seen.seen
+        held = seen.source != "synkinesis" and seen.seen
         if asked and held and seen.movement in _MOVEMENTS[seen.region]:
             before = self.held.get(seen.region, seen)
             self.held[seen.region] = max(before, seen, key=lambda each: each.size_mm)

@@ -166,7 +166,11 @@ def compare(before: Examination, after: Examination) -> Comparison:
             replace(e, verdict="worse") if e.movement in gone else e for e in expressions
         ]
     spoilt = {"several_faces", "mirror_changed", "proportions"}.intersection(cautions)
-    danger = not spoilt and (warnings.central or warnings.two_sided or warnings.open_eyes)
+    danger = (
+        before.seen
+        and not spoilt
+        and (warnings.central or warnings.two_sided or warnings.open_eyes)
+    )
     if lost or (danger and (aspects["movement"] != "similar" or warnings.two_sided)):
         verdict = "worse"
     elif danger and verdict == "better":

@@ -147,7 +147,8 @@ class Account:
     def lopsided(self) -> bool:
         """Whether one side has moved from rest and the other has not, as fingers can make it."""
         left, right = self.motion.left, self.motion.right
-        return any(abs(left.region(r) - right.region(r)) > limits.SAME_FACE_MM for r in ALL_REGIONS)
+        apart_mm = (abs(left.region(region) - right.region(region)) for region in ALL_REGIONS)
+        return not self.talking and any(mm > limits.SAME_FACE_MM for mm in apart_mm)
 
     @property
     def blinks(self) -> Blinks:

@@ -83,7 +83,7 @@ def showing(motion: Motion, side: Side, region: Region) -> InvoluntarySize:
     slipped = region == "mouth" or (
         region == "brow" and shut and opposite > -limits.FORCED_MM * 0.75
     )
-    least = -min(max(own, 0.0), limits.FRAME_SLIP_MM) if slipped else 0.0
+    least = -limits.FRAME_SLIP_MM if slipped else 0.0
     return InvoluntarySize(own, nan if isnan(opposite) else own - max(opposite, least))
 
 
