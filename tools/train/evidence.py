@@ -53,6 +53,14 @@ def _filmed(path: Path) -> list[Observation]:
     return analyzer.last_unprompted.performance.observations
 
 
+def ever_said(path: Path) -> set[object]:
+    """Each side, warning and grade above I that the monitor would show at any moment of a clip."""
+    analyzer = Analyzer()
+    grades = {analyzer.step(face, t_s).grade for t_s, face in trace(path)}
+    said = {each for g in grades for each in (g.affected, g.house_brackmann, *g.warnings.codes)}
+    return said - {None, 1, "several_faces", "mirror_changed"}
+
+
 def _photographed(folder: Path) -> list[Observation]:
     paths = {pose: path for pose in MOVEMENTS if (path := folder / f"{pose}.jpg").exists()}
     faces = filmed.cached(
@@ -114,6 +122,8 @@ def main() -> None:
     found = list(every_sitting())
     fit([each for each in found if each.side is None and not held_out(each.person)])
     calibration([each for each in found if held_out(each.person)])
+    wrong = {clip.name: said for clip in data.clips() if (said := ever_said(clip.path))}
+    print(f"Healthy clips with a finding at any moment: {len(wrong)} of {len(data.clips())}", wrong)
 
 
 if __name__ == "__main__":

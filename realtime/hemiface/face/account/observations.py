@@ -16,8 +16,8 @@ from hemiface.face.tables.movements import CLOSURES, SMILES, region_of
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import REGIONS, Movement, Pair, Region, Side, larger, other, own_and_other
 
-# A hold was `asked` for or `free`. What came unasked with a hand at the face is `touched`. A `still`
-# is a photo with no rest to measure it from.
+# A hold was `asked` for or `free`. What came unasked with a hand at the face is `touched`. A
+# `still` is a photo with no rest to measure it from.
 Source = Literal["asked", "free", "touched", "blink", "speech", "still", "rest", "synkinesis"]
 
 # Healthy faces: how far the corners' or the brows' heights differ, beyond their error, and how
@@ -26,9 +26,9 @@ _UNEVEN_MM, _UNEVEN_MM_PER_DEG = 1.3, 0.13
 _UNEVEN_SPREADS = 2.2
 # Simulator: a corner that is quite still rests this far under its twin, if it droops at all.
 _DROOP_MM = 5.0
-# The parts of a smile, from the London Set's as they are and made weak: the share of a weakness that
-# each shows, and the healthy spread of its left-right difference in millimetres. Some of that is
-# shared, as when the head's frame slips, and some is its own, which grows with the smile.
+# The parts of a smile, from the London Set's as they are and made weak: the share of a weakness
+# that each shows, and the healthy spread of its left-right difference in millimetres. Some of that
+# is shared, as when the head's frame slips, and some is its own, which grows with the smile.
 _SMILE_PARTS = {
     "corner_up_mm": (1.0, 0.59, 0.51),
     "corner_out_mm": (1.0, 0.55, 0.95),
