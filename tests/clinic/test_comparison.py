@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from hemiface.clinic.change_words import course, notes
+from hemiface.clinic.change_words import advice, course, notes
 from hemiface.clinic.logic.change import part_verdict
 from hemiface.clinic.logic.entries import Entries
 from hemiface.clinic.results.comparison import compare, vote
@@ -32,6 +32,12 @@ def test_recovery_is_better_and_its_reverse_worse():
 def test_a_visit_in_which_nothing_was_seen_makes_no_later_one_worse():
     change = compare(replace(WEAK, takes=(), grade=Grade()), examination(poses(0.05)))
     assert (change.verdict, change.warnings) == (None, ("eye_not_closing",))
+
+
+def test_a_worse_visit_passes_on_its_call_for_a_repeat():
+    well, doubtful = examination(poses()), examination(poses(mouth=0.55))
+    doubtful = replace(doubtful, grade=Grade(needs=("smile_open",), withheld="unconfirmed"))
+    assert "a new weakness needs assessment now" in advice(compare(well, doubtful))[0]
 
 
 def test_a_noisy_pose_is_better_with_the_whole_face_and_not_by_itself():

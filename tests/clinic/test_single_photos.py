@@ -40,6 +40,11 @@ def test_two_photos_of_one_pose_compare(pose):
     assert [compare(*pair).verdict for pair in pairs] == ["better", "worse", "similar"]
 
 
+def test_one_photo_says_why_some_measures_are_missing():
+    assert "missing" not in assessment(photo(1)).reason
+    assert "Some are missing (covered)." in assessment(photo(1, covered=["smile_open"])).reason
+
+
 def test_photos_of_different_poses_do_not_compare():
     change = compare(photo(0.5), photo(0.5, "brow_raise"))
     assert (change.verdict, change.cautions) == (None, ["too_little"])

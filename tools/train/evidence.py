@@ -7,7 +7,7 @@ are made from real footage and photos.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -53,7 +53,7 @@ def _filmed(path: Path) -> list[Observation]:
     return analyzer.last_unprompted.performance.observations
 
 
-def ever_said(path: Path) -> set[object]:
+def ever_said(path: Path) -> Set[object]:
     """Each side, warning and grade above I that the monitor would show at any moment of a clip."""
     analyzer = Analyzer()
     grades = {analyzer.step(face, t_s).grade for t_s, face in trace(path)}

@@ -54,8 +54,10 @@ def alarms(change: Comparison) -> list[tuple[str, str]]:
 
 
 def advice(change: Comparison) -> list[str]:
-    """The alarms, and then the warnings that still stand."""
+    """The alarms, a one-sided movement that must be repeated, and the warnings that still stand."""
     lines = [f"{seen}. {remedy}" for seen, remedy in alarms(change)]
+    if change.after.withheld == "unconfirmed" and change.verdict == "worse" and not lines:
+        lines.append(change.after.reason)
     standing = zip(change.after.warnings, change.after.advice, strict=True)
     said_or_answered = {*change.warnings, *{"central"}.difference(change.before.warnings)}
     return lines + [f"As before: {line}" for code, line in standing if code not in said_or_answered]

@@ -101,3 +101,8 @@ def test_a_frame_that_slips_is_no_weakness_of_a_smile():
 
     assert lean((3, 3, 1.5, 2, 2), (7.5, 7.5, 3, 5, 5)) == pytest.approx(0.6, abs=0.03)
     assert lean((3, 3, 1.5, 3.5, 5), (7.5, 7.5, 3.5, 5, 5)) < 0.6 / 2
+
+
+def test_a_side_that_led_and_now_lacks_has_fallen_further_than_its_lack_has_grown():
+    led, lacks = [Observation("mouth", mm, 1.4, "asked") for mm in ((15.3, 12.1), (5.5, 13.0))]
+    assert Shift([led], [lacks]).findings[0].growth_mm == pytest.approx(6.1, abs=0.1)

@@ -197,8 +197,9 @@ def test_one_full_smile_names_a_side_only_if_the_lip_bears_the_corner_out(lip_mm
     assert Played(REST, *held({"smile": (5, 14), "lip": lip_mm})).grade.affected == side
 
 
-def test_a_smile_that_leaves_a_stroke_in_doubt_is_asked_for_again():
-    grade = Played(REST, *held(BROWS, CLOSURE, {"smile": (5.5, 12)})).grade
+@pytest.mark.parametrize("left_mm", [5.5, 7])
+def test_a_smile_that_leaves_a_stroke_in_doubt_is_asked_for_again(left_mm):
+    grade = Played(REST, *held(BROWS, CLOSURE, {"smile": (left_mm, 12)})).grade
     assert (grade.house_brackmann, grade.withheld, grade.needs) == (
         None,
         "unconfirmed",

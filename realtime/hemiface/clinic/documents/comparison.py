@@ -177,6 +177,8 @@ def _involuntary(change: Comparison) -> Iterator[Block]:
         yield Table(["Region", "During", "Before", "After"], rows, [1.6, 3, 1, 1], centred=False)
     elif change.before.scored_side and change.after.scored_side:
         yield Text("None was found at either visit.")
+    elif change.aspects["synkinesis"]:
+        yield Text("None is listed, since a visit shows no weak side. The sides were compared.")
     else:
         yield Text("Not assessed at both visits.")
 

@@ -38,7 +38,11 @@ def reason(examination: Examination) -> str:
     if of_photos and not examination.takes:
         return "No face could be measured."
     if of_photos and len(examination.takes) == len(examination.seen) == 1:
-        return "One pose gives each side's measures. A grade needs the resting face and movements."
+        seen = examination.takes[0].peak
+        causes = dict.fromkeys(_hindrance(row.tests[0], seen) for row in REGION_TABLE.values())
+        unseen = f" Some are missing ({'; '.join(filter(None, causes))})." if any(causes) else ""
+        needs = "A grade needs the resting face and movements."
+        return f"One pose gives each side's measures.{unseen} {needs}"
     if examination.both_sides:
         return "Both sides are affected, and every grade compares one with the other."
     if failed := fault(examination, "rest"):

@@ -80,7 +80,7 @@ _FINGER = 0.1  # the chance that a weak side can seem to make a gesture
 _ONSET = 0.15  # the odds that a weakness has only begun, against its having been there all along
 _SYNKINESIS_ODDS = 12.0  # for an injured nerve, from each movement that brings synkinesis
 # Each pattern's chance on each side, and its least severity.
-_PATTERNS = {"peripheral": (0.1, 0.15), "central": (0.05, 0.35)}
+_PATTERNS = {"peripheral": (0.1, 0.15), "central": (0.05, 0.45)}
 _NOT_EXCLUDED = 0.42  # a missed stroke costs more, so this chance of one counts as certainty
 _GIVEN_ODDS = 4.0  # for the side that the clinician named
 _TWO_SIDED = 0.01  # the chance that the better side is weak too

@@ -69,7 +69,10 @@ def _at_equal_effort_mm(before: Observation, after: Observation) -> float:
     old_mm, new_mm = max(before.size_mm, 0.1), max(after.size_mm, 0.1)
     effort = new_mm / old_mm
     beyond = sqrt(effort / min(max(effort, 1 / _SAME_EFFORT), _SAME_EFFORT))
-    growth_mm = abs(after.lack_mm) / beyond - abs(before.lack_mm) * beyond
+    was_mm, now_mm = abs(before.lack_mm) * beyond, abs(after.lack_mm) / beyond
+    growth_mm = now_mm - was_mm
+    if before.lack_mm * after.lack_mm < 0:  # It has come further, by way of even.
+        growth_mm *= (now_mm + was_mm) / max(now_mm, was_mm)
     lost_mm = min(before.mm) - min(after.mm)
     slack_mm = max((_SAME_EFFORT - 1) * (old_mm + new_mm) - abs(new_mm - old_mm), 0.0)
     return min(max(growth_mm, min(lost_mm - slack_mm, 0.0)), max(lost_mm + slack_mm, 0.0))

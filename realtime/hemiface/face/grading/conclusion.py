@@ -113,7 +113,8 @@ def _unconfirmed(
 
     def in_doubt(region: Region) -> bool:
         if performance.tests(region):
-            return region == "mouth" and not weak and max(map(evidence.central, SIDES)) >= SURE / 2
+            stroke = max(map(performance.evidence().central, SIDES))
+            return region == "mouth" and not weak and stroke >= SUSPECTED
         return any(SUSPECTED <= evidence.lacks(region, side) < SURE for side in SIDES)
 
     free = {each.region for each in performance.observed if each.source in ("free", "touched")}
