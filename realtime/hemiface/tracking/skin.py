@@ -45,7 +45,7 @@ SidePictures = NDArray[np.uint8]
 
 _SHAPE = (2, *HALF_FACE.size_px[::-1])
 # Skin is slow, so it is read about ten times a second, and the readings are averaged.
-_EVERY_S, _SMOOTH_S = 0.095, 0.12
+_EVERY_S, _IDLE_EVERY_S, _SMOOTH_S = 0.095, 0.45, 0.12
 # Simulator: that average, and what both sides' errors have in common, leave this share of them.
 _LEFT_OF_ERROR = 0.6
 # The resting picture is an average over about this long, which takes out the camera's noise.
@@ -162,12 +162,13 @@ class SkinFollower:
         self._lifts_mm = np.zeros(2)
         self._read_s = self._rest_s = self._moved_s = -math.inf
 
-    def follow(self, picture: View, face: Face | None, t_s: float) -> Face | None:
+    def follow(self, picture: View, face: Face | None, t_s: float, idle: bool) -> Face | None:
+        """While `idle`, the skin is read seldom."""
         self._now, elapsed_s = None, t_s - self._read_s
         if face is None:
             self._skin = None
             return None
-        if self._skin is None or not 0 <= elapsed_s < _EVERY_S:
+        if self._skin is None or not 0 <= elapsed_s < (_IDLE_EVERY_S if idle else _EVERY_S):
             now = halves(picture, face)
             self._now, self._read_s = (now, _brows_mm(face)), t_s
             if self._rest is None:

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from itertools import islice
 from math import isnan
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -56,6 +57,17 @@ def filmed(patient, script, scene=SCENE, fps=10):
 
 def heights(side):
     return [side.brow_mm, side.fissure_mm, side.corner_mm]
+
+
+def test_a_bed_reads_a_resting_face_s_skin_seldom_and_a_moving_one_s_as_the_monitor_does(core):
+    pictures, seen = list(islice(Video.from_file(DEMO_CLIP), 240)), {}
+    for each in (core, Core(device="cpu", scene="bed")):
+        with patch.object(each.skin.reader, "compare", wraps=each.skin.reader.compare) as compare:
+            results, _ = watch(each, pictures)
+        lift_mm = np.nanmax([result.right.cheek_mm for result in results])
+        seen[each.scene] = compare.call_count, lift_mm
+    assert seen["bed"][0] < 0.85 * seen["video"][0]
+    assert seen["bed"][1] == pytest.approx(seen["video"][1], abs=0.3)
 
 
 def test_the_demo_has_the_right_flags_and_side_and_a_likely_grade(core):

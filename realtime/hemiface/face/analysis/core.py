@@ -83,7 +83,9 @@ class Core:
         if face and face.person != self._person:
             self._person = face.person
             self.skin.reset()
-        face, before = self.skin.follow(picture, face, t_s), self.analyzer.account
+        before = self.analyzer.account
+        # A bed judges no skin in a face at rest, which is most of a night.
+        face = self.skin.follow(picture, face, t_s, idle=self.scene == "bed" and before.at_rest)
         face = face and self.hands.follow(picture, face, before.lopsided, before.flag_pending, t_s)
         result = self.analyzer.step(face, t_s)
         account = self.analyzer.account
