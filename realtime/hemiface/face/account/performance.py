@@ -68,8 +68,9 @@ class Performance:
         for movement, peak in self.peaks.items():
             if movement not in known:
                 found += observe_synkinesis(movement, peak)
-            if movement in self.prompted and movement in _TESTS_SKIN:
-                found.append(replace(observe(movement, peak), region=_TESTS_SKIN[movement]))
+            if movement in _TESTS_SKIN:
+                seen = observe(movement, peak, "asked" if movement in self.prompted else "free")
+                found.append(replace(seen, region=_TESTS_SKIN[movement]))
         for region, row in REGION_TABLE.items():
             for movement in row.tests:
                 if movement in self.peaks and movement not in known:
