@@ -71,7 +71,7 @@ def test_a_still_corner_under_a_good_brow_is_central_whatever_the_lid_does(gap_m
 @pytest.mark.parametrize("prompted", [True, False])
 def test_a_snarl_and_a_lower_lip_bear_out_a_slight_weakness_asked_for_or_not(prompted):
     whole, less = (
-        examination(poses(0.68, eye=1), without=without, prompted=prompted).grade.affected
+        examination(poses(0.72, eye=1), without=without, prompted=prompted).grade.affected
         for without in ((), ("snarl", "lower_lip"))
     )
     assert (whole, less) == ("left", None)
