@@ -37,7 +37,6 @@ FADED = themed("#98a4b1", "#697788")  # what cannot be pressed now
 ACCENT = themed("#0b7568", "#7fd1c3")
 CHOSEN = themed("#d9efeb", "#21403f")  # behind TEXT
 FLAG = themed("#a35a00", "#ffb531")
-FLAG_TINT = themed("#fdf0dc", "#3d3018")  # behind TEXT or FLAG
 DANGER = themed("#b3202c", "#ff9298")  # a warning, which also says in words that it is one
 DANGER_TINT = themed("#fce8e9", "#43222a")  # behind TEXT or DANGER
 BLIND = themed("#3f4c5b", "#cbd5e1")  # the message that nothing is being measured
