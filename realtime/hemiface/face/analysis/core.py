@@ -83,10 +83,12 @@ class Core:
         if face and face.person != self._person:
             self._person = face.person
             self.skin.reset()
-        before = self.analyzer.account
-        # A bed judges no skin in a face at rest, which is most of a night.
-        face = self.skin.follow(picture, face, t_s, idle=self.scene == "bed" and before.at_rest)
-        face = face and self.hands.follow(picture, face, before.lopsided, before.flag_pending, t_s)
+        before, at_bed = self.analyzer.account, self.scene == "bed"
+        # A bed judges no skin in a face at rest, which is most of a night. Nor does it excuse a
+        # weak smile for a hand nearby, since someone who has a stroke may well feel their face.
+        face = self.skin.follow(picture, face, t_s, idle=at_bed and before.at_rest)
+        look = not at_bed and before.lopsided
+        face = face and self.hands.follow(picture, face, look, before.flag_pending, t_s)
         result = self.analyzer.step(face, t_s)
         account = self.analyzer.account
         if account is not before or account.rest_retaken or account.rest_revised:
