@@ -3,6 +3,7 @@ import pytest
 from hemiface.bedside.logic import orders
 from hemiface.bedside.logic.bed import Bed
 from hemiface.bedside.logic.check import CheckUnderWay
+from hemiface.bedside.logic.weakness import Seen, WeaknessWatch
 from hemiface.errors import HemifaceError
 from hemiface.face.account.observations import Observation
 from tests.nights import SHUT, Night, blinking, smiles, speech
@@ -59,6 +60,15 @@ def test_a_side_that_is_known_to_be_weak_is_no_new_weakness(known):
     night = Night()
     night.bed = Bed(**known)
     assert not night.play(*AWAKE, *smiles(12, 4.5, 9)).raised
+
+
+@pytest.mark.parametrize(("part", "raised"), [("corner out", False), ("", True)])
+def test_a_corner_that_is_drawn_back_alone_from_the_first_word_is_a_habit(part, raised):
+    watch = WeaknessWatch()
+    for t_s in range(20):
+        said = Observation("mouth", (1.2, 5.2), 0.9, "speech", 5 * t_s, "sentence", part=part)
+        watch.add(Seen(said, 0.0), None, False, True)
+    assert bool(watch.found) == raised
 
 
 def test_a_check_waits_for_the_nurse_and_takes_talk_for_no_movement():

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from hemiface.bedside.logic.advisory import Finding
 from hemiface.face.account.evidence import LEANING, LEANS, MARKED, TOWARD, likelihood, student
 from hemiface.face.account.observations import Observation
+from hemiface.face.account.speech import HABITUAL_PART
 from hemiface.face.tables.movements import SMILES
 from hemiface.vocabulary import SIDES, Side
 
@@ -70,7 +71,7 @@ class Movements(Struct):
             self._learn_first()
         odds = self._odds(weak)
         chances = _CHANGE_ODDS * odds
-        if not (self.usual or weak):
+        if not (self.usual or weak or seen.observation.part == HABITUAL_PART):
             chances[:, 0, 0] = _FIRST_ODDS * odds[:, 0, 0]
         fallen, risen = (chances.sum(axis=2) / (1 + chances.sum())).T
         ruled_out = np.flatnonzero(odds[:, 0].sum(axis=0).cumsum() < _RULED_OUT)
@@ -156,8 +157,10 @@ class Speech(Movements):
 
     def _learn_first(self) -> None:
         """The first of it is taken as usual, unless it is more one-sided than healthy people's."""
-        *first, _ = self.recent
-        if self.usual or len(first) < _FIRST_SPEECH or abs(_middle_lean(first)) > 1 - MARKED:
+        *first, last = self.recent
+        if self.usual or len(first) < _FIRST_SPEECH:
+            return
+        if abs(_middle_lean(first)) > 1 - MARKED and last.observation.part != HABITUAL_PART:
             return
         self.usual, self.recent = first[:_USUAL], self.recent[-1:]
         self.unchanged_s = self.steady_s = first[0].observation.t_s

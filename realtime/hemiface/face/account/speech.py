@@ -15,7 +15,8 @@ from hemiface.face.tables import limits
 from hemiface.vocabulary import REGIONS
 
 _MOUTH = REGIONS.index("mouth")
-PARTS = ("corner out", "corner")
+HABITUAL_PART = "corner out"  # Healthy talkers can be wholly one-sided in it.
+PARTS = (HABITUAL_PART, "corner")
 _SYLLABLE_S = 0.15
 _STEPS = 32  # over one syllable and over two, in one observation
 # Footage: corners that draw back seem this much more uneven for each degree of the head's turn.
