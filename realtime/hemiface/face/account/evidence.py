@@ -5,7 +5,9 @@ when the right lacks. It belongs to the person, so healthy unevenness is in the 
 number of smiles averages it away. An observation shows the lean through its own error, unless it
 was a gesture: a wink, a smirk or a finger. What was not seen says nothing.
 
-`python -m tools.train.evidence` fits `LEANING` and `SOURCES`, and checks the calibration.
+`python -m tools.train.evidence` fits the healthy leans of the brow, the eye and the mouth, gives
+the sources' spreads, and checks the calibration. The other figures are set from the simulator's
+training heads and from real faces.
 """
 
 from collections.abc import Iterable, Sequence
