@@ -71,7 +71,8 @@ def main(folder):
     clinic()
     for name, function in SCREENS.items():
         if "home:" not in function:
-            resolve_name(function)(folder / f"{name}.png")
+            hurry = {"quiet_s": 60} if name == "handover" else {}  # it is still over an hour long
+            resolve_name(function)(folder / f"{name}.png", **hurry)
     for language in NAMES:
 
         def save(name, window, language=language):

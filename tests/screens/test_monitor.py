@@ -144,6 +144,7 @@ def test_the_terminal_shows_the_same_measures(stage, seen):
 def test_the_patients_view_is_a_mirror_with_no_grade_or_numbers(stage, seen):
     window, picture = stage.window, stage.window.picture.native
     window.turn.click()
+    window._timer.setInterval(500)  # The words come with the ring, and wait for no refresh.
     stage.play(replace(seen[1], flags=(FLAG,)), lambda: 100 < stage.count(picture, AMBER) < 2500)
     assert stage.where(picture, AMBER).max() < 0.5
     assert stage.count(picture, LEFT) == 0

@@ -119,20 +119,16 @@ def bed(path: Path) -> None:
             shoot(screen, [actor], path)
 
 
-def handover(path: Path) -> None:
+def handover(path: Path, quiet_s: float = 6000) -> None:
+    """`quiet_s` is the length of the night's four uneventful stretches."""
     with cast() as hire:
-        actor = (
-            hire("Bed 4", "P-0412")
-            .live("awake", 600)
-            .check()
-            .live("awake", 4800)
-            .tell(orders.Pause(30))
-        )
+        actor = hire("Bed 4", "P-0412").live("awake", 600).check()
+        actor.live("awake", quiet_s).tell(orders.Pause(30))
         actor.live("away", 1800).live("awake", 30).tell(orders.Confirm())
-        actor.live("awake", 1200).check().live("asleep", 7200).live("ajar", 300)
+        actor.live("awake", 1200).check().live("asleep", quiet_s).live("ajar", 300)
         actor.tell(orders.Acknowledge(1, "JM", "changed", "Ointment given")).live("ajar", 600)
-        actor.live("asleep", 6000).live("away", 900).live("asleep", 30).tell(orders.Confirm())
-        actor.live("asleep", 7000).live("droop", 900)
+        actor.live("asleep", quiet_s).live("away", 900).live("asleep", 30).tell(orders.Confirm())
+        actor.live("asleep", quiet_s).live("droop", 900)
         with screen_of(actor) as screen:
             screen.page_button.click()
             shoot(screen, [actor], path)

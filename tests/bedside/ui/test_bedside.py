@@ -337,7 +337,7 @@ def test_messages_are_tried_and_set_on_screen_and_a_failure_reaches_the_ward(sta
         "Bed 1: test",
         "Bed 1: New left droop",
     ]
-    assert window.equipment.notice.value.title == "Messages are not getting through"
+    stage.until(lambda: window.equipment.notice.value.title == "Messages are not getting through")
 
 
 def test_a_killed_bed_is_in_a_later_ward_with_its_droop_until_it_is_removed(stage):

@@ -121,6 +121,8 @@ class MonitorWindow(LiveWindow):
         self, pixels: Picture, points: np.ndarray | None, result: Result | None
     ) -> None:
         self._newest = pixels, points, result
+        if self.for_patient:  # A ring never stands beside the words of an earlier frame.
+            self.cue.set(_cue(wording.measured(self.client)))
         if self.frozen is None:
             self._draw(pixels, points, result)
 
