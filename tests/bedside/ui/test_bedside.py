@@ -36,6 +36,7 @@ from hemiface.screens.paper import pdf
 from tests.listening import chimes_in
 from tests.nights import FPS, LEFT_DROOP, SHUT, leave_a_droop, results
 from tests.running import until
+from tests.screens.clipping import ROOMS_PX, clipped
 from tools.ward.replay import ReplayedBed
 from tools.ward.rig import free_place
 
@@ -115,6 +116,27 @@ def test_a_droop_sounds_until_it_is_acknowledged_and_is_in_the_handover(stage):
     stage.until(lambda: log.text)
     assert log.blocks[-1].lines[0].text.endswith("Acknowledged: New left droop")
     assert window.width() <= 1366 and window.height() <= 700
+
+
+def test_neither_a_new_alarm_nor_an_answer_moves_a_row_or_widens_the_window(stage):
+    def titles():
+        shown = (row.notice.value.title for row in window.patient_rows if row.isVisible())
+        return [title.split("  ·  ")[0] for title in shown]
+
+    window = bed_window(stage, bed := stage.bed("Bed 1", (DROOPING, 14)))
+    window.resize(*ROOMS_PX[1.5])
+    stage.until(lambda: painted(window.headline, "droop"))
+    press(window.patient_rows[0].first)
+    stage.until(lambda: not window.shown.state.advisories[0].waiting)
+    for result in results((150, {"up": (-3, 0), "eye": (6, 6)})):
+        stage.doing[bed] = result
+        bed.step(result, bed.mode.t_s + 1 / FPS)
+    before = stage.until(lambda: len(titles()) == 3 and titles())
+    assert before[0] == "New left droop"
+    press(window.patient_rows[1].first)
+    stage.until(lambda: sum(each.waiting for each in window.shown.state.advisories) == 1)
+    assert titles() == before
+    assert (clipped(window), window.size().toTuple()) == ([], ROOMS_PX[1.5])
 
 
 def test_an_alarm_leads_during_a_check_whose_prompt_stays_in_view(stage):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from math import inf
 from multiprocessing import parent_process
+from operator import attrgetter
 
 from msgspec.msgpack import decode
 from PySide6.QtCore import Qt
@@ -175,7 +176,9 @@ class BedScreen(LiveWindow):
         room = max(
             sum(each.waiting for each in about_patient), len(self.patient_rows) - bool(asked)
         )
-        for each, row in zip(about_patient[:room], rows, strict=False):
+        # In the order in which they came, so that neither news nor an answer moves a button.
+        listed = sorted(about_patient[: min(room, len(self.patient_rows))], key=attrgetter("id"))
+        for each, row in zip(listed, rows, strict=False):
             row.set_advisory(each, shown, self.send, self._note)
         if asked and state.question and (spare := next(rows, None)):
             spare.set(asked, *self._answers(state.question), lost=shown.lost)

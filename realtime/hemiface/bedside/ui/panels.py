@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 
@@ -18,6 +18,7 @@ from hemiface.screens.controls import CENTRE, LEFT, Brush, Button, Painted
 Send = Callable[[orders.Order], None]
 ButtonChoice = tuple[str, Callable[[], None]]  # a button's words, and what it does
 PAUSE_MINUTES = 15
+_ROW_PX = 62, 84  # Three rows take the first height on the smallest screen.
 TOP_LEFT = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
 
 DROOP = "#d92d3a"
@@ -112,12 +113,16 @@ class AdvisoryRow(QWidget):
         ]
         self.first.light(True)
         self._choices: tuple[ButtonChoice, ...] = ()
-        self.setFixedHeight(84)
+        self.setMinimumHeight(_ROW_PX[0])
+        self.setMaximumHeight(_ROW_PX[1])
         line = QHBoxLayout(self)
         line.setContentsMargins(0, 0, 0, 0)
         line.addWidget(self.notice, 1)
         for button in self._buttons:
             line.addWidget(button)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, _ROW_PX[1])
 
     def set(self, said: Words, *choices: ButtonChoice, lost: bool = False) -> None:
         self.notice.set(said)
