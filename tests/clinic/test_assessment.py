@@ -23,6 +23,13 @@ def test_a_healthy_face_is_normal_only_once_the_clinician_has_entered_their_part
     assert (after.fngs.total.value, after.sunnybrook.composite.value) == (4, 100)
 
 
+def test_healthy_unevenness_may_be_normal_unless_that_side_is_known_to_be_weak():
+    uneven = poses(brow=0.8, mouth=0.85)
+    free, named = (assessment(examination(uneven, given_side=side)) for side in (None, "left"))
+    assert (free.house_brackmann, free.fngs.grade.low, free.fngs.mouth) == (1, 1, Score(1, 2))
+    assert named.fngs.mouth == Score(2, 2)
+
+
 def test_a_complete_palsy_scores_the_worst_on_every_scale():
     entries = Entries(house_brackmann=5, cheek=2, fold=6, chin_neck=(0,) * 5)
     each = assessment(examination(poses(left=0), entries=entries))

@@ -86,6 +86,17 @@ def test_swapping_two_visits_swaps_better_and_worse(one, another, kept):
         assert back.aspects == {name: OPPOSITE[way] for name, way in forward.aspects.items()}
 
 
+@pytest.mark.parametrize("later", [0.4, 0.44, 0.46, 0.5, 0.6])
+def test_a_verdict_is_always_borne_out_by_one_of_its_aspects(later):
+    change = compare(examination(poses(0.4, synkinesis_mm=3)), examination(poses(later, 1, 2.5)))
+    assert change.verdict in change.aspects.values()
+
+
+def test_with_no_weak_side_a_difference_has_no_sign():
+    change = compare(examination(poses(0.95, 1)), examination(poses(1, 0.95)))
+    assert min(mm for each in change.expressions for mm in each.asymmetry) >= 0
+
+
 def test_visits_on_different_scales_are_brought_to_one():
     small, large = (examination(poses(0.2), eye_distance_mm=mm) for mm in (50, 68))
     change = compare(large, replace(small, taken_at=small.taken_at + timedelta(30)))

@@ -45,6 +45,14 @@ def test_one_photo_says_why_some_measures_are_missing():
     assert "Some are missing (covered)." in assessment(photo(1, covered=["smile_open"])).reason
 
 
+@pytest.mark.parametrize("droop_mm", [4, 5, 6, 8])
+def test_a_photo_whose_mouth_is_called_uneven_always_speaks_of_a_stroke(droop_mm):
+    each = assessment(examination({"rest": {"up": (-droop_mm, 0)}}))
+    assert each.uneven == {"mouth": "left"}
+    assert " ".join([*each.advice, each.reason]).count("stroke") == 1
+    assert "stroke" not in assessment(photo(1, "rest")).reason
+
+
 def test_photos_of_different_poses_do_not_compare():
     change = compare(photo(0.5), photo(0.5, "brow_raise"))
     assert (change.verdict, change.cautions) == (None, ["too_little"])

@@ -11,7 +11,7 @@ from hemiface.clinic.logic.emotrics import PAIRED
 from hemiface.clinic.logic.record import POSE_NAMES, Examination
 from hemiface.clinic.logic.shifts import paired
 from hemiface.clinic.results.assessment import Assessment
-from hemiface.clinic.results.comparison import BY_INDEX, Comparison
+from hemiface.clinic.results.comparison import BY_INDEX, Comparison, weak_side
 from hemiface.clinic.results.groups import Study
 from hemiface.screens.document import (
     Block,
@@ -157,7 +157,9 @@ def _expressions(change: Comparison) -> Iterator[Block]:
         for each in change.expressions
     ]
     yield Heading("Each expression, before → after")
-    yield Table(["", "Change", "Lacks, mm", "Right, mm", "Left, mm"], rows, [1.2, 0.8, 1, 1, 1])
+    side = weak_side(change.before, change.after)
+    lack = f"{side.capitalize()} lacks, mm" if side else "Differ by, mm"
+    yield Table(["", "Change", lack, "Right, mm", "Left, mm"], rows, [1.2, 0.8, 1, 1, 1])
 
 
 def _involuntary(change: Comparison) -> Iterator[Block]:

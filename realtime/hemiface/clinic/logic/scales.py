@@ -60,17 +60,22 @@ class Sunnybrook(Struct, frozen=True):
 
 
 def fngs(
-    performance: Performance, side: Side, entries: Entries, found: Sequence[Synkinesis]
+    performance: Performance,
+    side: Side,
+    entries: Entries,
+    found: Sequence[Synkinesis],
+    weak: bool = True,
 ) -> Fngs:
+    """Unless the side is known to be `weak`, what healthy faces lack too may be normal."""
     entered = [score for score in entries.chin_neck if score is not None]
     least = max([0, *entered, *(each.score for each in found)])
     parts = (
-        _fngs_region(performance.travel("brow"), side),
-        _fngs_eye(performance, side),
+        _fngs_region(performance.travel("brow"), side, weak),
+        _fngs_eye(performance, side, weak),
         Score(entries.fold, entries.fold)
         if entries.fold
-        else _fngs_region(performance.cheek_travel(), side),
-        _fngs_region(performance.travel("mouth"), side),
+        else _fngs_region(performance.cheek_travel(), side, weak),
+        _fngs_region(performance.travel("mouth"), side, weak),
         Score(least, 3 if None in entries.chin_neck else least),
     )
     total, most = _total(parts), limits.FNGS_GRADE_TOTALS[-1]  # where the scale ends
@@ -112,14 +117,14 @@ def _total(scores: Iterable[Score]) -> Score:
     return Score(sum(lows), sum(highs))
 
 
-def _fngs_region(travel: Observation, side: Side) -> Score:
-    """Its steps are the scale's own, so a healthy but uneven face may score 2."""
+def _fngs_region(travel: Observation, side: Side, weak: bool) -> Score:
     share = travel.share(side)
     if isnan(share):
         return Score(1, 6)
     own_mm, twin_mm = own_and_other(travel.mm, side)
     lacks = twin_mm - own_mm > 2 * travel.error_mm
-    return Score.known(1 + sum(share < step for step in limits.FNGS_STEPS) * lacks, 1, 6)
+    score = 1 + sum(share < step for step in limits.FNGS_STEPS) * lacks
+    return Score(score if weak or share <= 1 - MARKED else 1, score)
 
 
 def _fold_at_rest(performance: Performance, side: Side) -> int | None:
@@ -135,12 +140,13 @@ def _fold_at_rest(performance: Performance, side: Side) -> int | None:
     return 2 if own.fold_depth < limits.FOLD_ABSENT_SHARE * twin.fold_depth else 1
 
 
-def _fngs_eye(performance: Performance, side: Side) -> Score:
+def _fngs_eye(performance: Performance, side: Side, weak: bool) -> Score:
     """Shutting gently is 1 or 2, shutting with effort 3, and not shutting 4 or worse."""
     gentle, tight = (leaves_gap(performance, closure, side) for closure in CLOSURES)
     if gentle is False:
         own_mm, twin_mm = own_and_other(performance.peaks["eyes_gentle"].fissure_mm, side)
-        return Score.known(1 + (own_mm - twin_mm >= limits.SHUT_MM / 2), 1, 6)
+        score = 1 + (own_mm - twin_mm >= limits.SHUT_MM / 2)
+        return Score(score if weak else 1, score)
     if tight is False:
         return Score(1 if gentle is None else 3, 3)
     if gentle is None and tight is None:

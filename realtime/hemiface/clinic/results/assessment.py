@@ -103,7 +103,8 @@ def assessment(examination: Examination) -> Assessment:
     warnings = grade.warnings
     lost = " ".join(". ".join(faults.loss(each)) for each in examination.unexplained)
     side = grade.affected or examination.given_side
-    standing: SideStatus = "given" if side else "unknown"
+    known = side is not None
+    standing: SideStatus = "given" if known else "unknown"
     if grade.house_brackmann:
         side = side or likelier_side(performance)
     if grade.withheld in _SIDE_IN_DOUBT or not performance.peaks or examination.both_sides:
@@ -139,7 +140,7 @@ def assessment(examination: Examination) -> Assessment:
         reasons=reasons,
         missing=[m for m in examination.asked if examination.outcome(m) != "done"],
         scored_side=side,
-        fngs=scales.fngs(performance, side, entries, involuntary) if side else None,
+        fngs=scales.fngs(performance, side, entries, involuntary, known) if side else None,
         sunnybrook=scales.sunnybrook(performance, side, entries, involuntary) if side else None,
         auto_eface=auto_eface(peaks, side) if side and not treated else None,
         involuntary=involuntary,

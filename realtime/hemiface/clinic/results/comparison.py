@@ -72,8 +72,9 @@ Caution = Literal[
 
 
 class ExpressionChange(Struct, frozen=True):
-    """`asymmetry` is (before, after): how much less the weak side moves, in millimetres, or for
-    `BY_INDEX` the root of the corrected index. A verdict is None if it cannot be given."""
+    """`asymmetry` is (before, after): how much less the weak side moves, in millimetres; with no
+    weak side, how far they differ; and for `BY_INDEX` the root of the corrected index. A verdict is
+    None if it cannot be given."""
 
     movement: Movement
     verdict: ChangeVerdict | None
@@ -137,10 +138,14 @@ class Comparison(Struct, frozen=True, kw_only=True):
     after: Assessment
 
 
+def weak_side(before: Assessment, after: Assessment) -> Side | None:
+    return before.affected or after.affected or after.affected_given or before.affected_given
+
+
 def compare(before: Examination, after: Examination) -> Comparison:
     before, after = shifts.on_one_scale(before, after)
     old, new = assessment(before), assessment(after)
-    side = old.affected or new.affected or after.given_side or before.given_side
+    side = weak_side(old, new)
     shift, shared = shifts.shift_between(before, after, side), shifts.shared_poses(before, after)
     expressions = [
         _change(m, shift, side, old.poses[m], new.poses[m]) for m in old.poses if m in shared
@@ -154,10 +159,11 @@ def compare(before: Examination, after: Examination) -> Comparison:
     cautions = _cautions(before, after, bool(shift.findings))
 
     aspects: dict[Aspect, ChangeVerdict | None] = dict.fromkeys(_SOURCES)
-    verdict = published = None
+    verdict = published = movement = None
     if comparable := set(cautions) <= {"dates_reversed", "trackers"}:
-        aspects = {aspect: verdict_of(shift, _of_aspect(aspect)) for aspect in _SOURCES}
-        verdict = _overall(shift, aspects["movement"])
+        aspects = {aspect: part_verdict(shift, _of_aspect(aspect)) for aspect in _SOURCES}
+        movement = verdict_of(shift, _of_aspect("movement"))
+        verdict = _overall(shift, movement)
         published = vote(change.published_verdict for change in expressions)
     if lost:
         aspects["movement"] = "worse"
@@ -171,7 +177,7 @@ def compare(before: Examination, after: Examination) -> Comparison:
         and not spoilt
         and (warnings.central or warnings.two_sided or warnings.open_eyes)
     )
-    if lost or (danger and (aspects["movement"] != "similar" or warnings.two_sided)):
+    if lost or (danger and (movement != "similar" or warnings.two_sided)):
         verdict = "worse"
     elif danger and verdict == "better":
         verdict = "similar"
@@ -281,8 +287,8 @@ def _change(
         asymmetry = sqrt(old.corrected.whole), sqrt(new.corrected.whole)
     else:
         before_mm, after_mm = (pose.right_mm - pose.left_mm for pose in (old, new))
-        sign = 1 if side == "left" or (side is None and before_mm > 0) else -1
-        asymmetry = sign * before_mm, sign * after_mm
+        sign = 1 if side == "left" else -1
+        asymmetry = (sign * before_mm, sign * after_mm) if side else (abs(before_mm), abs(after_mm))
     if movement == "sentence":
         verdict = beyond(asymmetry[1] - asymmetry[0], _SENTENCE_NOISE)
     published = beyond(sqrt(new.index.whole) - sqrt(old.index.whole), _INDEX_NOISE)

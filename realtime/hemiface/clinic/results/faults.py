@@ -2,11 +2,17 @@
 
 from hemiface.clinic.logic.change import Loss
 from hemiface.clinic.logic.record import POSE_NAMES, Examination
+from hemiface.face.account.observations import uneven_regions
 from hemiface.face.grading import words
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables.movements import SMILES, region_of
 from hemiface.face.tables.regions import REGION_TABLE
 from hemiface.vocabulary import ADVICE, REGIONS, Movement
+
+_UNEVEN_MOUTH = (
+    "One photo cannot tell an uneven mouth from a weak one: ask for a smile and a brow raise. If "
+    "it is new, a stroke is not excluded, and it needs emergency assessment."
+)
 
 
 def fault(examination: Examination, movement: Movement) -> str:
@@ -41,6 +47,8 @@ def reason(examination: Examination) -> str:
         seen = examination.takes[0].peak
         causes = dict.fromkeys(_hindrance(row.tests[0], seen) for row in REGION_TABLE.values())
         unseen = f" Some are missing ({'; '.join(filter(None, causes))})." if any(causes) else ""
+        if "mouth" in uneven_regions(seen) and not grade.warnings.central:
+            return f"{_UNEVEN_MOUTH}{unseen}"
         needs = "A grade needs the resting face and movements."
         return f"One pose gives each side's measures.{unseen} {needs}"
     if examination.both_sides:
