@@ -96,7 +96,8 @@ class Coached(Coach):
         self.account = Account()
 
     def see(self, measures, t_s, affected=None):
-        self.account.given = affected
+        if affected != self.account.given:
+            self.account = Account(affected)
         self.account.step(measures, t_s)
         return self.step(self.account, t_s, affected)
 

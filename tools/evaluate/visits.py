@@ -6,7 +6,7 @@ from typing import Any
 
 from hemiface.clinic.logic.record import Examination, graded
 from hemiface.clinic.logic.series import Faces, measure_series
-from hemiface.face.account.account import UnpromptedTakes
+from hemiface.face.account.attempts import UnpromptedTakes
 from hemiface.face.account.takes import Take
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.face.analysis.result import Settings

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from hemiface.face.account.account import UnpromptedTakes
+from hemiface.face.account.attempts import UnpromptedTakes
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.face.analysis.result import Result
 from hemiface.face.measures.measurer import FaceMeasurer

@@ -134,7 +134,7 @@ def verdict_of(
 
 
 def part_verdict(shift: Shift, chosen: Chosen) -> ChangeVerdict | None:
-    """Of one pose or aspect among several. Once the whole face has changed, less shows that it has too."""
+    """Of one part among several. Once the whole face has changed, less shows that it has too."""
     whole = verdict_of(shift, chance=CHANCE)
     borne_out = whole != "similar" and verdict_of(shift, chosen, _CHANCE_WITH_THE_REST) == whole
     return whole if borne_out else verdict_of(shift, chosen)

@@ -133,7 +133,7 @@ class Guide:
         if self._movement == "rest":
             return 0.0 if account.measures.status == "ok" else nan
         effort = strength(self._movement, account.motion)
-        return effort if isnan(effort) or account.answers(self._movement, account.motion) else 0.0
+        return effort if isnan(effort) or account.answers(self._movement) else 0.0
 
     def _frame(self, measures: Measures, framing: Framing) -> None:
         if measures.status != "ok":

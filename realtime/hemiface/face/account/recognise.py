@@ -18,7 +18,7 @@ from hemiface.face.account.takes import size
 from hemiface.face.measures.motion import Motion
 from hemiface.face.measures.values import Measures
 from hemiface.face.tables import limits
-from hemiface.face.tables.movements import family
+from hemiface.face.tables.movements import family, region_of
 from hemiface.tracking.neutral import EYE_DISTANCE_MM
 from hemiface.vocabulary import SIDES, Movement, Side, larger
 
@@ -120,6 +120,13 @@ def recognise(
         wrinkled = frowning or larger((left.ala_mm, right.ala_mm)) >= lip_mm / 2
         return best if wrinkled else "upper_teeth"
     return _parted(best, (left.lip_gap_mm, right.lip_gap_mm))
+
+
+def answers(asked: Movement, moved: Motion, given: Side | None) -> bool:
+    """Whether a hold is the movement asked for. A corner that rises with a closure or a brow raise
+    is synkinesis, not a smile."""
+    shown = recognise(moved, given, asked)
+    return shown is None or shown == "grimace" or region_of(shown) == region_of(asked)
 
 
 def still_chances(seen: Measures) -> NDArray:

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from itertools import count
 
-from hemiface.face.account.account import Account, UnpromptedTakes
+from hemiface.face.account.account import Account
+from hemiface.face.account.attempts import UnpromptedTakes
 from hemiface.face.account.doubts import IN_TURN, PictureDoubts
 from hemiface.face.account.onsets import OnsetDetector
 from hemiface.face.analysis.result import Result, Settings

@@ -305,7 +305,7 @@ def _makes_another(account: Account, exercise: Exercise) -> bool:
     if made is None or made in ("sentence", "eyes_gentle") or region_of(made) == region_of(asked):
         return False
     even = abs(observe(made, account.motion).lean) < MARKED
-    return even and not account.answers(asked, account.motion)
+    return even and not account.answers(asked)
 
 
 def _flaccid(repetitions: list[Repetition], affected: Side | None) -> bool:
