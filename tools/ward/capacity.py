@@ -12,18 +12,20 @@ import numpy as np
 from hemiface.bedside.network.gateway import Gateway
 from hemiface.bedside.network.pairing import Pairing, read_pairing
 from hemiface.bedside.storage.stay import keyring
+from hemiface.bus.address import running
 from hemiface.bus.client import Client
 from hemiface.face.analysis.analyzer import Analyzer
 from hemiface.live.processes.child import Child
 from tools.bench.clips import clip_720p
 from tools.bench.display import virtual_display
 from tools.bench.table import Row
+from tools.bench.timing import on_cores
 from tools.evaluate import nights
 from tools.simulate import truths
 from tools.ward import rig
 from tools.ward.replay import ReplayedBed
 
-BEDS, FPS = 32, 30
+BEDS, FPS, SHARING = 32, 30, 5
 BEHIND_S = 1.5  # a bed's state is sent twice a second, and asked for four times
 
 
@@ -104,19 +106,26 @@ def run(seconds: float = 30.0) -> list[Row]:
 
 
 def bed_cost(fps: int, seconds: float) -> tuple[float, float]:
-    """The CPU time a frame, and the memory in MB, of every process of one headless bed."""
-    with (
-        rig.own_home(),
-        rig.launched("bedside", clip_720p(fps), "--loop", "--headless") as bed,
-        closing(Client(rig.only_bed(), samples=False)) as client,
-    ):
-        rig.wait_for(lambda: (client.poll(), client.heartbeat.analysed > 30)[1])
-        readings = []
+    """The CPU time a frame, and the memory in MB, of every process of a headless bed. Several share
+    one core, since a bed that has the core's caches to itself costs less."""
+    clip = clip_720p(fps)
+    with rig.own_home(), ExitStack() as stack:
+        with on_cores(1):
+            launches = (
+                rig.launched("bedside", clip, "--loop", "--headless") for _ in range(SHARING)
+            )
+            beds = list(map(stack.enter_context, launches))
+        rig.wait_for(lambda: len(running()) == SHARING)
+        clients = [stack.enter_context(closing(Client(each, samples=False))) for each in running()]
+
+        def analysed() -> list[int]:
+            return [(client.poll(), client.heartbeat.analysed)[1] for client in clients]
+
+        rig.wait_for(lambda: min(analysed()) > 2 * fps)
+        processes, readings = [each for bed in beds for each in rig.family(bed)], []
         for wait_s in (0, seconds):
             time.sleep(wait_s)
-            client.poll()
-            cpu_s = sum(sum(each.cpu_times()[:2]) for each in rig.family(bed))
-            readings.append((cpu_s, client.heartbeat.analysed))
-        memory_mb = sum(each.memory_full_info().pss for each in rig.family(bed)) / 1e6
-    cpu_s, analysed = np.diff(readings, axis=0)[0]
-    return cpu_s / analysed, memory_mb
+            readings.append((sum(sum(p.cpu_times()[:2]) for p in processes), sum(analysed())))
+        memory_mb = sum(each.memory_full_info().pss for each in processes) / 1e6
+    cpu_s, frames = np.diff(readings, axis=0)[0]
+    return cpu_s / frames, memory_mb / SHARING

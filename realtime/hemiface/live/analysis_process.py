@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from hemiface.face.analysis.core import Core
     from hemiface.live.lsl.bridge import LslBridge
 
-IDLE_S = 0.05  # the longest that a command waits while no frame comes
+IDLE_S = 0.1  # the longest that a command waits while no frame comes
 MARKS_PER_STEP = 3  # each waits for the disk
 MOST_LAST_MARKS = 100
 

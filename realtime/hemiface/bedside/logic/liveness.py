@@ -6,15 +6,18 @@ picture changes it at key frames alone, and never moves it.
 
 from collections import deque
 from math import hypot, inf
+from operator import sub
+from statistics import median
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from hemiface.tracking.face import Face, Picture
-from hemiface.tracking.landmarks import rows
+from hemiface.tracking.landmarks import NAMES, rows
 
-_OUTER = rows("ear", "temple", "forehead_top").ravel()  # beside hair and the room
+# The outer points are beside hair and the room.
+_INNER = np.delete(np.arange(len(NAMES)), rows("ear", "temple", "forehead_top").ravel())
 _SIDE_PX, _CELLS = 96, 4
 # Sensor noise changes this share of the pixels in most cells. Text printed over the face does not.
 _NOISY_SHARE = 0.1
@@ -29,7 +32,7 @@ _SWAY_EVERY_S = 0.15
 
 class Liveness:
     def __init__(self) -> None:
-        self._box: NDArray = np.zeros((2, 2), int)  # its top left and bottom right
+        self._box: tuple[int, ...] = 0, 0, 0, 0  # left, top, right, bottom
         self._earlier: deque[NDArray] = deque(maxlen=_REMEMBERED)
         self._anchor: NDArray | None = None
         self._frame_s = self._noise_s = self._noisy_since_s = self._sway_s = -inf
@@ -38,7 +41,7 @@ class Liveness:
         """Whether this picture shows life. A living sleeper's need not, for a few seconds."""
         before_s, self._frame_s = self._frame_s, t_s
         self._follow(face, picture)
-        (left, top), (right, bottom) = self._box
+        left, top, right, bottom = self._box
         if not (crop := picture[top:bottom, left:right]).size:
             return False
         # Pixels are sampled and not averaged, since averaging would smooth the noise away.
@@ -58,9 +61,10 @@ class Liveness:
 
     def _follow(self, face: Face, picture: Picture) -> None:
         """The box stays put while the face does, so that the tracker's jitter is not movement."""
-        points = np.clip(np.delete(face.points, _OUTER, axis=0)[:, :2], 0, picture.shape[1::-1])
-        box = np.array([points.min(axis=0), points.max(axis=0)]).astype(int)
-        if np.abs(box - self._box).max() > np.ptp(box, axis=0).max() / 4:
+        xs, ys, _ = face.points.take(_INNER, axis=0).T.tolist()
+        ends = zip((min(xs), min(ys), max(xs), max(ys)), picture.shape[1::-1] * 2, strict=True)
+        box = left, top, right, bottom = tuple(int(min(max(end, 0), most)) for end, most in ends)
+        if max(map(abs, map(sub, box, self._box))) > max(right - left, bottom - top) / 4:
             self._box, self._anchor = box, None
             self._earlier.clear()
 
@@ -81,7 +85,7 @@ class Liveness:
 def _new(cells: NDArray, earlier: NDArray) -> bool:
     """Whether most cells differ from everything that they have lately shown."""
     changed = (cells != earlier).sum(axis=2, dtype=np.uint8).sum(axis=3).min(axis=0)
-    return bool(np.median(changed) >= _NOISY_SHARE * cells.size / _CELLS**2)
+    return bool(median(changed.ravel().tolist()) >= _NOISY_SHARE * cells.size / _CELLS**2)
 
 
 def _shift_px(before: NDArray, now: NDArray) -> float:

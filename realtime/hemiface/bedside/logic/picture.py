@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from hemiface.bedside.logic.liveness import Liveness
@@ -11,6 +12,7 @@ from hemiface.tracking.patches import eye_distance_px
 # In grey levels of 255. No face is found in less light; a cloth on the lens leaves less detail.
 _DARK_LEVEL = 25.0
 _FLAT_SPREAD = 6.0
+_GREY = np.full((1, 3), 1 / 3)
 _LEAST_EYES_PX = 42  # between the eyes: with fewer, a droop of 3 mm is under two pixels
 
 
@@ -26,15 +28,15 @@ class PictureSigns(NamedTuple):
 
 class PictureReader:
     def __init__(self) -> None:
-        self._rows: Picture | None = None
+        self._sums: object = None
         self._liveness = Liveness()
 
     def read(self, picture: Picture, face: Face | None, t_s: float) -> PictureSigns:
-        rows = picture[::4].copy()  # through every block of a compressed picture
-        repeated = self._rows is not None and np.array_equal(rows, self._rows)
-        self._rows = rows
-        grey = rows[::4, ::16].mean(axis=2)
-        dark, flat = bool(grey.mean() < _DARK_LEVEL), bool(grey.std() < _FLAT_SPREAD)
+        # Through every block of a compressed picture. Noise all but never leaves the sums alike.
+        before, self._sums = self._sums, [cv2.sumElems(picture[row::8]) for row in (0, 4)]
+        repeated = self._sums == before
+        level, spread = cv2.meanStdDev(cv2.transform(picture[::16, ::16], _GREY))
+        dark, flat = level.item() < _DARK_LEVEL, spread.item() < _FLAT_SPREAD
         if face is None:
             return PictureSigns(dark, flat, repeated)
         far = eye_distance_px(face.points) < _LEAST_EYES_PX

@@ -12,7 +12,7 @@ from hemiface.live.run import LiveRun
 STOP = "stop"
 WARM = "warm"
 LISTENING = "listening"
-_TURN_S = 0.05
+_TURN_S = 0.1
 
 
 def capture(pipe: Connection, plan: Plan) -> None:

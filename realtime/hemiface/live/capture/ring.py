@@ -32,9 +32,7 @@ class _Slot(NamedTuple):
     times: tuple[float, ...]  # the rest of the Frame
 
     def picture(self, memory: Arena) -> Picture:
-        size = int(np.prod(self.shape))
-        pixels = np.frombuffer(memory.buffer, np.uint8, size, self.place * SLOT_BYTES)
-        return pixels.reshape(self.shape)
+        return np.ndarray(self.shape, np.uint8, memory.buffer, self.place * SLOT_BYTES)
 
 
 def _nameless_memory(size: int) -> Arena:
