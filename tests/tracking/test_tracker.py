@@ -60,6 +60,20 @@ def test_lying_down_or_upside_down_gives_the_same_points(tracker, sitters, turns
         assert apart_mm(points, tracker.photo(photo).points).mean() < 0.5
 
 
+@pytest.mark.parametrize(
+    ("name", "px"), [("034_rest", 150), ("067_smile", 160), ("119_smile", 140)]
+)
+def test_a_small_face_is_not_fitted_upside_down(tracker, shared_data, name, px):
+    """The near detector misjudges the tilt of each of these."""
+    photo = cv2.imread(str(shared_data / "london" / f"{name}.jpg"))
+    small = cv2.resize(photo, (px, px), interpolation=cv2.INTER_AREA)
+    face = tracker.photo(
+        cv2.copyMakeBorder(small, 200, 400 - px, 100, 260 - px, cv2.BORDER_REPLICATE)
+    )
+    wanted = tracker.photo(photo).points * px / len(photo) + np.array([100, 200, 0])
+    assert apart_mm(face.points, wanted).mean() < 2
+
+
 def test_a_huge_photo_and_a_tight_one_give_the_same_points(tracker, sitters):
     wanted = tracker.photo(sitters[2]).points
     huge = tracker.photo(cv2.resize(sitters[2], None, fx=16, fy=16, interpolation=cv2.INTER_CUBIC))

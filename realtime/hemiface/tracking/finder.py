@@ -17,6 +17,9 @@ from hemiface.tracking.runtime import open_model
 # Lower than MediaPipe's 0.5, since the mesh confirms every candidate.
 _LEAST_SCORE = 0.4
 _MOST_FACES = 16  # a sheet of poses has nine to twelve
+# The near detector misjudges the size and tilt of a face whose crop is under this share of its
+# view, so far that it may be fitted upside down.
+_NEAR = 0.3
 # A picture has changed when a cell of its thumbnail has, by this many of 255 levels.
 _CHANGE = 12
 _SEARCH_STILL_EVERY_S = 1.0
@@ -122,6 +125,8 @@ class FaceFinder:
             angle_rad = view.angle_rad + detector_pass.quarter_turns * math.pi / 2
             view = Crop(view.x, view.y, view.size_px / detector_pass.zoom, angle_rad)
             found = (self._far if detector_pass.far else self._near)(pyramid, view)
+            if not detector_pass.far and any(c.size_px < _NEAR * view.size_px for _, c in found):
+                found = self._far(pyramid, view) or found
             for _, crop in sorted(found, key=lambda each: -each[1].size_px):
                 if not any(crop.coincides(other) for other in seen):
                     seen.append(crop)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hemiface.tracking.crop import Crop, Pyramid
+from hemiface.tracking.crop import PATCHES_SHARE, Crop, Pyramid
 from hemiface.tracking.landmarks import BONY, EYE_CORNERS, rows
 from hemiface.tracking.patches import eye_distance_px
 
@@ -81,9 +81,10 @@ class Likeness:
 
 
 def colouring(pyramid: Pyramid, crop: Crop) -> NDArray[np.float32]:
-    """A coarse picture of the head, in logarithms less their mean."""
+    """A coarse picture of the head, in logarithms less their mean. It is no wider than the patches,
+    since a followed face's pyramid holds no more."""
     pixels = np.empty((36, 36, 3), np.uint8)
-    pyramid.cut(replace(crop, size_px=0.9 * crop.size_px).matrix(36), pixels)
+    pyramid.cut(replace(crop, size_px=PATCHES_SHARE * crop.size_px).matrix(36), pixels)
     shade = np.log(cv2.resize(pixels, (12, 12), interpolation=cv2.INTER_AREA) + np.float32(16))
     return shade - shade.sum() / shade.size
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hemiface.tracking.crop import Crop, Pyramid
 from hemiface.tracking.face import Face
+from hemiface.tracking.landmarks import EYE_CORNERS
 from hemiface.tracking.likeness import (
     ACROSS_A_CUT,
     AFTER_AN_ABSENCE,
@@ -31,6 +32,10 @@ _PLAUSIBLE = 0.7
 # A face this near the patient's place, in crops' widths, and this near in size, is in that place.
 _SAME_PLACE = 0.25
 _SAME_SIZE = 1.25
+# A fit to a profile, or an unclear one, can be far out in size. So a face's size is known only once
+# it has faced the camera: clearly, or for this many of the views that are kept.
+_VIEWS_OF_A_COVERED_FACE = 6
+_TURNED_DEG = 22.0  # a head that reads as turned this far may be in profile
 # The place follows the patient this slowly, so that sliding onto a passing face shows as a jump.
 _SETTLE_S = 0.5
 _REMEMBER_EVERY_S = 0.5
@@ -69,8 +74,10 @@ class PatientLock:
     def _forget(self) -> None:
         self._place: Crop | None = None
         self._likeness, self._unlike_views = Likeness(), 0
+        self._unsure_views = _VIEWS_OF_A_COVERED_FACE  # left until their size is known
         self._colouring: NDArray[np.float32] | None = None
         self._change = 0.0  # of that, in the last frame
+        self._undoubted: NDArray[np.float32] | None = None  # the same, just before the last break
         self._difference, self._first_s, self._kept_s = AFTER_AN_ABSENCE, math.inf, -math.inf
         self._remembered_s = self._stranger_since_s = self._stranger_seen_s = -math.inf
         self._broken_s = self._cut_s = -math.inf
@@ -121,8 +128,10 @@ class PatientLock:
             return True
         shift = math.hypot(crop.x - self._place.x, crop.y - self._place.y) / self._place.size_px
         growth = crop.size_px / self._place.size_px
-        same_size = 1 / _SAME_SIZE < growth < _SAME_SIZE
-        if same_size and shift < _SAME_PLACE:
+        if 1 / _SAME_SIZE < growth < _SAME_SIZE and shift < _SAME_PLACE:
+            return True
+        if self._unsure_views > 0 and crop.overlaps(self._place):
+            self._place = crop
             return True
         least = _PLAUSIBLE if followed else _SAME_PERSON
         view = thumbnail(pyramid, points)
@@ -175,12 +184,16 @@ class PatientLock:
         self._first_s = min(self._first_s, t_s)
         trusted = t_s - self._first_s < _KNOWN_AFTER_S or t_s - self._broken_s >= _DOUBT_S
         trusted &= self._back_s is None
+        if trusted and clear:
+            self._undoubted = now
         if trusted and t_s - self._remembered_s >= _REMEMBER_EVERY_S:
             self._remembered_s, self._broken_s = t_s, -math.inf
             view = Appearance.of(pyramid, crop, points, clear)
             if (person := self._returned(view.thumbnail)) is not None:
                 self.person, self._likeness = person, self._earlier.pop(person)
             self._likeness.remember(view)
+            if not _turned(points):
+                self._unsure_views = 0 if clear else self._unsure_views - 1
 
     def _returned(self, view: NDArray[np.float32]) -> int | None:
         """The first of the earlier people whom a view plainly shows, if there is one."""
@@ -197,6 +210,10 @@ class PatientLock:
     def _compare(self, view: Appearance, t_s: float) -> None:
         any_pose = t_s - self._cut_s < _CONSECUTIVE_S
         another = self._likeness.is_another(view, self._difference, any_pose)
+        if self._undoubted is not None and (
+            colourings_apart(view.colouring, self._undoubted) <= self._difference.colouring
+        ):  # The views that were kept may all be of another expression.
+            another = False
         self._unlike_views = self._unlike_views + 1 if another else 0
         if self._unlike_views >= _VIEWS_OF_ANOTHER[self._difference]:
             self.release()
@@ -204,3 +221,8 @@ class PatientLock:
             self._broken_s = -math.inf
         elif another is None:
             self._difference = AFTER_AN_ABSENCE
+
+
+def _turned(points: NDArray[np.float32]) -> bool:
+    left, right = points.take(EYE_CORNERS[:, 0], axis=0).tolist()
+    return abs(left[2] - right[2]) > math.sin(math.radians(_TURNED_DEG)) * math.dist(left, right)

@@ -239,15 +239,21 @@ class Tracker:
     ) -> Iterator[_Sighting]:
         """Each face that the mesh and our own network confirm, once."""
         for crop in self._finder.candidates(pyramid, passes, besides):
-            for least in (_PRESENT / 10, _PRESENT / 10, _PRESENT):
-                points, confidence = self.mesh.named(pyramid, crop)
-                crop = crop_around(points)
-                if confidence < least:
-                    break
-            else:
-                seen = self._read(pyramid, crop, self._read(pyramid, crop, points).reading.points)
-                if shows_a_face(seen.reading):
-                    yield seen
+            seen = self._fit(pyramid, crop)
+            if seen and math.cos(seen.crop.angle_rad) < 0 and not is_clear(seen.reading):
+                # It may only look covered because it was taken the wrong way up.
+                turned = self._fit(pyramid, replace(crop, angle_rad=crop.angle_rad - math.pi))
+                seen = min(seen, turned or seen, key=lambda each: np.sum(each.reading.covered))
+            if seen and shows_a_face(seen.reading):
+                yield seen
+
+    def _fit(self, pyramid: Pyramid, crop: Crop) -> _Sighting | None:
+        for least in (_PRESENT / 10, _PRESENT / 10, _PRESENT):
+            points, confidence = self.mesh.named(pyramid, crop)
+            crop = crop_around(points)
+            if confidence < least:
+                return None
+        return self._read(pyramid, crop, self._read(pyramid, crop, points).reading.points)
 
 
 def _shift_px(before: NDArray[np.float32], now: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -110,6 +110,31 @@ def test_a_quick_turn_on_a_slow_camera_and_a_visitor_are_not_another_person(core
     assert face.person == 0
 
 
+def test_someone_first_seen_in_profile_is_followed_when_they_face_the_camera(core):
+    profile, half, square = (
+        still(Patient("Asian_F_1"), "rest", replace(SCENE, yaw_deg=deg)).picture
+        for deg in (65, 32, 0)
+    )
+    core.reset()
+    faces = [core.process(p, n / 10)[0] for n, p in enumerate([profile] * 12 + [half, square])]
+    assert faces[-1] and faces[-1].person == 0
+
+
+def test_a_jerk_is_judged_against_the_frame_before_it(core, shared_data):
+    """The views that were kept are of a smile in even light, and both have since changed."""
+    smile, rest = (
+        cv2.resize(read_photo(path), (400, 400), interpolation=cv2.INTER_AREA)
+        for path in (shared_data / "london" / f"034_{pose}.jpg" for pose in ("smile", "rest"))
+    )
+    across = np.linspace(-1, 1, 400)[:, None]
+    steps = [(0, 0)] * 28 + [(share, 1.2 * share) for share in np.linspace(0, 1, 6)]
+    core.reset()
+    for n, (share, slant) in enumerate(steps + [(1, 2.1)] * 6):
+        picture = cv2.addWeighted(smile, 1 - share, rest, share, 0) * 0.6 * np.exp(slant * across)
+        face = core.process(picture.clip(0, 255).astype(np.uint8), n / 25)[0]
+        assert face and face.person == 0, n
+
+
 def test_a_long_face_looking_down_is_not_a_stretched_picture(core):
     night = nights.turning(224, "train")
     core.reset()
