@@ -33,6 +33,7 @@ class Difference(NamedTuple):
 # come back looking rather different; from one frame to the next, nobody does.
 ACROSS_A_CUT, AFTER_AN_ABSENCE = Difference(0.013, 0.68, 0.09), Difference(0.022, 0.5, 0.13)
 _SKULL_PER_CORRELATION = 0.15
+_OTHER_PALETTE, _HUE_WEIGHT = 0.08, 6.0
 
 _SKULL = np.unique(rows("eye_outer", "eye_inner", *BONY))
 
@@ -94,11 +95,21 @@ def colourings_apart(one: NDArray[np.float32], another: NDArray[np.float32]) -> 
 
 
 def jumped(before: NDArray[np.float32], now: NDArray[np.float32]) -> bool:
-    """Whether the colouring has changed in the face too, and not only around it."""
+    """Whether the colouring has changed in the face too, and not only around it. The colours
+    themselves must differ: a head that has moved, as over lost frames, only rearranges them."""
     if colourings_apart(before, now) <= ACROSS_A_CUT.colouring:
         return False
     change = (now - before)[3:-3, 3:-3]
-    return bool(np.abs(change - change.mean()).mean() > ACROSS_A_CUT.colouring / 2)
+    shade, *hues = np.abs(_palette(now) - _palette(before)).mean(axis=0)
+    recoloured = max(shade, _HUE_WEIGHT * np.mean(hues)) > _OTHER_PALETTE
+    return bool(recoloured and np.abs(change - change.mean()).mean() > ACROSS_A_CUT.colouring / 2)
+
+
+def _palette(colouring: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The shades, and each channel's departures from them, in order of size and not of place."""
+    cells = colouring.reshape(-1, 3)
+    shades = cells.mean(axis=1, keepdims=True)
+    return np.sort(np.hstack([shades, cells - shades]), axis=0)
 
 
 def _skull(points: NDArray[np.float32]) -> NDArray[np.float32]:

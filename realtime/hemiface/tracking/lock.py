@@ -19,7 +19,6 @@ from hemiface.tracking.likeness import (
     Appearance,
     Likeness,
     colouring,
-    colourings_apart,
     jumped,
     thumbnail,
 )
@@ -56,8 +55,6 @@ _UNCHANGED_LEVELS = 16  # no cut changes every part of the picture by less
 _CONSECUTIVE_S = 0.35
 # Between the frames of a slower camera, a quick turn or a visitor looks like a cut.
 _SUDDEN_S = 0.11
-# A cut stands alone. If the frame before or after it changes by this share as much, it is movement.
-_MOVING_SHARE = 0.45
 
 
 class PatientLock:
@@ -76,8 +73,6 @@ class PatientLock:
         self._likeness, self._unlike_views = Likeness(), 0
         self._unsure_views = _VIEWS_OF_A_COVERED_FACE  # left until their size is known
         self._colouring: NDArray[np.float32] | None = None
-        self._change = 0.0  # of that, in the last frame
-        self._undoubted: NDArray[np.float32] | None = None  # the same, just before the last break
         self._difference, self._first_s, self._kept_s = AFTER_AN_ABSENCE, math.inf, -math.inf
         self._remembered_s = self._stranger_since_s = self._stranger_seen_s = -math.inf
         self._broken_s = self._cut_s = -math.inf
@@ -161,16 +156,11 @@ class PatientLock:
         """Note where the patient is and how they look. `clear` says that nothing covers them."""
         now, before = colouring(pyramid, crop), self._colouring
         elapsed_s, self._kept_s, self._colouring = t_s - self._kept_s, t_s, now
-        change = 0.0 if before is None else colourings_apart(before, now)
-        moving = min(change, self._change) > _MOVING_SHARE * max(change, self._change)
-        if moving and t_s - self._broken_s < 1.5 * elapsed_s:
-            self._difference = AFTER_AN_ABSENCE
-        self._change = change
         if before is None or elapsed_s > _CONSECUTIVE_S:
             self._broken_s, self._difference = t_s, AFTER_AN_ABSENCE
             self._back_s = t_s if before is not None and elapsed_s > _UNBROKEN_S else self._back_s
-        elif jumped(before, now):
-            sudden = self._frame_s <= _SUDDEN_S and not moving
+        elif t_s == self._cut_s or jumped(before, now):
+            sudden = self._frame_s <= _SUDDEN_S
             self._broken_s, self._difference = t_s, ACROSS_A_CUT if sudden else AFTER_AN_ABSENCE
         if self._back_s is not None and clear:
             self._greet(thumbnail(pyramid, points), t_s - self._back_s)
@@ -184,8 +174,6 @@ class PatientLock:
         self._first_s = min(self._first_s, t_s)
         trusted = t_s - self._first_s < _KNOWN_AFTER_S or t_s - self._broken_s >= _DOUBT_S
         trusted &= self._back_s is None
-        if trusted and clear:
-            self._undoubted = now
         if trusted and t_s - self._remembered_s >= _REMEMBER_EVERY_S:
             self._remembered_s, self._broken_s = t_s, -math.inf
             view = Appearance.of(pyramid, crop, points, clear)
@@ -210,10 +198,6 @@ class PatientLock:
     def _compare(self, view: Appearance, t_s: float) -> None:
         any_pose = t_s - self._cut_s < _CONSECUTIVE_S
         another = self._likeness.is_another(view, self._difference, any_pose)
-        if self._undoubted is not None and (
-            colourings_apart(view.colouring, self._undoubted) <= self._difference.colouring
-        ):  # The views that were kept may all be of another expression.
-            another = False
         self._unlike_views = self._unlike_views + 1 if another else 0
         if self._unlike_views >= _VIEWS_OF_ANOTHER[self._difference]:
             self.release()

@@ -120,7 +120,9 @@ def test_someone_first_seen_in_profile_is_followed_when_they_face_the_camera(cor
     assert faces[-1] and faces[-1].person == 0
 
 
-def test_a_jerk_is_judged_against_the_frame_before_it(core, shared_data):
+def test_a_jerk_after_the_light_and_the_expression_have_changed_is_not_another_person(
+    core, shared_data
+):
     """The views that were kept are of a smile in even light, and both have since changed."""
     smile, rest = (
         cv2.resize(read_photo(path), (400, 400), interpolation=cv2.INTER_AREA)
