@@ -20,11 +20,13 @@ from hemiface.clinic.intake.adding import add_visits, inspect_drafts
 from hemiface.clinic.intake.files import VisitDraft, sort_visits
 from hemiface.clinic.logic.treatment import TOXIN, Treatment, injection_at
 from hemiface.clinic.storage.treatments import save_treatment
+from hemiface.clinic.storage.visits import keep_visit
 from hemiface.clinic.ui.intake import IntakeForm
 from hemiface.screens import mirror_check, theme
 from hemiface.store.own_notes import OwnNote, add_note
 from hemiface.store.patients import DEMO, Patient, add_patient, list_patients, sessions_of
 from hemiface.store.preferences import camera_mirrors, choose_rater, remember
+from tests.clinic.made import examination
 from tests.running import until
 from tools.samples.phone_photos import weak_patient, write_visit
 from tools.samples.practice_weeks import write_weeks
@@ -290,6 +292,12 @@ def test_a_warning_stands_out_at_the_top_until_it_is_acknowledged(stage, shared_
     stage.wait(lambda: page.warnings.text().startswith("Acknowledged"))
     page.go_back()
     stage.wait(lambda: cases.needs == [[], []])
+
+
+def test_an_empty_course_asks_for_a_visit_or_for_its_date(stage):
+    assert stage.patient_page().charts.text.startswith("Examine them")
+    keep_visit(list_patients()[0][0], examination(undated=True))
+    assert "undated visit" in stage.patient_page().charts.text
 
 
 def test_the_caseload_says_what_is_due_and_finds_a_code(stage):

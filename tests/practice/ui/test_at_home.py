@@ -5,7 +5,8 @@ import re
 from unittest.mock import patch
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from hemiface.assets import DEMO_CLIP
@@ -13,7 +14,10 @@ from hemiface.language import NAMES
 from hemiface.live.capture.devices import Device
 from hemiface.practice.storage.practice import programme_path, save_programme
 from hemiface.practice.storage.programme_file import starter
+from hemiface.practice.ui import pack_actions
 from hemiface.store import at_home
+from hemiface.store.packs.packing import pack
+from hemiface.store.packs.passphrase import new_passphrase
 from hemiface.store.patients import add_patient
 from hemiface.store.preferences import load_preferences
 from tests.running import until
@@ -97,3 +101,23 @@ def test_a_camera_is_checked_for_mirroring_before_the_first_practice(qt, window,
     assert load_preferences().mirrors == {"usb-1": True}
     assert started == [["exercise", "--patient=P1", "--affected=right", "--", CAMERA.source]]
     assert not window.start.isEnabled()
+
+
+def test_enter_alone_makes_an_empty_computer_the_patients_own(qt, monkeypatch, tmp_path):
+    add_patient("P1", "right")
+    save_programme(programme_path("P1"), starter("flaccid"))
+    pack(sent := tmp_path / "sent.hemiface", passphrase := new_passphrase(), "P1", home=True)
+    monkeypatch.setenv("HEMIFACE_HOME", str(tmp_path / "theirs"))
+    monkeypatch.setattr(pack_actions, "choose_file", lambda *_: sent)
+    monkeypatch.setattr(pack_actions, "_ask_passphrase", lambda *_: passphrase)
+
+    def press_enter():
+        dialog = qt.activeModalWidget()
+        if dialog and any("I am" in each.text() for each in dialog.findChildren(QAbstractButton)):
+            QTest.keyClick(dialog, Qt.Key.Key_Return)
+
+    timer = QTimer(interval=10, timeout=press_enter)
+    timer.start()
+    unpacked = pack_actions.receive(QWidget())
+    timer.stop()
+    assert unpacked.own_computer and at_home.is_owner("P1")

@@ -131,7 +131,8 @@ class PatientPage(Page):
         self.rows.empty = "No visits yet. Drop photos or a video here, or use the camera."
         self.rows.show_rows(list(map(_row, self.items)))
         self.filmstrip.show_visits(record.visits)
-        self.charts.show_charts(record.charts, record.treated_days)
+        undated = len(record.visits) > len(record.dated)
+        self.charts.show_charts(record.charts, record.treated_days, undated)
         self.practice.show_blocks([smooth_chart(self.practices, 80)] if self.practices else [])
         self._practised.setVisible(bool(self.practices))
         self.compare.setEnabled(len(record.dated) > 1)

@@ -164,10 +164,12 @@ def explain(parent: QWidget, error: HemifaceError) -> None:
 
 
 def _ask_whose(parent: QWidget) -> bool:
-    """Whether this is the patient's own computer."""
+    """Whether this is the patient's own computer, as an empty one that is sent a programme most
+    likely is."""
     title = tr("Whose computer is this?")
     detail = tr("A patient's own computer shows only their exercises from now on.")
-    return confirm(parent, title, detail, tr("I am the patient"), tr("It is a clinic's"))
+    answers = tr("I am the patient"), tr("It is a clinic's")
+    return ask(Question(parent, title, detail, *answers, safe=True))
 
 
 def _ask_to_restore(parent: QWidget, unpacked: Unpacked) -> bool:
