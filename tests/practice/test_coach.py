@@ -70,6 +70,14 @@ def test_another_regions_even_movement_is_no_repetition_though_it_carries_this_o
     assert [round(each.onset_s) for each in coach.repetitions] == [6]
 
 
+def test_nor_is_one_that_the_sound_side_leads_and_that_drags_the_weak_corner():
+    brows = (2.5, {"brow": (3, 9), "smile": (2, 0)})
+    synkinetic = (2.5, {"smile": (2, 2), "brow": (5, 0)})
+    exercise = plain_exercise("smile_closed", 9, 2)
+    coach, _ = play(exercise, rest(), brows, rest(), synkinetic, rest())
+    assert [(round(each.onset_s), each.verdict) for each in coach.repetitions] == [(6, "unwanted")]
+
+
 def test_whoever_comes_back_in_another_posture_is_given_a_new_rest():
     moved = {"up": (1.5, 1.5)}
     beats = (rest(), (7, None), rest(3, **moved), (2.5, {"smile": (3, 3), **moved}), rest(**moved))

@@ -194,7 +194,7 @@ class Coach:
         reading = signals.step(account, affected)
         if isnan(reading.level_mm):  # a region that was hidden while rest was learnt
             return self._feedback("settling")
-        otherwise = _makes_another(account, self._exercise)
+        otherwise = _makes_another(account, self._exercise, affected)
         repetition = follower.step(reading, signals.onset_mm, account.talking, otherwise)
         if follower.attempt is not None:
             account.keep_rest()
@@ -298,14 +298,16 @@ class Coach:
         return (cue,)
 
 
-def _makes_another(account: Account, exercise: Exercise) -> bool:
-    """Whether both sides make another region's movement, which only carries this one along.
-    Synkinesis is one-sided, and people shut their eyes gently to concentrate."""
+def _makes_another(account: Account, exercise: Exercise, affected: Side | None) -> bool:
+    """Whether the sound side makes another region's movement, which only carries this one along.
+    Synkinesis is the affected side's alone, and people shut their eyes gently to concentrate."""
     made, asked = account.movement, exercise.movement
     if made is None or made in ("sentence", "eyes_gentle") or region_of(made) == region_of(asked):
         return False
-    even = abs(observe(made, account.motion).lean) < MARKED
-    return even and not account.answers(asked)
+    seen = observe(made, account.motion)
+    lacks = {"left": seen.lean, "right": -seen.lean}
+    meant = all(lacks[side] < MARKED for side in SIDES if side != affected)
+    return meant and not account.answers(asked)
 
 
 def _flaccid(repetitions: list[Repetition], affected: Side | None) -> bool:
