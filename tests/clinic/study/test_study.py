@@ -24,8 +24,8 @@ from hemiface.clinic.storage.scores import change_note, read_note, reveal, save_
 from hemiface.clinic.storage.treatments import save_treatment
 from hemiface.clinic.storage.visits import keep_unmeasured, keep_visit
 from hemiface.clinic.study.gathering import StudyInputs, gather_study
-from hemiface.clinic.study.reading import sources_in
-from hemiface.clinic.study.score_table import read_scores
+from hemiface.clinic.study.reading import SourceIndex, sources_in
+from hemiface.clinic.study.score_table import ScoreRow, read_scores
 from hemiface.clinic.study.table import REASONS, study_tables
 from hemiface.clinic.study.validation import validate
 from hemiface.errors import HemifaceError
@@ -286,3 +286,18 @@ def test_codes_that_look_like_a_visit_or_a_date_are_different_patients(tmp_path)
         assert sorted({row["patient"] for row in csv.DictReader(table)}) == codes
     for code in codes[:4]:
         assert {each.patient for each in sources_in(tmp_path / "cohort" / code, print)} == {code}
+
+
+def test_a_folder_with_one_video_is_named_as_that_visit(tmp_path):
+    videos = "P01/visit 1/IMG_1.mov", "P01/visit 2/a.mp4", "P01/visit 2/b.mp4", "P02/visit 1/c.mp4"
+    for video in videos:
+        (tmp_path / video).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / video).touch()
+    index = SourceIndex(list(sources_in(tmp_path, pytest.fail)))
+
+    def named(patient, visit):
+        return [s.path.name for s in index.named_by(ScoreRow("", patient, visit, *[None] * 3, ()))]
+
+    assert (named("P01", "visit 1"), named("P02", "Visit 1")) == (["IMG_1.mov"], ["c.mp4"])
+    assert named("P01", "visit 2") == named("P03", "visit 1") == []
+    assert named("P01", "visit 2/b") == ["b.mp4"]

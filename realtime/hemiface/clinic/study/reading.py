@@ -1,7 +1,7 @@
 """Reading one patient's sources as the visits of a study."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -91,8 +91,11 @@ class SourceIndex:
         self._by_patient_and_end: dict[tuple[tuple[str, ...], ...], list[StudySource]] = (
             defaultdict(list)
         )
+        held = Counter(place for each in sources for place in (each.path, *each.path.parents))
         for source in sources:
             paths = {source.path} if source.path.is_dir() else {source.path.with_suffix("")}
+            if held[source.path.parent] == 1:  # a visit's folder, with only its video
+                paths.add(source.path.parent)
             keys = [path_key(str(path)) for path in {source.path, *paths}]
             ends = {key[start:] for key in keys for start in range(len(key))}
             for end in (ends | {path_key(source.key)}) - {()}:
