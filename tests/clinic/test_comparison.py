@@ -170,6 +170,21 @@ def test_an_eye_that_stops_closing_is_worse_whatever_else_recovers():
     assert (change.verdict, change.warnings) == ("worse", ("eye_not_closing",))
 
 
+@pytest.mark.parametrize(
+    ("gaps_mm", "verdicts"),
+    [((0, 1.8), ["worse", "better"]), ((1.1, 1.5), ["similar", "similar"])],
+)
+def test_an_eyes_warning_is_a_change_only_if_its_gap_has_changed(gaps_mm, verdicts):
+    shut, ajar = (
+        examination(poses(0.6) | {"eyes_gentle": {"eye": (OPEN_MM - gap_mm, OPEN_MM)}})
+        for gap_mm in gaps_mm
+    )
+    changes = compare(shut, ajar), compare(ajar, shut)
+    assert [each.warnings for each in changes] == [("eye_not_closing",), ()]
+    assert [each.verdict for each in changes] == verdicts
+    assert [each.aspects["movement"] for each in changes] == verdicts
+
+
 def test_a_weak_side_that_swaps_is_questioned():
     assert "mirrors" in notes(compare(WEAK, examination(poses(1, 0.3))))[0]
 

@@ -15,6 +15,7 @@ from hemiface.clinic.logic.change import (
     ChangeVerdict,
     Loss,
     beyond,
+    own_movement,
     part_verdict,
     verdict_of,
 )
@@ -164,6 +165,11 @@ def compare(before: Examination, after: Examination) -> Comparison:
         aspects = {aspect: part_verdict(shift, _of_aspect(aspect)) for aspect in _SOURCES}
         movement = verdict_of(shift, _of_aspect("movement"))
         verdict = _overall(shift, movement)
+        if movement == "similar" and (eye := _closure(before, after)):
+            verdict = movement = aspects["movement"] = eye
+            expressions = [
+                replace(e, verdict=eye) if e.movement == "eyes_gentle" else e for e in expressions
+            ]
         published = vote(change.published_verdict for change in expressions)
     if lost:
         aspects["movement"] = "worse"
@@ -250,6 +256,16 @@ def _overall(shift: Shift, movement: ChangeVerdict | None) -> ChangeVerdict | No
     if verdict == "similar" and len(clear) == 1:
         verdict = clear.pop()
     return "similar" if {verdict, movement} == {"better", "worse"} else verdict
+
+
+def _closure(before: Examination, after: Examination) -> ChangeVerdict | None:
+    """An eye that begins or ceases to be warned of has changed, if its gap bears that out."""
+
+    def opened(one: Examination, other: Examination) -> bool:
+        sides = _new(one.grade.warnings, other.grade.warnings).open_eyes
+        return any(own_movement(one.performance, other.performance, s, "eye").weaker for s in sides)
+
+    return "worse" if opened(before, after) else "better" if opened(after, before) else None
 
 
 def _overcorrected(shift: Shift) -> list[Overcorrection]:
